@@ -1,0 +1,69 @@
+import { z } from "zod";
+import type { ModelFault } from "../run/report.js";
+
+const callSchema = z.object({
+  /** Never empty, and unique within its message only. */
+  id: z.string(),
+  name: z.string(),
+  /** As the model wrote them, so perhaps not JSON. */
+  arguments: z.string(),
+  /** Provider fields that must go back with the call. */
+  extra: z.record(z.string(), z.unknown()).optional(),
+});
+export type ToolCall = z.infer<typeof callSchema>;
+
+const assistantSchema = z.object({
+  role: z.literal("assistant"),
+  /** The visible text, without reasoning. */
+  content: z.string(),
+  calls: z.array(callSchema).optional(),
+  /** Reasoning and signatures. They go back only to the model that wrote them. */
+  replay: z.object({ model: z.string(), fields: z.record(z.string(), z.unknown()) }).optional(),
+});
+export type AssistantMessage = z.infer<typeof assistantSchema>;
+
+export const modelMessageSchema = z.discriminatedUnion("role", [
+  z.object({ role: z.literal("user"), content: z.string() }),
+  assistantSchema,
+  z.object({ role: z.literal("tool"), callId: z.string(), content: z.string() }),
+]);
+export type ModelMessage = z.infer<typeof modelMessageSchema>;
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: z.ZodType;
+}
+
+export interface ModelRequest {
+  system: string;
+  messages: ModelMessage[];
+  tools: ToolSpec[];
+}
+
+export interface Usage {
+  input: number;
+  output: number;
+  cached: number;
+  total: number;
+}
+
+export interface ModelReply {
+  ok: true;
+  message: AssistantMessage;
+  /** It ended at the output limit. */
+  cut: boolean;
+  /** Estimated where the provider sent none. */
+  usage: Usage;
+}
+
+export interface ModelFailure {
+  ok: false;
+  fault: ModelFault;
+  /** One short line from the provider, with no secret in it. */
+  detail: string;
+  retryAfterMs?: number;
+}
+
+/** Rejects only when `signal` aborts. */
+export type Model = (request: ModelRequest, signal: AbortSignal) => Promise<ModelReply | ModelFailure>;

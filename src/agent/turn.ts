@@ -1,0 +1,56 @@
+import { z } from "zod";
+import type { Reason } from "../run/report.js";
+import { type Model, modelMessageSchema, type ToolSpec } from "./model.js";
+
+/** What a turn saves. The messages for the model are derived from these. */
+export const entrySchema = modelMessageSchema;
+export type Entry = z.infer<typeof entrySchema>;
+
+/** A result for the model, or something to wait for, which the loop hands to its caller unread. */
+export type ToolResult<Wait> = string | { wait: Wait };
+
+/** A mistake that the model can mend. Its message becomes the tool's result. */
+export class ToolError extends Error {}
+
+export interface Tool<Wait, Args = unknown> extends ToolSpec {
+  parameters: z.ZodType<Args>;
+  /** If set, a call that a crash interrupted is not run again. */
+  sideEffects?: boolean;
+  run(args: Args, signal: AbortSignal): Promise<ToolResult<Wait>>;
+}
+
+/** What has happened since the last save. */
+export interface Progress {
+  entries: Entry[];
+  tokens: number;
+}
+
+export interface Turn<Wait> {
+  model: Model;
+  system: string;
+  tools: Tool<Wait>[];
+  /** Every entry saved so far. */
+  saved: Entry[];
+  /**
+   * Entries that are new, and go out with the next save: the opening messages of a turn, or what
+   * a wait brought, as tool results or a user message.
+   */
+  fresh: Entry[];
+  /** Model calls in the whole turn, the saved ones included. */
+  stepsMax: number;
+  /** An empty reply is then an answer, and is not asked for again. */
+  maySayNothing: boolean;
+  signal: AbortSignal;
+  /** If it rejects, so does the turn. */
+  save(progress: Progress): Promise<void>;
+}
+
+/** The caller saves the last progress, in one write with what the ending leads to. */
+export type Ending<Wait> = Progress &
+  (
+    | { kind: "answered"; text: string }
+    /** By call id. Those calls have no result yet. */
+    | { kind: "waiting"; waits: Record<string, Wait> }
+    /** `text` is the last visible thing that the model wrote in this turn, if any. */
+    | { kind: "failed"; reason: Reason; text: string }
+  );

@@ -1,0 +1,72 @@
+import type { BotId } from "../a2a/message.js";
+import type { Limits } from "../run/limits.js";
+
+export interface App {
+  id: string;
+  secret: string;
+  encryptKey?: string;
+  verificationToken?: string;
+}
+
+/** A Chat Completions endpoint. */
+export interface Endpoint {
+  /** Without a trailing slash or `/chat/completions`. */
+  baseUrl: string;
+  apiKey: string;
+  model: string;
+  /** Merged into each request body. A null value removes the field. */
+  extra: Record<string, unknown>;
+}
+
+export type Transport = { kind: "websocket" } | { kind: "webhook"; port: number; host: string };
+
+export interface Bot {
+  id: BotId;
+  name: string;
+  role: "lead" | "worker";
+  description: string;
+  prompt: string;
+  delegation: "consent" | "always";
+  /** Every tool that it may use, by name: groups are expanded, and `-name` is applied. */
+  tools: string[];
+  /** The names of its skills. */
+  skills: string[];
+  transport: Transport;
+  /** Without one the bot has no process, and works as a subagent. */
+  app?: App;
+  /** The model first, then its fallback. Empty when no model is set. */
+  endpoints: Endpoint[];
+}
+
+export interface Skill {
+  name: string;
+  description: string;
+  body: string;
+  dir: string;
+  alwaysActive: boolean;
+  groupsOnly: boolean;
+}
+
+/** A crew's folder and environment, read and checked. */
+export interface Crew {
+  dir: string;
+  dataDir: string;
+  /** The origin of Feishu's API, such as `https://open.feishu.cn`. */
+  domain: string;
+  logLevel: string;
+  language: "zh" | "en";
+  admins: string[];
+  allow: { chats: string[]; users: string[]; bots: string[] };
+  /** Consent keywords, beside the built-in ones. */
+  keywords: string[];
+  limits: Limits;
+  /** How long the steps of a finished run are kept. 0 keeps them for good. */
+  retentionDays: number;
+  /** The lead first, then by id. */
+  bots: Bot[];
+  skills: Skill[];
+  /** Every secret value, for masking. */
+  secrets: string[];
+  /** What is odd but does not stop the crew. */
+  warnings: string[];
+}

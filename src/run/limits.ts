@@ -1,0 +1,27 @@
+/** The `limits` of crew.yaml. */
+export const DEFAULT_LIMITS = {
+  taskTimeoutSeconds: 1800,
+  modelIdleSeconds: 120,
+  stepsPerTurn: 50,
+  tasksPerRun: 100,
+  tokensPerRun: 5_000_000,
+  dependencyDepth: 100,
+  concurrentTurns: 20,
+  concurrentCommands: 2,
+  completedTasksListed: 100,
+  /** How much of a chat's or thread's conversation a turn starts with. */
+  historyTokens: 8000,
+  /** Per person and bot. */
+  requestsPerMinute: 60,
+  /** Per bot: tasks that wait for a free turn. */
+  queuedTasks: 1000,
+  webhookBodyBytes: 2 * 1024 * 1024,
+  /** A bot that shows no sign of life for this long is reported as down. */
+  downAfterSeconds: 30,
+  /** A request first seen later than this is not run. */
+  lateRequestSeconds: 1800,
+  /** How many chats and threads a bot reads back after a gap in its connection. */
+  catchUpChats: 50,
+};
+
+export type Limits = typeof DEFAULT_LIMITS;

@@ -1,0 +1,56 @@
+import { z } from "zod";
+
+/** A short text stands in the chat's document. A long one is stored first and referred to. */
+export const textSchema = z.union([z.string(), z.object({ key: z.string() })]);
+export type Text = z.infer<typeof textSchema>;
+
+export const MODEL_FAULTS = [
+  "rate", // 429 that passes
+  "server", // 5xx, no connection, a cut stream, an error inside a 200
+  "stalled", // nothing for limits.modelIdleSeconds
+  "key", // wrong or missing key
+  "balance",
+  "filter",
+  "overflow", // the context is too long
+  "request", // any other refusal: unknown model, bad parameter
+  "empty",
+  "length", // cut at the output limit, again and again
+  "repeating", // the same call, again and again
+] as const;
+export type ModelFault = (typeof MODEL_FAULTS)[number];
+
+/** Why a task did not end as done. The words are in view/, per language. */
+const reasonSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("model"), fault: z.enum(MODEL_FAULTS), detail: z.string() }),
+  z.object({
+    kind: z.literal("limit"),
+    setting: z.enum([
+      "taskTimeoutSeconds",
+      "stepsPerTurn",
+      "tasksPerRun",
+      "tokensPerRun",
+      "requestsPerMinute",
+      "queuedTasks",
+      "lateRequestSeconds",
+    ]),
+    value: z.number(),
+  }),
+  z.object({ kind: z.literal("dependency"), title: z.string() }),
+  z.object({ kind: z.literal("parent-ended") }),
+  z.object({ kind: z.literal("not-posted"), detail: z.string() }),
+  z.object({ kind: z.literal("crashed"), times: z.number() }),
+  z.object({ kind: z.literal("unreadable"), type: z.string() }),
+  z.object({ kind: z.literal("internal"), detail: z.string() }),
+]);
+export type Reason = z.infer<typeof reasonSchema>;
+
+export const statusSchema = z.enum(["done", "failed", "timed-out", "cancelled"]);
+export type Status = z.infer<typeof statusSchema>;
+
+/** How a task ended. One that is not done has a reason, and may have the text it had so far. */
+export const reportSchema = z.object({
+  status: statusSchema,
+  text: textSchema.optional(),
+  reason: reasonSchema.optional(),
+});
+export type Report = z.infer<typeof reportSchema>;

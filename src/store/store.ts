@@ -1,0 +1,85 @@
+import { z } from "zod";
+import type { BotId } from "../a2a/message.js";
+import type { Chat, ChatId, Run, RunId } from "../run/state.js";
+import type { Summary } from "../run/summary.js";
+import type { Ms } from "../support/clock.js";
+
+/** What a bot's process last said about itself. */
+export const presenceSchema = z.object({
+  bot: z.string(),
+  pid: z.number(),
+  startedAt: z.number(),
+  /** The last sign of life. */
+  at: z.number(),
+  /** Its name in Feishu, which may differ from the one in its file. */
+  feishuName: z.string().optional(),
+  link: z.object({
+    state: z.enum(["connecting", "connected", "reconnecting", "failed", "stopped"]),
+    /** Why it is not connected. */
+    detail: z.string().optional(),
+    lastFrameAt: z.number().optional(),
+  }),
+  /** Every message before this time has been heard. Catching up starts here. */
+  heardUntil: z.number().optional(),
+  turns: z.number(),
+  queued: z.number(),
+});
+export type Presence = z.infer<typeof presenceSchema>;
+
+/** A kind of document that a chat keeps beside its live state, such as a conversation. */
+export interface DocumentKind<T> {
+  name: string;
+  schema: z.ZodType<T>;
+  empty(): T;
+}
+
+/** A document was written by a later version. It is left as it is. */
+export class NewerFormatError extends Error {}
+
+/** Shared by every process of a crew. A write that resolves is durable, unless it says otherwise. */
+export interface Store {
+  /** The last committed state; an empty chat if there is none. */
+  read(chat: ChatId): Promise<Chat>;
+  /**
+   * Applies `change` to the latest state while no other process can, and commits the result.
+   * Returning the argument, or throwing, writes nothing. `change` may read from the store.
+   */
+  update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat>;
+  /** Every chat that has a live run, and perhaps a few that no longer do. */
+  liveChats(): Promise<ChatId[]>;
+
+  /** Hints to a bot that a chat has changed. Never fails, and may be lost. */
+  signal(bot: BotId, chat: ChatId): void;
+  /** Hears those hints until the returned function is called. */
+  watch(bot: BotId, wake: (chat: ChatId) => void): () => void;
+
+  /** Keeps an immutable JSON value, a step or a long text. The same value gives the same key. */
+  put(run: RunId, value: unknown): Promise<string>;
+  /** Throws if the value is gone or damaged. */
+  get(run: RunId, key: string): Promise<unknown>;
+
+  /** Keeps a finished run for good. Doing it twice is harmless. */
+  archive(run: Run): Promise<void>;
+  archived(run: RunId): Promise<Run | undefined>;
+  /** The archived run of this chat that posted the message. */
+  archivedByMessage(chat: ChatId, messageId: string): Promise<Run | undefined>;
+  /** The latest archived runs, newest first. The cost does not grow with the archive. */
+  recent(count: number): Promise<Summary[]>;
+  /** Removes what `put` kept for runs archived before `before`. Returns how many runs that was. */
+  prune(before: Ms): Promise<number>;
+
+  readDocument<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Promise<T>;
+  /** As `update`, and not to be called from inside it. */
+  updateDocument<T>(chat: ChatId, kind: DocumentKind<T>, key: string, change: (current: T) => T): Promise<T>;
+
+  /** Makes this the bot's only process, until it ends or the store closes. False if another is. */
+  occupy(bot: BotId): Promise<boolean>;
+  /** Whether a living process, this one included, occupies the bot. */
+  isOccupied(bot: BotId): Promise<boolean>;
+  /** Atomic, but not synced to disk: it is written every few seconds. */
+  announce(presence: Presence): Promise<void>;
+  presences(): Promise<Presence[]>;
+
+  /** Waits for writes under way, then lets go of locks and watches. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,28 @@
+import { type DestinationStream, type Logger, pino } from "pino";
+import { maskOf } from "./secrets.js";
+
+export type Log = Logger;
+
+/** JSON lines with every secret masked. */
+export function openLog(
+  level: string,
+  secrets: readonly string[],
+  destination: DestinationStream = pino.destination({ dest: 1, sync: true }),
+): Log {
+  return pino(
+    {
+      level,
+      base: { pid: process.pid },
+      // HTTP clients hang whole requests, tokens included, on their errors.
+      serializers: { err: plainError },
+      hooks: { streamWrite: maskOf(secrets) },
+    },
+    destination,
+  );
+}
+
+function plainError(error: unknown): object {
+  return error instanceof Error
+    ? { type: error.name, message: error.message, stack: error.stack }
+    : { message: String(error) };
+}
