@@ -1,3 +1,5 @@
+import type { LimitHit } from "./report.js";
+
 /** The `limits` of crew.yaml. */
 export const DEFAULT_LIMITS = {
   taskTimeoutSeconds: 1800,
@@ -25,3 +27,7 @@ export const DEFAULT_LIMITS = {
 };
 
 export type Limits = typeof DEFAULT_LIMITS;
+
+export function limitHit(limits: Limits, setting: LimitHit["setting"]): LimitHit {
+  return { kind: "limit", setting, value: limits[setting] };
+}

@@ -19,22 +19,33 @@ export const MODEL_FAULTS = [
 ] as const;
 export type ModelFault = (typeof MODEL_FAULTS)[number];
 
+const limitSchema = z.object({
+  kind: z.literal("limit"),
+  setting: z.enum([
+    "taskTimeoutSeconds",
+    "stepsPerTurn",
+    "tasksPerRun",
+    "tokensPerRun",
+    "dependencyDepth",
+    "requestsPerMinute",
+    "queuedTasks",
+    "lateRequestSeconds",
+  ]),
+  value: z.number(),
+});
+export type LimitHit = z.infer<typeof limitSchema>;
+
+/** Something that held a run back without ending a task. The answer says so. */
+export const noteSchema = z.discriminatedUnion("kind", [
+  limitSchema,
+  z.object({ kind: z.literal("scope"), scope: z.string() }),
+]);
+export type Note = z.infer<typeof noteSchema>;
+
 /** Why a task did not end as done. The words are in view/, per language. */
 const reasonSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("model"), fault: z.enum(MODEL_FAULTS), detail: z.string() }),
-  z.object({
-    kind: z.literal("limit"),
-    setting: z.enum([
-      "taskTimeoutSeconds",
-      "stepsPerTurn",
-      "tasksPerRun",
-      "tokensPerRun",
-      "requestsPerMinute",
-      "queuedTasks",
-      "lateRequestSeconds",
-    ]),
-    value: z.number(),
-  }),
+  limitSchema,
   z.object({ kind: z.literal("dependency"), title: z.string() }),
   z.object({ kind: z.literal("parent-ended") }),
   z.object({ kind: z.literal("not-posted"), detail: z.string() }),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { reportSchema, textSchema } from "./report.js";
+import { noteSchema, reportSchema, textSchema } from "./report.js";
 
 export type ChatId = string;
 export type RunId = string;
@@ -32,10 +32,14 @@ const taskSchema = z.object({
   assignee: z.string(),
   /** The bot whose process does it. */
   host: z.string(),
+  /** The assignee's open_id in the owner's view, for the @. */
+  openId: z.string().optional(),
   /** The id that the model gave it in its plan. */
   label: z.string().optional(),
   title: z.string(),
   input: textSchema,
+  /** The job that its plan was made for. */
+  goal: textSchema.optional(),
   needs: z.array(z.string()),
   state: z.enum(["blocked", "posting", "ready", "running", "waiting", "ended"]),
   attempt: z.number(),
@@ -81,8 +85,7 @@ export const runSchema = z.object({
   postedAt: z.number().optional(),
   /** Bots that the requester has been told are down. */
   toldDown: z.array(z.string()),
-  /** Feishu scopes whose absence this run felt. */
-  missingScopes: z.array(z.string()),
+  notes: z.array(noteSchema),
   log: z.array(logLineSchema),
 });
 export type Run = z.infer<typeof runSchema>;
@@ -111,6 +114,8 @@ const postSchema = z.object({
   sent: z.array(z.string()),
   /** When the next of them was first tried. From then on its fate may be unknown. */
   triedAt: z.number().optional(),
+  /** Set once Feishu has refused the next message: how it is worded now, and why. */
+  refusal: z.object({ form: z.enum(["plain", "masked", "line"]), detail: z.string() }).optional(),
   failures: z.number(),
   notBefore: z.number().optional(),
 });

@@ -1,0 +1,85 @@
+import type { Step, TaskEvent } from "./events.js";
+import { limitHit } from "./limits.js";
+import { ROOT, type Task, taskOf } from "./state.js";
+import { tokensOf } from "./summary.js";
+import { addTasks, type Draft, endTask, mayMention, queuePost, record, room, startWaiting } from "./tasks.js";
+
+export const CRASHES_MAX = 3; // Then the task is failed, rather than take its process down again.
+
+/** Applies what a task's host reports. False if the event is stale. */
+export function applyTaskEvent(draft: Draft, event: TaskEvent): boolean {
+  const task = draft.run.tasks[event.task];
+  if (task?.attempt !== event.attempt) return false;
+  switch (event.type) {
+    case "claimed":
+      if (task.state !== "ready" && task.state !== "running") return false;
+      claim(draft, task);
+      return true;
+    case "shed":
+      if (task.state !== "ready") return false;
+      endTask(draft, task, { status: "failed", reason: limitHit(draft.limits, "queuedTasks") });
+      return true;
+    case "released":
+      if (task.state !== "running") return false;
+      task.state = "ready";
+      record(draft, task.id, "task", "put back, since its bot is shutting down");
+      return true;
+    case "stepped":
+      if (task.state !== "running") return false;
+      if (event.index === task.steps.length) applyStep(draft, task, event.step);
+      return true;
+  }
+}
+
+function claim(draft: Draft, task: Task): void {
+  // Only a process that died leaves a task running.
+  const crashed = task.state === "running";
+  if (crashed && ++task.crashes >= CRASHES_MAX) {
+    return endTask(draft, task, { status: "failed", reason: { kind: "crashed", times: task.crashes } });
+  }
+  record(
+    draft,
+    task.id,
+    "task",
+    crashed ? "resumed after a crash" : task.attempt === 0 ? "started" : "resumed",
+  );
+  task.state = "running";
+  task.attempt++;
+  task.startedAt ??= draft.now;
+}
+
+function applyStep(draft: Draft, task: Task, step: Step): void {
+  const { run, limits } = draft;
+  if (step.saved !== undefined) task.steps.push(step.saved);
+  task.tokens += step.tokens;
+  task.waits = {}; // The step holds what they brought.
+  for (const line of step.log ?? []) record(draft, task.id, line.kind, line.text);
+  for (const note of step.notes ?? []) {
+    if (!run.notes.some((known) => JSON.stringify(known) === JSON.stringify(note))) run.notes.push(note);
+  }
+
+  const waits = Object.entries(step.waits ?? {});
+  const notices = (step.notices ?? []).filter(
+    (notice) => notice.openId !== undefined && mayMention(run, task, notice.assignee),
+  );
+  if (waits.reduce((sum, [, wait]) => sum + wait.tasks.length, notices.length) > room(run, limits)) {
+    return endTask(draft, task, { status: "failed", reason: limitHit(limits, "tasksPerRun") });
+  }
+  if (step.remark !== undefined && task.via === "request") {
+    queuePost(draft, run.owner, { kind: "remark", text: step.remark }, String(task.steps.length));
+  }
+  addTasks(draft, task, notices, true);
+
+  // A report that has been paid for is kept, even if it is the one that broke the budget.
+  if (step.report) endTask(draft, task, step.report);
+  if (tokensOf(run) > limits.tokensPerRun) {
+    const spent = { status: "failed", reason: limitHit(limits, "tokensPerRun") } as const;
+    endTask(draft, taskOf(run, ROOT), spent);
+    if (waits.length === 0) endTask(draft, task, spent);
+  }
+  if (task.state !== "running" || waits.length === 0) return;
+  const made = waits.map(
+    ([key, wait]) => [key, { on: wait.on, tasks: addTasks(draft, task, wait.tasks, false) }] as const,
+  );
+  startWaiting(draft, task, Object.fromEntries(made));
+}

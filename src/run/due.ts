@@ -1,0 +1,89 @@
+import type { BotId } from "../a2a/message.js";
+import type { Ms } from "../support/clock.js";
+import { POST_LIFE_MS } from "./posts.js";
+import type { Chat, Post, Run, RunId, Task } from "./state.js";
+
+/** How long a post waits for those that should come first, while none of its run gets posted. */
+export const PATIENCE_MS = 3000;
+
+/** What a bot has to do in a chat. It is all derived from the state, so it is the same after a crash. */
+export interface Due {
+  /** Its tasks that are ready, or running: a running one that no turn holds was cut off by a crash. */
+  work: { run: Run; task: Task }[];
+  posts: Post[];
+  /** Runs to archive. Any bot does that. */
+  finished: Run[];
+  /** A deadline has passed. Any bot applies those. */
+  tick: boolean;
+  /** When something next becomes due by time alone. */
+  nextAt: Ms | undefined;
+}
+
+export function due(chat: Chat, bot: BotId, now: Ms): Due {
+  const runs = Object.values(chat.runs);
+  const tasks = runs.flatMap((run) => Object.values(run.tasks).map((task) => ({ run, task })));
+  const posts = Object.values(chat.outbox);
+  const own = posts.filter((post) => post.sender === bot).map((post) => ({ post, at: dueAt(chat, post) }));
+  const deadlines = [
+    ...tasks.flatMap(({ task }) => task.deadline ?? []),
+    ...posts.map((post) => post.createdAt + POST_LIFE_MS),
+  ];
+  const later = [...deadlines, ...own.map(({ at }) => at)].filter((at) => at > now);
+  return {
+    work: tasks.filter(({ task }) => task.host === bot && isActive(task)),
+    posts: own.filter(({ at }) => at <= now).map(({ post }) => post),
+    finished: runs.filter((run) => isFinished(chat, run.id)),
+    tick: deadlines.some((at) => at <= now),
+    nextAt: later.length > 0 ? later.reduce((a, b) => Math.min(a, b)) : undefined,
+  };
+}
+
+function isActive(task: Task): boolean {
+  return task.state === "ready" || task.state === "running";
+}
+
+function isHeldBack(chat: Chat, post: Post): boolean {
+  return post.after.some((key) => key in chat.outbox);
+}
+
+function dueAt(chat: Chat, post: Post): Ms {
+  const lastMove = Math.max(post.createdAt, chat.runs[post.run]?.postedAt ?? 0);
+  const waiting = post.sent.length === 0 && isHeldBack(chat, post);
+  return Math.max(post.notBefore ?? 0, waiting ? lastMove + PATIENCE_MS : 0);
+}
+
+export function isFinished(chat: Chat, id: RunId): boolean {
+  const run = chat.runs[id];
+  return (
+    run !== undefined &&
+    Object.values(run.tasks).every((task) => task.state === "ended") &&
+    !Object.values(chat.outbox).some((post) => post.run === id)
+  );
+}
+
+/** The bots that a change gives something new to do, or to stop doing. */
+export function botsToWake(before: Chat, after: Chat): BotId[] {
+  const [old, current] = [duties(before), duties(after)];
+  const changed = [...old, ...current].filter(([duty]) => old.has(duty) !== current.has(duty));
+  return [...new Set(changed.map(([, bot]) => bot))];
+}
+
+function duties(chat: Chat): Map<string, BotId> {
+  const all = new Map<string, BotId>();
+  for (const run of Object.values(chat.runs)) {
+    for (const task of Object.values(run.tasks))
+      if (isActive(task)) all.set(`${run.id}/${task.id}`, task.host);
+  }
+  for (const post of Object.values(chat.outbox))
+    all.set(`${post.key} ${isHeldBack(chat, post)}`, post.sender);
+  return all;
+}
+
+/** Whether the run depends on `bot`, and it falls to `seenBy` to tell the requester that it is down. */
+export function waitsForBot(run: Run, bot: BotId, seenBy: BotId): boolean {
+  if (bot === seenBy || run.toldDown.includes(bot)) return false;
+  const tasks = Object.values(run.tasks).filter((task) => task.via !== "notice");
+  // A worker speaks for an owner that is down only where it has been @-ed, and so is in the chat.
+  const speaks = seenBy === run.owner || (bot === run.owner && tasks.some((task) => task.host === seenBy));
+  return speaks && tasks.some((task) => task.host === bot && (isActive(task) || task.state === "waiting"));
+}

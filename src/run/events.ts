@@ -1,0 +1,81 @@
+import type { Consent } from "../a2a/consent.js";
+import type { BotId } from "../a2a/message.js";
+import type { Ms } from "../support/clock.js";
+import type { Note, Reason, Report, Text } from "./report.js";
+import type { LogLine, Place, Post, Run, RunId, TaskId } from "./state.js";
+
+export interface Request {
+  run: RunId;
+  owner: BotId;
+  requester: Run["requester"];
+  place: Place;
+  messageId: string;
+  sentAt: Ms;
+  title: string;
+  input: Text;
+  /** What the message's own words allow. Follow-ups inherit it. */
+  consent: Consent;
+  /** The owner's file says `delegation: always`. */
+  alwaysDelegates: boolean;
+  /** The request is not run, and its answer says why. */
+  declined?: Reason;
+}
+
+export interface TaskSpec {
+  label?: string;
+  title: string;
+  input: Text;
+  goal?: Text;
+  assignee: string;
+  /** Given when the assignee is a bot that the owner can @ in this chat. */
+  openId?: string;
+  /** Labels: of this plan's tasks, or else of earlier ones in the run. */
+  needs: string[];
+}
+
+/** What a runner saves. With neither `waits` nor `report` it is still working. */
+export interface Step {
+  /** The key of the runner's own state. */
+  saved?: string;
+  tokens: number;
+  waits?: Record<string, { on: "tasks"; tasks: TaskSpec[] }>;
+  report?: Report;
+  remark?: Text;
+  notices?: TaskSpec[];
+  notes?: Note[];
+  log?: Pick<LogLine, "kind" | "text">[];
+}
+
+/** One try at a task. An event that names any but the latest is refused. */
+export interface Attempt {
+  run: RunId;
+  task: TaskId;
+  attempt: number;
+}
+
+export type TaskEvent =
+  /** Starts the next attempt. */
+  | ({ type: "claimed" } & Attempt)
+  /** The process is shutting down, which is no crash. */
+  | ({ type: "released" } & Attempt)
+  /** The host's queue has no room for it. */
+  | ({ type: "shed" } & Attempt)
+  /** `index` is the number of steps saved before, which makes a repeated save harmless. */
+  | ({ type: "stepped"; index: number; step: Step } & Attempt);
+
+export type PostEvent = { post: string } & (
+  | { type: "sending" }
+  | { type: "posted"; index: number; messageId: string; last: boolean }
+  | { type: "refused"; refusal: NonNullable<Post["refusal"]> }
+  /** A rate limit holds back all of the sender's posts in the chat; any other fault only this one. */
+  | { type: "deferred"; until: Ms; rateLimited: boolean }
+  | { type: "abandoned"; detail: string }
+);
+
+export type Event =
+  | { type: "heard"; request: Request }
+  | TaskEvent
+  | PostEvent
+  | { type: "down"; bot: BotId; seenBy: BotId }
+  | { type: "tick" }
+  | { type: "archived"; run: RunId };

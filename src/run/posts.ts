@@ -1,0 +1,70 @@
+import type { PostEvent } from "./events.js";
+import { type Post, ROOT, taskOf } from "./state.js";
+import { type Draft, endTask, queueReport, record } from "./tasks.js";
+
+/** A post waits this long for its sender and for Feishu. Then it is given up, and the run can end. */
+export const POST_LIFE_MS = 7 * 24 * 3_600_000;
+
+/** Applies what a post's sender reports. False if the event is stale. */
+export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): boolean {
+  switch (event.type) {
+    case "sending":
+      if ((post.notBefore ?? 0) > draft.now) return false;
+      post.triedAt ??= draft.now;
+      return true;
+    case "posted":
+      if (event.index !== post.sent.length) return false;
+      posted(draft, post, event.messageId, event.last);
+      return true;
+    case "refused":
+      post.refusal = event.refusal;
+      delete post.triedAt; // The next wording is a new message, with a new uuid.
+      record(
+        draft,
+        subjectOf(post),
+        "rule",
+        `Feishu refused the ${post.content.kind}: ${event.refusal.detail}`,
+      );
+      return true;
+    case "deferred":
+      if (!event.rateLimited) post.failures++;
+      for (const held of event.rateLimited ? Object.values(draft.chat.outbox) : [post]) {
+        if (held.sender === post.sender) held.notBefore = Math.max(held.notBefore ?? 0, event.until);
+      }
+      return true;
+    case "abandoned":
+      abandon(draft, post, event.detail);
+      return true;
+  }
+}
+
+function subjectOf({ content }: Post): string {
+  return "task" in content ? content.task : ROOT;
+}
+
+function posted(draft: Draft, post: Post, messageId: string, last: boolean): void {
+  const { chat, run, now } = draft;
+  post.sent.push(messageId);
+  post.failures = 0;
+  delete post.triedAt;
+  delete post.refusal;
+  // Feishu may confirm a repeated uuid without naming the message.
+  if (messageId !== "") run.messages[messageId] = post.sender;
+  run.postedAt = now;
+  if (!last) return;
+  delete chat.outbox[post.key];
+  record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`);
+  if (post.content.kind !== "task") return;
+  const task = taskOf(run, post.content.task);
+  task.messageId = post.sent[0];
+  if (task.state === "ended") queueReport(draft, task);
+  else task.state = "ready";
+}
+
+export function abandon(draft: Draft, post: Post, detail: string): void {
+  delete draft.chat.outbox[post.key];
+  record(draft, subjectOf(post), "rule", `${post.sender} could not post the ${post.content.kind}: ${detail}`);
+  if (post.content.kind !== "task") return;
+  const task = taskOf(draft.run, post.content.task);
+  endTask(draft, task, { status: "failed", reason: { kind: "not-posted", detail } });
+}
