@@ -18,7 +18,14 @@ const assistantSchema = z.object({
   content: z.string(),
   calls: z.array(callSchema).optional(),
   /** Reasoning and signatures. They go back only to the model that wrote them. */
-  replay: z.object({ model: z.string(), fields: z.record(z.string(), z.unknown()) }).optional(),
+  replay: z
+    .object({
+      model: z.string(),
+      fields: z.record(z.string(), z.unknown()),
+      /** A `<think>` block that stood in front of the text. */
+      think: z.string().optional(),
+    })
+    .optional(),
 });
 export type AssistantMessage = z.infer<typeof assistantSchema>;
 

@@ -3,7 +3,17 @@ import type { Reason } from "../run/report.js";
 import { type Model, modelMessageSchema, type ToolSpec } from "./model.js";
 
 /** What a turn saves. The messages for the model are derived from these. */
-export const entrySchema = modelMessageSchema;
+export const entrySchema = z.discriminatedUnion("role", [
+  ...modelMessageSchema.options,
+  // The opening ends here: each later assistant message is a step of this turn.
+  z.object({ role: z.literal("begun") }),
+  // The step before ended at the output limit.
+  z.object({ role: z.literal("cut") }),
+  // These calls of the step before must not be run again.
+  z.object({ role: z.literal("started"), callIds: z.array(z.string()) }),
+  // The model refused what came before, and is shown less of it from here on.
+  z.object({ role: z.literal("trimmed"), fault: z.enum(["overflow", "filter"]) }),
+]);
 export type Entry = z.infer<typeof entrySchema>;
 
 /** A result for the model, or something to wait for, which the loop hands to its caller unread. */

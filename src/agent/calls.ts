@@ -1,0 +1,53 @@
+import { messageOf, oneLine } from "../support/text.js";
+import { readArguments } from "./arguments.js";
+import type { ToolCall } from "./model.js";
+import { isCut, type Step, wasStarted } from "./transcript.js";
+import { type Tool, ToolError, type ToolResult } from "./turn.js";
+
+const CRASH_LENGTH_MAX = 300;
+
+const OUTCOME_UNKNOWN =
+  "This call was interrupted, and its outcome is unknown. Check whether it took effect before you repeat it.";
+
+/** A call that has been checked. One that must not run has its error as its result. */
+export interface ReadyCall<Wait> {
+  id: string;
+  sideEffects: boolean;
+  /** Rejects only when `signal` aborts. */
+  run(signal: AbortSignal): Promise<ToolResult<Wait>>;
+}
+
+export function prepareCall<Wait>(call: ToolCall, step: Step, tools: Tool<Wait>[]): ReadyCall<Wait> {
+  try {
+    if (wasStarted(step, call)) throw new ToolError(OUTCOME_UNKNOWN);
+    const tool = findTool(call.name, tools);
+    const args = readArguments(tool.parameters, call.arguments, isCut(step));
+    return {
+      id: call.id,
+      sideEffects: tool.sideEffects === true,
+      async run(signal) {
+        try {
+          return await tool.run(args, signal);
+        } catch (error) {
+          signal.throwIfAborted();
+          return errorResult(error);
+        }
+      },
+    };
+  } catch (error) {
+    return { id: call.id, sideEffects: false, run: () => Promise.resolve(errorResult(error)) };
+  }
+}
+
+function findTool<Wait>(name: string, tools: Tool<Wait>[]): Tool<Wait> {
+  const tool = tools.find((each) => each.name === name);
+  if (tool) return tool;
+  const names = tools.map((each) => each.name).join(", ");
+  const choice = names ? `The tools are: ${names}.` : "You have no tools here, so answer in words.";
+  throw new ToolError(`There is no tool named ${JSON.stringify(name)}. ${choice}`);
+}
+
+function errorResult(error: unknown): string {
+  if (error instanceof ToolError) return `Error: ${error.message}`;
+  return `Error: The tool failed: ${oneLine(messageOf(error), CRASH_LENGTH_MAX)}`;
+}

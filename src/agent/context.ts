@@ -1,0 +1,74 @@
+import { type Block, compact, type Material } from "./compact.js";
+import type { ModelMessage } from "./model.js";
+import { timesMade } from "./repeats.js";
+import { isBlank, isCut, isLastWord, isUnfinished, type Step, type Transcript } from "./transcript.js";
+import type { Entry } from "./turn.js";
+
+const CONTINUE =
+  "[Your reply was cut at the output limit. Go on exactly where it stopped, and repeat nothing.]";
+const WAS_EMPTY = "[Your reply to this was empty. Write your answer now, or call a tool.]";
+const THOUGHT_TOO_LONG =
+  "[You reached the output limit before writing anything. Think less, and answer now.]";
+const REPEATED =
+  "[Warning: you have already made this call with the same arguments. Do something else or answer, or you will be stopped.]";
+
+/** The messages for the next model call. The same entries always give the same messages. */
+export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage[] {
+  let material = trim({ earlier: exchangesOf(earlier), steps: [], stepsDropped: 0 }, opening);
+  const times = timesMade(steps);
+  for (const [at, step] of steps.entries()) {
+    const block = blockOf(step, (times[at] ?? 1) > 1);
+    if (block.length > 0) material.steps.push(block);
+    material = trim(material, step.after);
+  }
+
+  let request = opening.filter(isMessage);
+  if (material.stepsDropped > 0) {
+    request = withNote(
+      request,
+      `[Your first ${material.stepsDropped} steps on this are left out to fit the context.]`,
+    );
+  }
+  const messages = [...material.earlier.flat(), ...request, ...material.steps.flat()];
+  const last = steps.at(-1);
+  if (!last || !isBlank(last) || !isLastWord(last)) return messages;
+  return withNote(messages, isCut(last) ? THOUGHT_TOO_LONG : WAS_EMPTY);
+}
+
+function trim(material: Material, entries: Entry[]): Material {
+  return entries.reduce((rest, entry) => {
+    if (entry.role !== "trimmed") return rest;
+    return entry.fault === "overflow" ? compact(rest) : { ...rest, earlier: [] };
+  }, material);
+}
+
+function exchangesOf(entries: Entry[]): Block[] {
+  const exchanges: Block[] = [];
+  for (const message of entries.filter(isMessage)) {
+    const open = exchanges.at(-1);
+    if (open && message.role !== "user") open.push(message);
+    else exchanges.push([message]);
+  }
+  return exchanges;
+}
+
+function blockOf(step: Step, repeated: boolean): Block {
+  const after = step.after.filter(isMessage);
+  if (isBlank(step)) return after;
+  if (isUnfinished(step)) return [step.message, { role: "user", content: CONTINUE }];
+  // Added here rather than saved, because the result of a wait comes from the caller.
+  const warned = after.flatMap((message) =>
+    repeated && message.role === "tool" ? withNote([message], REPEATED) : [message],
+  );
+  return [step.message, ...warned];
+}
+
+/** A note joins the last message: some providers refuse a user message in its place. */
+function withNote(messages: ModelMessage[], note: string): ModelMessage[] {
+  const last = messages.at(-1);
+  return last ? messages.with(-1, { ...last, content: `${last.content}\n\n${note}` }) : messages;
+}
+
+function isMessage(entry: Entry): entry is ModelMessage {
+  return entry.role === "user" || entry.role === "assistant" || entry.role === "tool";
+}

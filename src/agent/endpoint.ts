@@ -1,0 +1,116 @@
+import { APIError, OpenAI } from "openai";
+import type { Endpoint } from "../config/crew.js";
+import type { Clock } from "../support/clock.js";
+import type { Mask } from "../support/secrets.js";
+import { messageOf, oneLine } from "../support/text.js";
+import type { Model, ModelFailure, ModelReply } from "./model.js";
+import { failureOf, retryAfterMsOf } from "./wire/fault.js";
+import { readBody } from "./wire/read.js";
+import { replyOf } from "./wire/reply.js";
+import { authorOf, bodyOf, type StandIns, standInsFor } from "./wire/request.js";
+
+const DETAIL_LENGTH_MAX = 300;
+
+const UNSENDABLE_KEY: ModelFailure = {
+  ok: false,
+  fault: "key",
+  detail: "The API key is empty or holds characters that no key has. Copy it from the provider again.",
+};
+
+type Result = ModelReply | ModelFailure;
+
+/** One attempt per call, against one Chat Completions endpoint. */
+export function openEndpoint(endpoint: Endpoint, o: { idleMs: number; clock: Clock; mask: Mask }): Model {
+  let standIns: StandIns | undefined;
+
+  return async (request, signal) => {
+    if (!/^[ -~]+$/.test(endpoint.apiKey)) return UNSENDABLE_KEY;
+    const used = standIns;
+    let result = await attempt(endpoint, bodyOf(endpoint, request, used), o, signal);
+    // A fallback takes over steps that carry none of its reasoning, and only its refusal tells that it minds.
+    const missed = !result.ok && result.fault === "request" && !used && standInsFor(result.detail);
+    if (missed) {
+      result = await attempt(endpoint, bodyOf(endpoint, request, missed), o, signal);
+      if (result.ok) standIns = missed;
+    }
+    return result.ok ? result : { ...result, detail: oneLine(o.mask(result.detail), DETAIL_LENGTH_MAX) };
+  };
+}
+
+async function attempt(
+  endpoint: Endpoint,
+  body: object,
+  { idleMs, clock }: { idleMs: number; clock: Clock },
+  signal: AbortSignal,
+): Promise<Result> {
+  signal.throwIfAborted();
+  const hangUp = new AbortController();
+  const abort = (): void => hangUp.abort();
+  let cancelIdle = clock.after(idleMs, abort);
+  const onLife = (): void => {
+    cancelIdle();
+    cancelIdle = clock.after(idleMs, abort);
+  };
+  signal.addEventListener("abort", abort);
+
+  try {
+    const response = await new Client(endpoint)
+      .post("/chat/completions", { body, signal: hangUp.signal })
+      .asResponse();
+    onLife();
+    const reading = response.body
+      ? await readBody(response.body, onLife)
+      : { error: "The reply has no body" };
+    signal.throwIfAborted();
+    if ("error" in reading) return failureOf(200, reading.error, endpoint.baseUrl);
+    return replyOf(reading.draft, authorOf(endpoint), body);
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof Refusal) {
+      const retryAfterMs = retryAfterMsOf(error.headers, clock.now());
+      return { ...failureOf(error.status, error.error.body, endpoint.baseUrl), retryAfterMs };
+    }
+    if (hangUp.signal.aborted)
+      return { ok: false, fault: "stalled", detail: `Nothing came for ${idleMs / 1000} s` };
+    return { ok: false, fault: "server", detail: `The connection failed: ${rootCauseOf(error)}` };
+  } finally {
+    cancelIdle();
+    signal.removeEventListener("abort", abort);
+  }
+}
+
+/** An HTTP error with its whole body, of which the package keeps only the `error` field. */
+class Refusal extends APIError<number, Headers, { body: unknown }> {}
+
+class Client extends OpenAI {
+  constructor({ baseUrl, apiKey }: Endpoint) {
+    // Each option left out would be read from an OPENAI_* variable, and sent to whichever provider this is.
+    super({
+      baseURL: baseUrl,
+      apiKey,
+      adminAPIKey: null,
+      organization: null,
+      project: null,
+      webhookSecret: null,
+      logLevel: "off",
+      maxRetries: 0,
+    });
+    this._options.defaultHeaders = undefined; // OPENAI_CUSTOM_HEADERS has no option that turns it off.
+  }
+
+  protected override makeStatusError(
+    status: number,
+    json: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new Refusal(status, { body: json ?? text }, undefined, headers);
+  }
+}
+
+/** Fetch says only "fetch failed", and keeps the reason in a chain of causes. */
+function rootCauseOf(error: unknown): string {
+  const cause =
+    error instanceof AggregateError ? (error.errors[0] as unknown) : error instanceof Error && error.cause;
+  return cause ? rootCauseOf(cause) : messageOf(error);
+}

@@ -1,0 +1,74 @@
+import type { ModelFault, Reason } from "../run/report.js";
+import { oneLine } from "../support/text.js";
+import { tokensOf } from "./compact.js";
+import { contextOf } from "./context.js";
+import type { ModelFailure } from "./model.js";
+import { timesMade } from "./repeats.js";
+import {
+  callsOf,
+  isBlank,
+  isCut,
+  isLastWord,
+  openCalls,
+  type Step,
+  textOf,
+  trailing,
+  transcriptOf,
+} from "./transcript.js";
+import type { Entry } from "./turn.js";
+
+const SAME_STEPS_MAX = 3; // The second and third are warned. A fourth is not run.
+const CONTINUATIONS_MAX = 3;
+const EMPTY_RETRIES_MAX = 1;
+const TRIMS_PER_STEP_MAX = 8; // Halving so often leaves less than a hundredth.
+const NAMES_LENGTH_MAX = 100;
+
+export type Next =
+  | { kind: "ask" }
+  | { kind: "run"; step: Step }
+  | { kind: "answer"; text: string }
+  | { kind: "fail"; reason: Reason };
+
+/** What a turn does next follows from its steps alone, so a resumed turn needs no path of its own. */
+export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothing: boolean }): Next {
+  const last = steps.at(-1);
+  if (last && openCalls(last).length > 0) {
+    const times = timesMade(steps).at(-1) ?? 1;
+    if (times <= SAME_STEPS_MAX) return { kind: "run", step: last };
+    const names = [...new Set(callsOf(last).map((call) => call.name))].join(", ");
+    return fail(
+      "repeating",
+      `${oneLine(names, NAMES_LENGTH_MAX)} was called ${times} times with the same arguments`,
+    );
+  }
+
+  const cuts = trailing(steps, isCut).length;
+  if (cuts > CONTINUATIONS_MAX)
+    return fail("length", `${cuts} replies in a row were cut at the output limit`);
+
+  if (last && isLastWord(last) && !isCut(last)) {
+    const text = textOf(steps);
+    if (text !== "" || rules.maySayNothing) return { kind: "answer", text };
+    const empties = trailing(steps, (step) => isBlank(step) && isLastWord(step) && !isCut(step)).length;
+    if (empties > EMPTY_RETRIES_MAX) return fail("empty", `${empties} replies in a row were empty`);
+  }
+
+  if (steps.length < rules.stepsMax) return { kind: "ask" };
+  return { kind: "fail", reason: { kind: "limit", setting: "stepsPerTurn", value: rules.stepsMax } };
+}
+
+/** The entry that lets the model be asked again with less, if that can mend the failure. */
+export function decideTrim(entries: Entry[], { fault }: ModelFailure): Entry | undefined {
+  if (fault !== "overflow" && fault !== "filter") return undefined;
+  const before = transcriptOf(entries);
+  const trims = (before.steps.at(-1)?.after ?? before.opening).filter((entry) => entry.role === "trimmed");
+  if (trims.length >= TRIMS_PER_STEP_MAX) return undefined;
+
+  const trim: Entry = { role: "trimmed", fault };
+  const after = transcriptOf([...entries, trim]);
+  return tokensOf([contextOf(after)]) < tokensOf([contextOf(before)]) ? trim : undefined;
+}
+
+function fail(fault: ModelFault, detail: string): Next {
+  return { kind: "fail", reason: { kind: "model", fault, detail } };
+}

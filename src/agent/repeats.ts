@@ -1,0 +1,31 @@
+import { isRecord, parseJson } from "./json.js";
+import type { ToolCall } from "./model.js";
+import { callsOf, type Step } from "./transcript.js";
+
+/**
+ * For each step, how often the model has made it since it last did something new. So A B A B is
+ * going in circles, while running the same tests after each new edit is not.
+ */
+export function timesMade(steps: Step[]): number[] {
+  const seen = new Set<string>();
+  const sinceNew = new Map<string, number>();
+  return steps.map((step) => {
+    const calls = [...new Set(callsOf(step).map(callKey))].toSorted();
+    const key = calls.length > 0 ? calls.join("\n") : step.message.content;
+    if (!seen.has(key)) sinceNew.clear();
+    seen.add(key);
+    const times = (sinceNew.get(key) ?? 0) + 1;
+    sinceNew.set(key, times);
+    return times;
+  });
+}
+
+/** Spacing and the order of keys do not make a call new. */
+function callKey(call: ToolCall): string {
+  const args = parseJson(call.arguments.trim() || "{}") ?? call.arguments;
+  return JSON.stringify([call.name, args], (_key, value: unknown) =>
+    isRecord(value)
+      ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+      : value,
+  );
+}

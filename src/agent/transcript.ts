@@ -1,0 +1,82 @@
+import type { AssistantMessage, ToolCall } from "./model.js";
+import type { Entry } from "./turn.js";
+
+/** One reply of the model, with all that followed it up to the next. */
+export interface Step {
+  message: AssistantMessage;
+  after: Entry[];
+}
+
+/** A turn's entries, sorted by their part in it. */
+export interface Transcript {
+  /** The conversation before the request. */
+  earlier: Entry[];
+  /** The request, and what followed it before the first step. */
+  opening: Entry[];
+  steps: Step[];
+}
+
+export function transcriptOf(entries: Entry[]): Transcript {
+  const begunAt = entries.findIndex((entry) => entry.role === "begun");
+  const requestAt = Math.max(
+    entries.slice(0, begunAt).findLastIndex((entry) => entry.role === "user"),
+    0,
+  );
+  const opening = entries.slice(requestAt, begunAt);
+  const steps: Step[] = [];
+  for (const entry of entries.slice(begunAt + 1)) {
+    if (entry.role === "assistant") steps.push({ message: entry, after: [] });
+    else (steps.at(-1)?.after ?? opening).push(entry);
+  }
+  return { earlier: entries.slice(0, requestAt), opening, steps };
+}
+
+export function callsOf(step: Step): ToolCall[] {
+  return step.message.calls ?? [];
+}
+
+/** The calls that have no result yet. */
+export function openCalls(step: Step): ToolCall[] {
+  const answered = new Set(step.after.flatMap((entry) => (entry.role === "tool" ? [entry.callId] : [])));
+  return callsOf(step).filter((call) => !answered.has(call.id));
+}
+
+export function wasStarted(step: Step, call: ToolCall): boolean {
+  return step.after.some((entry) => entry.role === "started" && entry.callIds.includes(call.id));
+}
+
+export function isCut(step: Step): boolean {
+  return step.after.some((entry) => entry.role === "cut");
+}
+
+export function isBlank(step: Step): boolean {
+  return callsOf(step).length === 0 && step.message.content.trim() === "";
+}
+
+/** Nothing has come back since the step: neither a tool's result nor a new message. */
+export function isLastWord(step: Step): boolean {
+  return callsOf(step).length === 0 && !step.after.some((entry) => entry.role === "user");
+}
+
+/** A text that was cut, and that the next step goes on with. */
+export function isUnfinished(step: Step): boolean {
+  return isCut(step) && isLastWord(step);
+}
+
+/** The last steps, as far back as all of them pass `test`. */
+export function trailing(steps: Step[], test: (step: Step) => boolean): Step[] {
+  return steps.slice(steps.findLastIndex((step) => !test(step)) + 1);
+}
+
+/** The text of the last step, joined to the unfinished ones before it. */
+export function textOf(steps: Step[]): string {
+  const pieces = [...trailing(steps.slice(0, -1), isUnfinished), ...steps.slice(-1)];
+  return pieces
+    .map((step) => step.message.content)
+    .join("")
+    .trim();
+}
+
+export function lastVisibleText(steps: Step[]): string {
+  return textOf(steps.slice(0, steps.findLastIndex((step) => step.message.content.trim() !== "") + 1));
+}

@@ -1,0 +1,90 @@
+import { parseJson } from "../json.js";
+import type { ToolCall } from "../model.js";
+import type { CallDelta, Chunk, Delta, WireUsage } from "./chunk.js";
+
+const STREAMED_FIELDS = ["reasoning_content", "reasoning", "encrypted_content"] as const;
+const WHOLE_FIELDS = ["thought_signature", "extra_content"] as const;
+
+type Fields = Record<string, unknown>;
+
+/** A reply as far as it has arrived. */
+export interface Draft {
+  content: string;
+  calls: (ToolCall & { index: number | undefined })[];
+  /** Reasoning and signatures, under the provider's names. */
+  fields: Fields;
+  details: Fields[];
+  finish?: string;
+  usage?: WireUsage;
+}
+
+export function emptyDraft(): Draft {
+  return { content: "", calls: [], fields: {}, details: [] };
+}
+
+export function addChunk(draft: Draft, chunk: Chunk): void {
+  const choice = chunk.choices?.[0];
+  draft.usage = chunk.usage ?? choice?.usage ?? draft.usage;
+  draft.finish = choice?.finish_reason || draft.finish;
+  if (choice?.delta) addDelta(draft, choice.delta);
+  else if (choice?.message) {
+    // In a whole message each call is whole, whatever index it claims.
+    const calls = choice.message.tool_calls?.map((call, index) => ({ ...call, index }));
+    addDelta(draft, { ...choice.message, tool_calls: calls });
+  }
+}
+
+function addDelta(draft: Draft, delta: Delta): void {
+  draft.content += (delta.content ?? "") + (delta.refusal ?? "");
+  for (const name of STREAMED_FIELDS) {
+    // An empty one is kept too: DeepSeek wants the key back.
+    const before = draft.fields[name];
+    if (delta[name] !== undefined)
+      draft.fields[name] = (typeof before === "string" ? before : "") + delta[name];
+  }
+  for (const name of WHOLE_FIELDS) if (delta[name]) draft.fields[name] = delta[name];
+  for (const detail of delta.reasoning_details ?? []) addDetail(draft.details, detail);
+  for (const call of delta.tool_calls ?? []) addCall(draft.calls, call);
+}
+
+/** Text arrives in fragments, with its signature last. Encrypted items arrive whole. */
+function addDetail(details: Fields[], detail: Fields): void {
+  const last = details.at(-1);
+  if (!last || last.type !== detail.type || last.index !== detail.index || "data" in detail) {
+    details.push({ ...detail });
+    return;
+  }
+  for (const [name, value] of Object.entries(detail)) {
+    const before = last[name];
+    const grows = (name === "text" || name === "summary") && typeof before === "string";
+    if (grows && typeof value === "string") last[name] = before + value;
+    else if (value) last[name] = value;
+  }
+}
+
+function addCall(calls: Draft["calls"], delta: CallDelta): void {
+  const { index, id = "" } = delta;
+  const name = delta.function?.name ?? "";
+  const given = delta.function?.arguments ?? "";
+  const piece = { id, name, arguments: typeof given === "string" ? given : JSON.stringify(given) };
+
+  let call =
+    index === undefined
+      ? (calls.findLast((each) => id !== "" && each.id === id) ?? calls.at(-1))
+      : calls.findLast((each) => each.index === index);
+  if (!call || startsAnother(call, piece)) {
+    call = { index, id: "", name: "", arguments: "" };
+    calls.push(call);
+  }
+  call.id ||= id;
+  call.name ||= name;
+  call.arguments += piece.arguments;
+  if (delta.extra_content) call.extra = { extra_content: delta.extra_content };
+}
+
+/** Some providers give no index, or the same one to every call; others repeat the name in each fragment. */
+function startsAnother(call: ToolCall, piece: ToolCall): boolean {
+  if (!piece.name || !call.name) return false;
+  if (piece.name !== call.name || (piece.id && call.id && piece.id !== call.id)) return true;
+  return piece.arguments.trim() !== "" && parseJson(call.arguments) !== undefined;
+}
