@@ -33,7 +33,7 @@ export function readArguments<Args>(schema: z.ZodType<Args>, text: string, reply
 function decode(text: string, replyWasCut: boolean): unknown {
   if (text.trim() === "" && !replyWasCut) return {};
   try {
-    return JSON.parse(text);
+    return JSON.parse(text) ?? {};
   } catch (error) {
     throw new ToolError(
       replyWasCut
