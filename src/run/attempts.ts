@@ -75,7 +75,7 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   if (tokensOf(run) > limits.tokensPerRun) {
     const spent = { status: "failed", reason: limitHit(limits, "tokensPerRun") } as const;
     endTask(draft, taskOf(run, ROOT), spent);
-    if (waits.length === 0) endTask(draft, task, spent);
+    endTask(draft, task, spent);
   }
   if (task.state !== "running" || waits.length === 0) return;
   const made = waits.map(

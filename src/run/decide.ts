@@ -86,6 +86,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     requester,
     place,
     consent,
+    follows: request.follows,
     createdAt: now,
     tasks: { [ROOT]: root },
     messages: {},

@@ -11,6 +11,7 @@ export interface Request {
   place: Place;
   messageId: string;
   sentAt: Ms;
+  follows?: RunId;
   title: string;
   input: Text;
   /** What the message's own words allow. Follow-ups inherit it. */

@@ -38,7 +38,8 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
   }
 }
 
-function subjectOf({ content }: Post): string {
+/** The task that a post is about. */
+export function subjectOf({ content }: Post): string {
   return "task" in content ? content.task : ROOT;
 }
 

@@ -77,6 +77,8 @@ export const runSchema = z.object({
   requester: z.object({ unionId: z.string(), openId: z.string(), name: z.string() }),
   place: placeSchema,
   consent: consentSchema,
+  /** The run whose message the request quotes, or whose thread it is in. */
+  follows: z.string().optional(),
   createdAt: z.number(),
   tasks: z.record(z.string(), taskSchema),
   /** The sender of each message that the run has posted, by message id. */

@@ -1,0 +1,58 @@
+import type { Attempt, Step } from "../run/events.js";
+import type { Run, Task } from "../run/state.js";
+import type { Job, Runner } from "../runners/runner.js";
+import { keepText } from "../store/texts.js";
+import { messageOf, oneLine } from "../support/text.js";
+import { type Commit, insist } from "./ledger.js";
+import type { Parts } from "./parts.js";
+
+/** Runs a task that this process has claimed, until it reports, waits or is aborted. */
+export async function runAttempt(
+  run: Run,
+  task: Task,
+  controller: AbortController,
+  { parts, runner, commit }: { parts: Parts; runner: Runner; commit: Commit },
+): Promise<void> {
+  const { store, mask } = parts;
+  const { signal } = controller;
+  const { chat } = run.place;
+  const log = parts.log.child({ chat, run: run.id, task: task.id });
+  const attempt: Attempt = { run: run.id, task: task.id, attempt: task.attempt };
+  let index = task.steps.length;
+
+  const save = async (step: Step): Promise<void> => {
+    const event = { type: "stepped", ...attempt, index, step } as const;
+    if (await insist(() => commit(chat, event), signal, parts, log)) index++;
+    else throw abort(controller);
+  };
+  const job: Job = {
+    run,
+    task,
+    signal,
+    log,
+    save,
+    keep: (value) => insist(() => store.put(run.id, value), signal, parts, log),
+    keepText: (text) => insist(() => keepText(store, run.id, mask(text)), signal, parts, log),
+  };
+
+  log.info({ attempt: task.attempt, assignee: task.assignee }, "turn started");
+  try {
+    const step = await runner(job).catch((error: unknown): Step => {
+      signal.throwIfAborted();
+      log.error({ err: error }, "the turn failed");
+      const detail = oneLine(mask(messageOf(error)), 200);
+      return { tokens: 0, report: { status: "failed", reason: { kind: "internal", detail } } };
+    });
+    await save(step);
+    log.info({ status: step.report?.status ?? "waiting", reason: step.report?.reason }, "turn ended");
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    log.info("turn aborted");
+    if (parts.stopping.aborted) await commit(chat, { type: "released", ...attempt });
+  }
+}
+
+function abort(controller: AbortController): unknown {
+  controller.abort(new Error("the attempt is stale"));
+  return controller.signal.reason;
+}

@@ -1,0 +1,77 @@
+import type { Link } from "../feishu/port.js";
+import { Peers } from "../outbox/peers.js";
+import type { Presence } from "../store/store.js";
+import { maskOf } from "../support/secrets.js";
+import { voiceOf } from "../view/voice.js";
+import { Engine } from "./engine.js";
+import { Hearing } from "./hearing.js";
+import type { Edges, Parts } from "./parts.js";
+import { prune, repeat, sweep } from "./upkeep.js";
+
+const BEAT_MS_MAX = 5000;
+const PRUNE_PERIOD_MS = 3_600_000;
+
+export interface RunningBot {
+  /** Stops hearing, puts running tasks back, and records the posts in flight. */
+  stop(): Promise<void>;
+}
+
+/** Starts a bot that this process occupies. `onLink` is called once `status` would show the change. */
+export async function startBot(edges: Edges, onLink: (link: Link) => void): Promise<RunningBot> {
+  const { crew, bot, store, clock, log } = edges;
+  const stopper = new AbortController();
+  const parts: Parts = {
+    ...edges,
+    peers: new Peers(edges),
+    voice: voiceOf(crew),
+    mask: maskOf(crew.secrets),
+    stopping: stopper.signal,
+  };
+  const startedAt = clock.now();
+  const last = (await store.presences()).find((presence) => presence.bot === bot.id);
+  const engine = new Engine(parts);
+  const hearing = new Hearing(
+    parts,
+    engine,
+    last?.heardUntil,
+    (link) => void announce().then(() => onLink(link)),
+  );
+
+  // One after another, so that an older state never replaces a newer one.
+  let announced = Promise.resolve();
+  const announce = (): Promise<void> =>
+    (announced = announced
+      .then(() => store.announce(presence()))
+      .catch((error: unknown) => log.error({ err: error }, "could not record this bot's state")));
+  const presence = (): Presence => {
+    const { link, heardUntil } = hearing.state();
+    return {
+      bot: bot.id,
+      pid: process.pid,
+      startedAt,
+      at: clock.now(),
+      feishuName: hearing.self?.name ?? last?.feishuName,
+      link: stopper.signal.aborted && link.state !== "failed" ? { state: "stopped" } : link,
+      heardUntil,
+      ...engine.turns.counts,
+    };
+  };
+
+  await announce();
+  const unwatch = store.watch(bot.id, (chat) => engine.wake(chat));
+  for (const chat of await store.liveChats()) engine.wake(chat);
+  void hearing.start();
+  const beatMs = Math.min(BEAT_MS_MAX, (crew.limits.downAfterSeconds * 1000) / 4);
+  void repeat(parts, beatMs, "record this bot's state", announce);
+  void repeat(parts, beatMs, "sweep the live chats", () => sweep(parts, engine));
+  void repeat(parts, PRUNE_PERIOD_MS, "prune old steps", () => prune(parts));
+
+  return {
+    async stop() {
+      stopper.abort();
+      unwatch();
+      await Promise.all([hearing.stop(), engine.stop()]);
+      await announce();
+    },
+  };
+}

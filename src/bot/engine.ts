@@ -1,0 +1,117 @@
+import { sendPost } from "../outbox/send.js";
+import { due } from "../run/due.js";
+import { subjectOf } from "../run/posts.js";
+import type { ChatId, Post, Run } from "../run/state.js";
+import { remember } from "../runners/conversation.js";
+import { modelRunner } from "../runners/model.js";
+import { sleep } from "../support/clock.js";
+import { type Commit, insist, ledger } from "./ledger.js";
+import type { Parts } from "./parts.js";
+import { Turns } from "./turns.js";
+
+const POSTS_IN_FLIGHT_MAX = 4; // Per chat. Feishu takes five a second from all bots together.
+const PAUSE_AFTER_ERROR_MS = 1000;
+
+/** Does whatever the store says is due for this bot. Starting after a crash is no different. */
+export class Engine {
+  readonly commit: Commit;
+  readonly turns: Turns;
+  /** Chats being read, and whether each has changed meanwhile. */
+  readonly #reading = new Map<ChatId, boolean>();
+  readonly #timers = new Map<ChatId, () => void>();
+  /** Posts, ticks and archiving under way, so that none is started twice. */
+  readonly #chores = new Map<ChatId, Map<string, Promise<void>>>();
+
+  constructor(private readonly parts: Parts) {
+    const wake = (chat: ChatId): void => this.wake(chat);
+    this.commit = ledger(parts, wake);
+    this.turns = new Turns(parts, modelRunner(parts), this.commit, wake);
+  }
+
+  /** Looks at a chat. Calling it without need, or twice, costs only a read. */
+  wake(chat: ChatId): void {
+    if (this.parts.stopping.aborted) return;
+    const busy = this.#reading.has(chat);
+    this.#reading.set(chat, busy);
+    if (busy) return;
+    void this.#look(chat)
+      .catch((error: unknown) => this.parts.log.error({ err: error, chat }, "could not read the chat"))
+      .finally(() => {
+        const changed = this.#reading.get(chat);
+        this.#reading.delete(chat);
+        if (changed) this.wake(chat);
+      });
+  }
+
+  /** Puts running tasks back, and lets posts in flight be recorded. */
+  async stop(): Promise<void> {
+    for (const cancel of this.#timers.values()) cancel();
+    await Promise.all([
+      this.turns.stop(),
+      ...[...this.#chores.values()].flatMap((chores) => [...chores.values()]),
+    ]);
+  }
+
+  async #look(chat: ChatId): Promise<void> {
+    const { store, clock, bot, stopping } = this.parts;
+    const offer = this.turns.prepare(chat);
+    const state = await store.read(chat);
+    if (stopping.aborted) return;
+    const { work, posts, finished, tick, nextAt } = due(state, bot.id, clock.now());
+
+    this.#timers.get(chat)?.();
+    this.#timers.delete(chat);
+    if (nextAt !== undefined)
+      this.#timers.set(
+        chat,
+        clock.after(nextAt - clock.now(), () => this.wake(chat)),
+      );
+
+    // Deadlines come first, so that nothing is started for a task that is overdue.
+    if (tick) return this.#chore(chat, "tick", async () => void (await this.commit(chat, { type: "tick" })));
+    offer(work);
+    for (const post of posts) {
+      if ((this.#chores.get(chat)?.size ?? 0) >= POSTS_IN_FLIGHT_MAX) break;
+      this.#chore(chat, post.key, () => this.#post(chat, post));
+    }
+    for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
+  }
+
+  #chore(chat: ChatId, key: string, chore: () => Promise<void>): void {
+    const chores = this.#chores.get(chat) ?? new Map<string, Promise<void>>();
+    if (chores.has(key)) return;
+    const { log, clock, stopping } = this.parts;
+    const done = chore()
+      .catch(async (error: unknown) => {
+        if (!stopping.aborted) log.error({ err: error, chat, chore: key }, "failed; will try again");
+        await sleep(clock, PAUSE_AFTER_ERROR_MS, stopping);
+      })
+      .finally(() => {
+        chores.delete(key);
+        if (chores.size === 0) this.#chores.delete(chat);
+        this.wake(chat);
+      });
+    this.#chores.set(chat, chores.set(key, done));
+  }
+
+  /** Record, then send, then record. The first record also gives the post as it is now. */
+  async #post(chat: ChatId, { key, run: runId }: Post): Promise<void> {
+    const state = await this.commit(chat, { type: "sending", post: key });
+    const [post, run] = [state?.outbox[key], state?.runs[runId]];
+    if (post === undefined || run === undefined) return;
+    const log = this.parts.log.child({ chat, run: runId, task: subjectOf(post) });
+    const event = await sendPost(post, run, { ...this.parts, log });
+    await insist(() => this.commit(chat, event), this.parts.stopping, this.parts, log);
+  }
+
+  async #archive(run: Run): Promise<void> {
+    const { store, voice, crew, log } = this.parts;
+    await Promise.all([
+      store.archive(run),
+      remember(run, { store, voice, tokensMax: crew.limits.historyTokens }),
+    ]);
+    if (await this.commit(run.place.chat, { type: "archived", run: run.id })) {
+      log.info({ chat: run.place.chat, run: run.id }, "run ended");
+    }
+  }
+}

@@ -1,0 +1,84 @@
+import type { Account, Connection, Link } from "../feishu/port.js";
+import { backoffMs, type Ms, sleep } from "../support/clock.js";
+import { catchUp } from "./catch-up.js";
+import type { Engine } from "./engine.js";
+import { Intake } from "./intake.js";
+import type { Parts } from "./parts.js";
+
+/** A bot's ear: who it is in Feishu, its connection, and catching up after each gap in it. */
+export class Hearing {
+  self: Account | undefined;
+  #link: Link = { state: "connecting" };
+  #connection: Connection | undefined;
+  #caughtUp = false;
+  /** Aborts the catching up that belongs to the last connection. */
+  #gap = new AbortController();
+
+  /** `heardUntil` is undefined on a bot's very first start, which has nothing to catch up on. */
+  constructor(
+    private readonly parts: Parts,
+    private readonly engine: Engine,
+    private heardUntil: Ms | undefined,
+    private readonly changed: (link: Link) => void,
+  ) {}
+
+  state(): { link: Link; heardUntil: Ms | undefined } {
+    const link = this.#connection?.link() ?? this.#link;
+    if (this.#caughtUp && link.state === "connected") this.heardUntil = link.lastFrameAt ?? this.heardUntil;
+    return { link, heardUntil: this.heardUntil };
+  }
+
+  async start(): Promise<void> {
+    const { feishu, clock, stopping } = this.parts;
+    for (let failures = 1; this.self === undefined; failures++) {
+      const found = await feishu.identify();
+      if (stopping.aborted) return;
+      if (found.ok) {
+        this.self = found.value;
+      } else {
+        const state = found.next === "fix-app" ? "failed" : "connecting";
+        this.#setLink({ state, detail: found.detail });
+        if (state === "failed") return;
+        await sleep(clock, backoffMs(failures, 500, 15_000), stopping);
+        if (stopping.aborted) return;
+      }
+    }
+    const intake = new Intake(this.parts, this.engine, this.self.openId);
+    this.#connection = feishu.listen({
+      onMessage: (message) => intake.hear(message),
+      onLink: (link) => {
+        this.#caughtUp = false;
+        this.#gap.abort();
+        this.#gap = new AbortController();
+        if (link.state === "connected") void this.#closeGap(intake, this.#gap.signal);
+        this.#setLink(link);
+      },
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.state();
+    this.#caughtUp = false;
+    this.#gap.abort();
+    await this.#connection?.close();
+  }
+
+  #setLink(link: Link): void {
+    this.#link = link;
+    const level = link.state === "failed" ? "error" : link.detail === undefined ? "info" : "warn";
+    this.parts.log[level]({ detail: link.detail }, `Feishu link: ${link.state}`);
+    this.changed(link);
+  }
+
+  async #closeGap(intake: Intake, signal: AbortSignal): Promise<void> {
+    const { clock, log } = this.parts;
+    for (let failures = 1; this.heardUntil !== undefined && !signal.aborted; failures++) {
+      const whole = await catchUp(this.parts, this.heardUntil, (message) => intake.hear(message)).catch(
+        (error: unknown) => log.error({ err: error }, "catching up failed; will try again"),
+      );
+      if (whole) break;
+      await sleep(clock, backoffMs(failures, 1000, 600_000), signal);
+    }
+    if (!signal.aborted) this.#caughtUp = true;
+  }
+}

@@ -1,0 +1,49 @@
+import { decide } from "../run/decide.js";
+import { botsToWake } from "../run/due.js";
+import type { Event } from "../run/events.js";
+import type { Chat, ChatId } from "../run/state.js";
+import { backoffMs, sleep } from "../support/clock.js";
+import type { Log } from "../support/log.js";
+import type { Parts } from "./parts.js";
+
+/** Records an event. Gives the chat's state after it, or undefined if it was refused. */
+export type Commit = (chat: ChatId, event: Event) => Promise<Chat | undefined>;
+
+/** The only way that a bot changes a chat. `changed` is called after each write of its own. */
+export function ledger({ store, clock, crew, bot }: Parts, changed: (chat: ChatId) => void): Commit {
+  return async (chat, event) => {
+    let before: Chat | undefined;
+    const after = await store.update(chat, async (current) => {
+      // Under the lock, since another bot may be archiving this very run.
+      if (event.type === "heard" && (await store.archived(event.request.run))) return current;
+      const next = decide(current, event, clock.now(), crew.limits);
+      if (next === "refused") return current;
+      before = current;
+      return next;
+    });
+    if (before === undefined) return undefined;
+    if (before !== after) {
+      for (const other of botsToWake(before, after)) if (other !== bot.id) store.signal(other, chat);
+      changed(chat);
+    }
+    return after;
+  };
+}
+
+/** Repeats a write until the store takes it, so that a full disk costs time and not work. */
+export async function insist<T>(
+  write: () => Promise<T>,
+  signal: AbortSignal,
+  parts: Pick<Parts, "clock">,
+  log: Log,
+): Promise<T> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await write();
+    } catch (error) {
+      log.error({ err: error }, "the store did not take a write; will try again");
+      await sleep(parts.clock, backoffMs(failures, 200, 10_000), signal);
+      signal.throwIfAborted();
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import type { Model } from "../agent/model.js";
+import type { Bot, Crew } from "../config/crew.js";
+import type { Feishu } from "../feishu/port.js";
+import type { Peers } from "../outbox/peers.js";
+import type { Store } from "../store/store.js";
+import type { Clock } from "../support/clock.js";
+import type { Log } from "../support/log.js";
+import type { Mask } from "../support/secrets.js";
+import type { Voice } from "../view/voice.js";
+
+/** All that a bot touches outside itself. The simulator passes its own. */
+export interface Edges {
+  crew: Crew;
+  bot: Bot;
+  store: Store;
+  feishu: Feishu;
+  modelOf(bot: Bot): Model;
+  clock: Clock;
+  log: Log;
+}
+
+export interface Parts extends Edges {
+  peers: Peers;
+  voice: Voice;
+  mask: Mask;
+  /** Aborts when the process starts to shut down. */
+  stopping: AbortSignal;
+}

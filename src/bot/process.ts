@@ -1,0 +1,81 @@
+import { setMaxListeners } from "node:events";
+import { openEndpoint } from "../agent/endpoint.js";
+import type { Model } from "../agent/model.js";
+import { withRetries } from "../agent/retry.js";
+import type { App, Bot, Crew } from "../config/crew.js";
+import { openFeishu } from "../feishu/index.js";
+import { openStore } from "../store/lowdb/index.js";
+import { systemClock as clock, within } from "../support/clock.js";
+import { type Log, openLog } from "../support/log.js";
+import { maskOf } from "../support/secrets.js";
+import { startBot } from "./bot.js";
+
+/** A shutdown that takes longer is cut short. That is safe: it is then no worse than a crash. */
+export const SHUTDOWN_MS_MAX = 5000;
+
+/** How a bot's process came to its end. All but the first need an operator, so a restart is no use. */
+export type Exit = { kind: "signal" } | { kind: "occupied" } | { kind: "refused"; detail: string };
+
+/** Runs one bot until SIGINT or SIGTERM, or until Feishu refuses its settings. */
+export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
+  const log = openLog(crew.logLevel, crew.secrets).child({ bot: bot.id });
+  // Node would print the error as it is, and an HTTP client's errors hold secrets.
+  process.on("uncaughtException", (error) => {
+    log.fatal({ err: error }, "crashed");
+    process.exit(1);
+  });
+  setMaxListeners(0); // Every pause in the process listens for the shutdown.
+  let end: (exit: Exit) => void;
+  const ended = new Promise<Exit>((resolve) => (end = resolve));
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => end({ kind: "signal" }));
+  // A parent that holds a channel to this process, such as the playground, takes it along when it dies.
+  if (process.env["pm_id"] === undefined) process.on("disconnect", () => end({ kind: "signal" }));
+
+  const store = await openStore(crew.dataDir, { log });
+  if (!(await store.occupy(bot.id))) {
+    await store.close();
+    return { kind: "occupied" };
+  }
+  for (const warning of crew.warnings) log.warn(warning);
+  const { domain, limits } = crew;
+  const feishu = openFeishu({
+    domain,
+    app,
+    transport: bot.transport,
+    webhookBodyBytes: limits.webhookBodyBytes,
+    log,
+    clock,
+  });
+  const running = await startBot(
+    { crew, bot, store, feishu, modelOf: models(crew, log), clock, log },
+    (link) => {
+      if (link.state === "failed") end({ kind: "refused", detail: link.detail ?? "Feishu refused the app" });
+      if (link.state === "connected" && process.connected) process.send?.("ready");
+    },
+  );
+
+  const exit = await ended;
+  log.info("shutting down");
+  await within(
+    clock,
+    SHUTDOWN_MS_MAX,
+    running.stop().then(() => store.close()),
+  );
+  return exit;
+}
+
+/** Any bot's model may be needed here, since a bot that cannot be @-ed works as a subagent. */
+function models(crew: Crew, log: Log): (bot: Bot) => Model {
+  const options = { idleMs: crew.limits.modelIdleSeconds * 1000, clock, mask: maskOf(crew.secrets) };
+  const opened = new Map<Bot, Model>();
+  return (bot) => {
+    const model =
+      opened.get(bot) ??
+      withRetries(
+        bot.endpoints.map((endpoint) => openEndpoint(endpoint, options)),
+        { clock, log },
+      );
+    opened.set(bot, model);
+    return model;
+  };
+}

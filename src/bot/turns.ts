@@ -1,0 +1,134 @@
+import { CRASHES_MAX } from "../run/attempts.js";
+import type { Due } from "../run/due.js";
+import type { Attempt } from "../run/events.js";
+import type { ChatId, Task } from "../run/state.js";
+import type { Runner } from "../runners/runner.js";
+import { sleep } from "../support/clock.js";
+import { runAttempt } from "./attempt.js";
+import type { Commit } from "./ledger.js";
+import type { Parts } from "./parts.js";
+
+const PAUSE_AFTER_ERROR_MS = 1000;
+
+interface Ticket {
+  key: string;
+  chat: ChatId;
+  attempt: Attempt;
+  request: boolean;
+  createdAt: number;
+  /** One more crash will fail it. */
+  suspect: boolean;
+}
+
+interface Turn {
+  ticket: Ticket;
+  controller: AbortController;
+  claimed: boolean;
+  done: Promise<void>;
+}
+
+/** A bot's slots, and the queue for them. The queue is only a view of what the store says is due. */
+export class Turns {
+  readonly #queue = new Map<string, Ticket>();
+  readonly #turns = new Map<string, Turn>();
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly runner: Runner,
+    private readonly commit: Commit,
+    private readonly wake: (chat: ChatId) => void,
+  ) {}
+
+  get counts(): { turns: number; queued: number } {
+    return { turns: this.#turns.size, queued: this.#queue.size };
+  }
+
+  /**
+   * Call this before reading a chat, and its result with the work that is due there. A turn that
+   * was claimed after the read began may be missing from it, and must not be taken for ended.
+   */
+  prepare(chat: ChatId): (work: Due["work"]) => void {
+    const earlier = [...this.#turns.values()].filter((turn) => turn.claimed && turn.ticket.chat === chat);
+    return (work) => {
+      const tickets = new Map(
+        work.map(({ run, task }) => ticketOf(chat, run.id, task)).map((ticket) => [ticket.key, ticket]),
+      );
+      for (const turn of earlier) if (!tickets.has(turn.ticket.key)) turn.controller.abort();
+      for (const [key, ticket] of this.#queue)
+        if (ticket.chat === chat && !tickets.has(key)) this.#queue.delete(key);
+      for (const [key, ticket] of tickets) if (!this.#turns.has(key)) this.#queue.set(key, ticket);
+      this.#fill();
+    };
+  }
+
+  async stop(): Promise<void> {
+    const turns = [...this.#turns.values()];
+    for (const turn of turns) turn.controller.abort();
+    await Promise.all(turns.map((turn) => turn.done));
+  }
+
+  #fill(): void {
+    if (this.parts.stopping.aborted) return;
+    const { concurrentTurns, queuedTasks } = this.parts.crew.limits;
+    if (this.#turns.size < concurrentTurns) {
+      const inOrder = [...this.#queue.values()].toSorted(
+        (a, b) => Number(b.request) - Number(a.request) || a.createdAt - b.createdAt,
+      );
+      for (const ticket of inOrder) {
+        if (this.#turns.size >= concurrentTurns) break;
+        // Suspects run one at a time, so that a task that kills the process takes no other with it.
+        if (ticket.suspect && [...this.#turns.values()].some((turn) => turn.ticket.suspect)) continue;
+        this.#start(ticket);
+      }
+    }
+    if (this.#queue.size <= queuedTasks) return;
+    // What has begun is never shed.
+    const unbegun = [...this.#queue.values()].filter((ticket) => ticket.attempt.attempt === 0);
+    for (const ticket of unbegun.toSorted((a, b) => a.createdAt - b.createdAt).slice(queuedTasks)) {
+      this.#queue.delete(ticket.key);
+      this.commit(ticket.chat, { type: "shed", ...ticket.attempt }).catch((error: unknown) =>
+        this.parts.log.error({ err: error, chat: ticket.chat }, "could not turn a task away"),
+      );
+    }
+  }
+
+  #start(ticket: Ticket): void {
+    const turn: Turn = { ticket, controller: new AbortController(), claimed: false, done: Promise.resolve() };
+    this.#queue.delete(ticket.key);
+    this.#turns.set(ticket.key, turn);
+    turn.done = this.#work(turn).finally(() => {
+      this.#turns.delete(ticket.key);
+      this.wake(ticket.chat);
+      this.#fill();
+    });
+  }
+
+  async #work(turn: Turn): Promise<void> {
+    const { chat, attempt } = turn.ticket;
+    const { parts, runner, commit } = this;
+    try {
+      const run = (await commit(chat, { type: "claimed", ...attempt }))?.runs[attempt.run];
+      const task = run?.tasks[attempt.task];
+      if (run === undefined || task?.state !== "running") return;
+      turn.claimed = true;
+      await runAttempt(run, task, turn.controller, { parts, runner, commit });
+    } catch (error) {
+      parts.log.error(
+        { err: error, chat, run: attempt.run, task: attempt.task },
+        "could not work on the task",
+      );
+      await sleep(parts.clock, PAUSE_AFTER_ERROR_MS, parts.stopping);
+    }
+  }
+}
+
+function ticketOf(chat: ChatId, run: string, task: Task): Ticket {
+  return {
+    key: `${run}/${task.id}`,
+    chat,
+    attempt: { run, task: task.id, attempt: task.attempt },
+    request: task.via === "request",
+    createdAt: task.createdAt,
+    suspect: task.crashes + Number(task.state === "running") >= CRASHES_MAX - 1,
+  };
+}

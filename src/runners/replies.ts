@@ -1,0 +1,101 @@
+import { covers } from "../a2a/consent.js";
+import type { BotId } from "../a2a/message.js";
+import { cutReply, flatten, type Piece } from "../a2a/reply.js";
+import type { Roster } from "../a2a/tags.js";
+import type { Step, TaskSpec } from "../run/events.js";
+import { limitHit } from "../run/limits.js";
+import type { Reason, Report } from "../run/report.js";
+import { handedOut } from "../run/state.js";
+import { room } from "../run/tasks.js";
+import { oneLine } from "../support/text.js";
+import type { ToolContext } from "../tools/context.js";
+import { TITLE_LENGTH_MAX } from "../tools/team.js";
+import { REPLY_WAIT } from "./briefing.js";
+
+/** What a model's last words lead to. */
+export type Sequel = Pick<Step, "report" | "waits" | "remark" | "notices" | "log">;
+
+const SAID_NOTHING: Reason = { kind: "model", fault: "empty", detail: "" };
+const MAY_HOLD_TAG = /<at[\s>]|[@＠]/i;
+
+/** A reply that can call on nobody: a worker's report, or the text of a turn that failed. */
+export async function asReport(
+  reply: string,
+  failure: Reason | undefined,
+  context: ToolContext,
+): Promise<Sequel> {
+  const { run, task } = context;
+  const members = MAY_HOLD_TAG.test(reply) ? await context.members() : [];
+  const { text, named } = flatten(
+    reply,
+    { members, openIds: new Map() },
+    task.via === "mention" ? run.owner : undefined,
+  );
+  const silent = task.via === "notice" && /^[\s\p{P}`]*(NO_REPLY[\s\p{P}`]*)?$/u.test(text);
+  if (silent && failure === undefined) return { report: { status: "done" } };
+  return { report: await reportOf(text, failure, context), log: namedLog(named) };
+}
+
+/** The owner's reply: the final answer, or tasks and notices for the bots that it tags. */
+export async function asOwnersReply(reply: string, context: ToolContext): Promise<Sequel> {
+  if (!MAY_HOLD_TAG.test(reply)) return { report: await reportOf(reply.trim(), undefined, context) };
+  const { run, crew, voice } = context;
+  const roster: Roster = { members: await context.members(), openIds: await context.reachable() };
+  const reporters = handedOut(run).map((task) => task.assignee);
+  const mayCall = (bot: BotId): boolean =>
+    bot !== run.owner && covers(run.consent, bot) && !reporters.includes(bot);
+  const { opening, pieces, named } = cutReply(reply, roster, mayCall);
+
+  const calls = pieces.flatMap((piece) => piece.assignees.map((bot) => ({ bot, piece })));
+  if (calls.length > room(run, crew.limits)) {
+    context.note(limitHit(crew.limits, "tasksPerRun"));
+    return asReport(reply, undefined, context);
+  }
+  const specs = (chosen: typeof calls): Promise<TaskSpec[]> =>
+    Promise.all(chosen.map(({ bot, piece }) => specOf(bot, piece, opening, roster, context)));
+  const tasks = await specs(calls.filter(({ piece }) => !piece.notice));
+  const notices = await specs(calls.filter(({ bot, piece }) => piece.notice && roster.openIds.has(bot)));
+  // A notice for a bot that cannot be @-ed stays part of what the owner says.
+  const unsent = calls.filter(({ bot, piece }) => piece.notice && !roster.openIds.has(bot));
+  const said = [opening, ...unsent.map(({ bot, piece }) => `${voice.nameOf(bot)}: ${piece.text}`)]
+    .join("\n")
+    .trim();
+
+  const sequel: Sequel = { notices, log: namedLog(named) };
+  if (tasks.length > 0) {
+    const remark = said === "" ? undefined : await context.keepText(said);
+    return { ...sequel, remark, waits: { [REPLY_WAIT]: { on: "tasks", tasks } } };
+  }
+  const onlyNotices = said === "" && notices.length > 0;
+  return { ...sequel, report: onlyNotices ? { status: "done" } : await reportOf(said, undefined, context) };
+}
+
+async function specOf(
+  bot: BotId,
+  piece: Piece,
+  opening: string,
+  roster: Roster,
+  context: ToolContext,
+): Promise<TaskSpec> {
+  // A bare tag points at what was said before it.
+  const text = piece.text || opening || context.task.title;
+  return {
+    title: oneLine(text, TITLE_LENGTH_MAX),
+    input: await context.keepText(text),
+    goal: opening === "" || opening === text ? undefined : await context.keepText(opening),
+    assignee: bot,
+    openId: roster.openIds.get(bot),
+    needs: [],
+  };
+}
+
+async function reportOf(text: string, failure: Reason | undefined, context: ToolContext): Promise<Report> {
+  if (text === "") return { status: "failed", reason: failure ?? SAID_NOTHING };
+  return { status: failure ? "failed" : "done", reason: failure, text: await context.keepText(text) };
+}
+
+function namedLog(named: readonly string[]): Step["log"] {
+  return named.length === 0
+    ? []
+    : [{ kind: "rule", text: oneLine(`tags became names: ${named.join(", ")}`, 200) }];
+}

@@ -1,0 +1,20 @@
+import type { Step } from "../run/events.js";
+import type { Text } from "../run/report.js";
+import type { Run, Task } from "../run/state.js";
+import type { Log } from "../support/log.js";
+
+/** One attempt at a task. The writes wait out a full disk, and reject once the attempt is stale. */
+export interface Job {
+  run: Run;
+  task: Task;
+  /** Aborts when the task has ended elsewhere, or the process is shutting down. */
+  signal: AbortSignal;
+  log: Log;
+  /** Stores the runner's own state, for `Step.saved`. */
+  keep(value: unknown): Promise<string>;
+  keepText(text: string): Promise<Text>;
+  save(step: Step): Promise<void>;
+}
+
+/** Works until it can return a step with a report, or with something to wait for. */
+export type Runner = (job: Job) => Promise<Step>;

@@ -1,0 +1,22 @@
+import { z } from "zod";
+import type { Text } from "../run/report.js";
+import type { Chat, Run, RunId } from "../run/state.js";
+import type { Store } from "./store.js";
+
+// The chat's document is rewritten on every change, so only short texts stand in it.
+const INLINE_LENGTH_MAX = 400;
+
+export async function keepText(store: Store, run: RunId, text: string): Promise<Text> {
+  return text.length <= INLINE_LENGTH_MAX ? text : { key: await store.put(run, text) };
+}
+
+export async function readText(store: Store, run: RunId, text: Text | undefined): Promise<string> {
+  if (text === undefined || typeof text === "string") return text ?? "";
+  return z.string().parse(await store.get(run, text.key));
+}
+
+/** A run of this chat, live or archived. It is archived before it is removed, so this order misses none. */
+export async function findRun(store: Store, chat: Chat, id: RunId): Promise<Run | undefined> {
+  const run = chat.runs[id] ?? (await store.archived(id));
+  return run?.place.chat === chat.id ? run : undefined;
+}

@@ -1,0 +1,96 @@
+import type { Text } from "../run/report.js";
+import { type Content, handedOut, ROOT, type Run, type Task, taskOf } from "../run/state.js";
+import type { Voice } from "./voice.js";
+import { reasonText } from "./words.js";
+
+/** A post in words. It has room for one @ only. */
+export interface Composed {
+  mention: "assignee" | "owner" | "requester" | undefined;
+  paragraphs: Text[];
+}
+
+export function compose(content: Content, run: Run, voice: Voice): Composed {
+  switch (content.kind) {
+    case "task":
+      return { mention: "assignee", paragraphs: taskText(taskOf(run, content.task), voice) };
+    case "report": {
+      const task = taskOf(run, content.task);
+      return {
+        mention: task.via === "notice" ? undefined : "owner",
+        paragraphs: present([task.report?.text, notDoneLine(task, voice)]),
+      };
+    }
+    case "answer": {
+      const mentions = handedOut(run).length > 0 && !run.place.direct;
+      return { mention: mentions ? "requester" : undefined, paragraphs: answerText(run, voice) };
+    }
+    case "remark":
+      return { mention: undefined, paragraphs: [content.text] };
+    case "down":
+      return { mention: undefined, paragraphs: [voice.words.down(voice.nameOf(content.bot))] };
+  }
+}
+
+function taskText(task: Task, { words }: Voice): Text[] {
+  if (task.via === "notice") return present(["🔕仅通知", task.input]);
+  // A task cut from a reply has no label, and its title is only the start of its text.
+  return present([task.label === undefined ? undefined : words.taskTitle(task.title), task.input]);
+}
+
+function notDoneLine({ title, assignee, report }: Task, { words, nameOf }: Voice): string | undefined {
+  if (report?.reason === undefined) return undefined;
+  return words.taskNotDone(
+    title,
+    nameOf(assignee),
+    words.status[report.status],
+    reasonText(words, report.reason),
+  );
+}
+
+/** The model's words, then what code adds: whatever did not get done, and why. */
+export function answerText(run: Run, voice: Voice): Text[] {
+  const { words, nameOf } = voice;
+  const { text, reason } = taskOf(run, ROOT).report ?? {};
+  const tasks = handedOut(run);
+  const notices = Object.values(run.tasks).filter((task) => task.via === "notice");
+  const lost = notices.filter((notice) => notice.report?.reason?.kind === "not-posted");
+  const notified = notices
+    .filter((notice) => !lost.includes(notice))
+    .map((notice) => nameOf(notice.assignee));
+
+  // With no owner to sum them up, the requester gets the reports as they are.
+  const reports = (reason ? tasks : []).flatMap((task) =>
+    task.parent === ROOT && task.report?.text !== undefined
+      ? [words.reportOf(task.title, nameOf(task.assignee)), task.report.text]
+      : [],
+  );
+  const lines = present([
+    ...tasks.map((task) => notDoneLine(task, voice)),
+    ...lost.map((notice) => words.noticeNotPosted(nameOf(notice.assignee))),
+    ...run.notes.map((note) => `ℹ️ ${reasonText(words, note)}`),
+  ]);
+  return present([
+    text ?? (reason || notified.length === 0 ? undefined : words.notified([...new Set(notified)])),
+    reason && words.requestNotDone(reasonText(words, reason)),
+    ...reports,
+    lines.join("\n"),
+  ]);
+}
+
+/** What stands in for a text that Feishu will not take in any form. It holds none of that text. */
+export function refusalText(content: Content, run: Run, detail: string, { words }: Voice): string {
+  const notDone = handedOut(run).filter((task) => task.report?.status !== "done").length;
+  const count = content.kind === "answer" && notDone > 0 ? words.tasksNotDone(notDone) : undefined;
+  return present([words.refused(detail, run.id), count]).join("\n");
+}
+
+/** Feishu's data-leak audit can refuse plain phone numbers and e-mail addresses. */
+export function maskContacts(text: string): string {
+  return text
+    .replace(/(?<![\w.+-])([\w+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+/g, "$1***(at)***")
+    .replace(/(?<!\d)((?:86)?1\d\d)[ -]?\d{4}[ -]?\d\d(\d\d)(?!\d)/g, "$1******$2");
+}
+
+function present<T extends Text>(texts: (T | undefined)[]): T[] {
+  return texts.filter((text): text is T => text !== undefined && text !== "");
+}

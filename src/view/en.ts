@@ -1,0 +1,51 @@
+import type { Words } from "./words.js";
+
+export const en: Words = {
+  someone: "A member",
+  status: { done: "done", failed: "failed", "timed-out": "timed out", cancelled: "cancelled" },
+  modelFault: {
+    rate: "the model's provider kept limiting the rate",
+    server: "the model's provider failed",
+    stalled: "the model was silent for longer than `limits.modelIdleSeconds`",
+    key: "the model's API key is not valid; an admin should check the settings",
+    balance: "the model's account is out of credit or quota",
+    filter: "the provider's content filter refused it",
+    overflow: "it does not fit the model's context",
+    request: "the model's provider refused the request",
+    empty: "the model said nothing",
+    length: "the model's output was cut at its length limit, again and again",
+    repeating: "the model kept making the same call, and was stopped",
+  },
+  limit: {
+    taskTimeoutSeconds: (value) => `it took more than ${value} seconds`,
+    stepsPerTurn: (value) => `it used all of its ${value} steps`,
+    tasksPerRun: (value) => `a request may make at most ${value} tasks`,
+    tokensPerRun: (value) => `it used its budget of ${value} tokens`,
+    dependencyDepth: (value) => `dependencies may be at most ${value} deep`,
+    requestsPerMinute: (value) => `one person may send ${value} requests a minute; please try again shortly`,
+    queuedTasks: (value) => `${value} tasks are queued already; please try again later`,
+    lateRequestSeconds: (value) =>
+      `I missed this message, and saw it over ${value} seconds late; send it again if you still need it`,
+  },
+  aside: (text, detail) => `${text} (${detail})`,
+  dependency: (title) => `it depends on "${title}", which did not get done`,
+  parentEnded: "the task that handed it out has ended",
+  notPosted: "its message could not be posted",
+  crashed: (times) => `the process crashed ${times} times while working on it`,
+  unreadable: (type) => `I cannot read ${type} messages; please send text`,
+  internal: "internal error",
+  missingScope: (scope) =>
+    `The app lacks the scope \`${scope}\` and cannot @ other bots, so subagents did the tasks`,
+  taskTitle: (title) => `**Task: ${title}**`,
+  taskNotDone: (title, assignee, status, why) => `⚠️ "${title}" (${assignee}) ${status}: ${why}`,
+  requestNotDone: (why) => `⚠️ This request did not get done: ${why}`,
+  reportOf: (title, assignee) => `**Report on "${title}" (${assignee})**`,
+  notified: (names) => `Notified ${names.join(", ")}.`,
+  noticeNotPosted: (name) => `⚠️ The notice to ${name} could not be posted`,
+  down: (name) =>
+    `⚠️ ${name} is offline. It will go on when it is back; otherwise its task ends at the deadline.`,
+  refused: (detail, run) =>
+    `⚠️ Feishu refused this text (${detail}). An admin can read it with: feishu-crew runs ${run}`,
+  tasksNotDone: (count) => `Tasks not done: ${count}.`,
+  possibleRepeat: "(This message may be a repeat.)",
+};

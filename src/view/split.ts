@@ -1,0 +1,75 @@
+import { fenceMark, type Line, linesOf } from "../a2a/code.js";
+
+/** Feishu takes 30 KB for a post. The rest is room for the envelope, a mention and style tags. */
+export const MESSAGE_BYTES_MAX = 18_000;
+
+const encoder = new TextEncoder();
+const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$|^\s*\|\s*:?-+:?\s*\|\s*$/;
+
+/** Feishu measures a text after two rounds of JSON encoding. */
+export function wireBytes(text: string): number {
+  return encoder.encode(JSON.stringify(JSON.stringify(text))).length;
+}
+
+/** Joins paragraphs. A code block that one leaves open is closed, so that it cannot swallow the next. */
+export function joinParagraphs(paragraphs: readonly string[]): string {
+  return paragraphs.map((text) => [text, ...closingOf(linesOf(text).at(-1))].join("\n")).join("\n\n");
+}
+
+function closingOf(line: Line | undefined): string[] {
+  return line?.open ? [fenceMark(line.fence ?? "") ?? "```"] : [];
+}
+
+/** Cuts Markdown into messages that each render: a code block is reopened, a table's head repeated. */
+export function splitMarkdown(markdown: string, bytesMax: number = MESSAGE_BYTES_MAX): string[] {
+  if (wireBytes(markdown) <= bytesMax) return [markdown];
+  const messages: string[] = [];
+  let lines: string[] = [];
+  let bytes = 0;
+  let previous: Line | undefined;
+  let tableHead: string[] = [];
+
+  // Up to a quarter of a message goes to what is repeated at its start and its end.
+  const repeatable = (texts: string[]): string[] =>
+    wireBytes(texts.join("\n")) <= bytesMax / 8 ? texts : [];
+  const bodyMax = bytesMax * 0.75;
+  const flush = (inside: Line | undefined): void => {
+    messages.push([...lines, ...repeatable(closingOf(inside))].join("\n"));
+    lines = repeatable(inside?.open ? [inside.fence ?? "```"] : [...tableHead]);
+    bytes = 0;
+  };
+
+  for (const line of linesOf(markdown)) {
+    if (line.fence !== undefined || !line.text.includes("|")) tableHead = [];
+    for (const [index, piece] of piecesOf(line.text, bodyMax).entries()) {
+      const size = wireBytes(piece);
+      if (bytes > 0 && (index > 0 || bytes + size > bodyMax)) flush(index > 0 ? line : previous);
+      lines.push(piece);
+      bytes += size;
+    }
+    if (line.fence === undefined && previous && TABLE_RULE.test(line.text))
+      tableHead = [previous.text, line.text];
+    previous = line;
+  }
+  flush(undefined);
+  return messages.filter((message) => message.trim() !== "");
+}
+
+/** A line that is too long for one message, cut between characters. */
+function piecesOf(text: string, bytesMax: number): string[] {
+  if (wireBytes(text) <= bytesMax) return [text];
+  const overhead = wireBytes("");
+  const pieces: string[] = [];
+  let piece = "";
+  let bytes = overhead;
+  for (const character of text) {
+    const size = wireBytes(character) - overhead;
+    if (bytes + size > bytesMax) {
+      pieces.push(piece);
+      [piece, bytes] = ["", overhead];
+    }
+    piece += character;
+    bytes += size;
+  }
+  return [...pieces, piece];
+}

@@ -1,0 +1,56 @@
+import type { LimitHit, ModelFault, Note, Reason, Status } from "../run/report.js";
+
+/** Everything that code says in a chat, in one language. */
+export interface Words {
+  /** For a person whose name Feishu does not give. */
+  someone: string;
+  status: Record<Status, string>;
+  modelFault: Record<ModelFault, string>;
+  limit: Record<LimitHit["setting"], (value: number) => string>;
+  /** Puts a detail or a setting's name after a text. */
+  aside(text: string, detail: string): string;
+  dependency(title: string): string;
+  parentEnded: string;
+  notPosted: string;
+  crashed(times: number): string;
+  unreadable(type: string): string;
+  internal: string;
+  missingScope(scope: string): string;
+  taskTitle(title: string): string;
+  taskNotDone(title: string, assignee: string, status: string, why: string): string;
+  requestNotDone(why: string): string;
+  reportOf(title: string, assignee: string): string;
+  notified(names: string[]): string;
+  noticeNotPosted(name: string): string;
+  down(name: string): string;
+  refused(detail: string, run: string): string;
+  tasksNotDone(count: number): string;
+  possibleRepeat: string;
+}
+
+export function reasonText(words: Words, reason: Reason | Note): string {
+  switch (reason.kind) {
+    case "model":
+      return withDetail(words, words.modelFault[reason.fault], reason.detail);
+    case "limit":
+      return words.aside(words.limit[reason.setting](reason.value), `\`limits.${reason.setting}\``);
+    case "dependency":
+      return words.dependency(reason.title);
+    case "parent-ended":
+      return words.parentEnded;
+    case "not-posted":
+      return withDetail(words, words.notPosted, reason.detail);
+    case "crashed":
+      return words.crashed(reason.times);
+    case "unreadable":
+      return words.unreadable(reason.type);
+    case "internal":
+      return withDetail(words, words.internal, reason.detail);
+    case "scope":
+      return words.missingScope(reason.scope);
+  }
+}
+
+function withDetail(words: Words, text: string, detail: string): string {
+  return detail === "" ? text : words.aside(text, detail);
+}
