@@ -1,0 +1,111 @@
+import type { Failure } from "./port.js";
+
+/** Each kind of call, with what it is for and the scope that it needs. */
+const ROUTES = {
+  token: { purpose: "get a token", scopes: [] },
+  endpoint: { purpose: "open the long connection", scopes: [] },
+  identify: { purpose: "read the bot's details", scopes: [] },
+  send: { purpose: "send a message", scopes: ["im:message:send_as_bot"] },
+  reply: { purpose: "send a reply", scopes: ["im:message:send_as_bot"] },
+  bots: { purpose: "list the bots of a group", scopes: ["im:chat.members:read"] },
+  members: { purpose: "list the members of a chat", scopes: ["im:chat.members:read"] },
+  contact: { purpose: "read a person's name", scopes: ["contact:user.basic_profile:readonly"] },
+  groups: { purpose: "list the bot's groups", scopes: ["im:chat:read"] },
+  history: { purpose: "read a chat's history", scopes: ["im:message.group_msg"] },
+  message: { purpose: "read a message", scopes: ["im:message.group_msg"] },
+} satisfies Record<string, { purpose: string; scopes: string[] }>;
+
+export type Route = keyof typeof ROUTES;
+
+/** An answer other than success. Its text has been masked. */
+export interface Refusal {
+  status: number;
+  /** Undefined when the answer is not Feishu's JSON. */
+  code?: number;
+  msg: string;
+  /** The scopes that the answer names as missing. */
+  scopes: string[];
+  resetSeconds?: number;
+}
+
+const WAIT_MS = 1000; // The limit of a chat is per second, and its refusal names no time.
+const WAIT_MS_MAX = 60_000; // No rate limit has a longer window.
+
+export const STALE_TOKEN = [99991661, 99991663, 99991665, 99991668];
+const PASSING = [...STALE_TOKEN, 230049, 1500, 2200, 5000, 55001];
+const RATE_LIMITED = [230020, 99991400];
+const NO_SCOPE = [99991672, 230027];
+const PARENT_GONE = [230011, 230110, 230050, 230019, 230111, 230071, 230072];
+const CHAT_CLOSED = [230002, 232009, 230018, 230035, 230013, 230034, 230053, 231203];
+const AUDIT = 230028;
+
+const DOMAIN_FIX =
+  "FEISHU_DOMAIN must be feishu for an app made at open.feishu.cn, and lark for one made at open.larksuite.com";
+const WRONG_CREDENTIALS = `The app id or secret is wrong. Copy both into .env again from Credentials & Basic Info (凭证与基础信息) in the developer console. Also, ${DOMAIN_FIX}`;
+const NO_BOT = "The app has no bot. Add the Bot feature (添加应用能力 > 机器人) and publish a new version";
+const DISABLED = "The app is disabled. Publish a version, and have an admin enable the app";
+
+const APP_FIXES: Record<number, string> = {
+  10003: WRONG_CREDENTIALS,
+  10014: WRONG_CREDENTIALS,
+  10015: WRONG_CREDENTIALS,
+  11205: NO_BOT,
+  230006: NO_BOT,
+  99991662: DISABLED,
+  99991673: DISABLED,
+};
+const ENDPOINT_FIXES: Record<number, string> = {
+  514: WRONG_CREDENTIALS,
+  1000040351: `The app belongs to the other platform. ${DOMAIN_FIX}`,
+};
+const OPERATOR_FIXES: Record<number, string> = {
+  99991403: "The tenant's monthly quota of API calls is used up. Raise the plan, or wait for next month",
+  99991401: "This host is not on the app's IP allow-list. Add it under Security Settings (安全设置)",
+};
+
+export function failureOf(route: Route, refusal: Refusal): Failure {
+  const { status, code = -1, msg } = refusal;
+  const label = refusal.code === undefined ? `HTTP ${status}` : `code ${code}`;
+  const detail = couldNot(route, msg === "" ? label : `${label}, ${msg}`);
+  const sending = route === "send" || route === "reply";
+
+  const appFix = (route === "endpoint" ? ENDPOINT_FIXES[code] : undefined) ?? APP_FIXES[code];
+  if (appFix !== undefined) return { ok: false, next: "fix-app", detail: `${appFix}. ${detail}` };
+  const operatorFix = OPERATOR_FIXES[code];
+  if (operatorFix !== undefined) {
+    return { ok: false, next: "tell-operator", detail: `${operatorFix}. ${detail}` };
+  }
+  if (RATE_LIMITED.includes(code) || status === 429) {
+    const afterMs = Math.min(Math.max((refusal.resetSeconds ?? 0) * 1000, WAIT_MS), WAIT_MS_MAX);
+    return { ok: false, next: "wait", afterMs, detail };
+  }
+  if (NO_SCOPE.includes(code)) {
+    const scopes = refusal.scopes.length > 0 ? refusal.scopes : ROUTES[route].scopes;
+    const fix = `Grant the app the scope ${scopes.join(" or ")} and publish a new version`;
+    return { ok: false, next: "grant-scope", scopes, detail: `${fix}. ${couldNot(route, label)}` };
+  }
+  if (route === "reply" && PARENT_GONE.includes(code)) return { ok: false, next: "drop-reply", detail };
+  if (CHAT_CLOSED.includes(code)) return { ok: false, next: "give-up", detail };
+  if (sending && (code === AUDIT || status === 413)) {
+    return { ok: false, next: "change-content", audit: code === AUDIT, detail };
+  }
+  // An answer without a code comes from a gateway or a proxy, and says nothing about the request.
+  const passing = PASSING.includes(code) || status >= 500 || refusal.code === undefined;
+  if (passing || ROUTES[route].scopes.length === 0) return { ok: false, next: "retry", detail };
+  return sending
+    ? { ok: false, next: "change-content", audit: false, detail }
+    : { ok: false, next: "give-up", detail };
+}
+
+/** No answer came, or one that makes no sense. */
+export function passingFault(route: Route, cause: string): Failure {
+  return { ok: false, next: "retry", detail: couldNot(route, cause) };
+}
+
+export function notFeishu(domain: string): Failure {
+  return { ok: false, next: "fix-app", detail: `${domain} does not serve Feishu's API. ${DOMAIN_FIX}.` };
+}
+
+function couldNot(route: Route, cause: string): string {
+  return `Could not ${ROUTES[route].purpose} (${cause}).`;
+}

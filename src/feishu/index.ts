@@ -1,0 +1,39 @@
+import type { Transport } from "../config/crew.js";
+import { openApi } from "./api.js";
+import type { Context } from "./context.js";
+import { openHttp } from "./http.js";
+import { listenOnSocket } from "./long-connection.js";
+import { openNames } from "./names.js";
+import type { Feishu } from "./port.js";
+import { botsIn, groups, history, identify, senderOf } from "./reads.js";
+import { send } from "./send.js";
+import { TIMING, type Timing } from "./timing.js";
+import { listenOnWebhook } from "./webhook.js";
+
+export type { Timing };
+
+export interface FeishuOptions extends Omit<Context, "timing"> {
+  transport: Transport;
+  webhookBodyBytes: number;
+  timing?: Partial<Timing>;
+}
+
+/** Opening makes no call and starts nothing. */
+export function openFeishu({ transport, webhookBodyBytes, timing, ...rest }: FeishuOptions): Feishu {
+  const context = { ...rest, timing: { ...TIMING, ...timing } };
+  const http = openHttp(context);
+  const api = openApi(context, http);
+  return {
+    identify: () => identify(api),
+    send: (message) => send(api, message),
+    botsIn: (chat) => botsIn(api, chat),
+    personName: openNames(api, context.clock),
+    groups: (count) => groups(api, count),
+    history: (place, since) => history(api, place, since),
+    senderOf: (messageId) => senderOf(api, messageId),
+    listen: (listener) =>
+      transport.kind === "webhook"
+        ? listenOnWebhook(context, transport, webhookBodyBytes, listener)
+        : listenOnSocket(context, http, listener),
+  };
+}

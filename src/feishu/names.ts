@@ -1,0 +1,101 @@
+import { z } from "zod";
+import type { Clock, Ms } from "../support/clock.js";
+import { type Api, list } from "./api.js";
+import type { Failure, Feishu, Outcome } from "./port.js";
+
+const NAME_MS = 6 * 3_600_000; // Then it is read again, since people change their names.
+const REFUSAL_MS = 10 * 60_000; // Then it is asked again, since a scope may have been granted.
+const ENTRIES_MAX = 10_000; // Then the oldest is forgotten.
+const MEMBER_PAGES_MAX = 10; // Of 100 each. Later members are looked up one by one.
+
+const memberSchema = z.object({ member_id: z.string(), name: z.string().min(1) });
+const contactSchema = z.object({
+  data: z.object({ users: z.array(z.object({ name: z.string().nullish() })).nullish() }),
+});
+const NOT_FOUND: Failure = { ok: false, next: "give-up", detail: "Feishu gives no name for this person." };
+
+/** Calls are metered, so both names and lasting refusals are remembered. */
+export function openNames(api: Api, clock: Clock): Feishu["personName"] {
+  const names = expiring<string>(clock, NAME_MS);
+  const refusals = expiring<Failure>(clock, REFUSAL_MS);
+  const underWay = new Map<string, Promise<Outcome<string>>>();
+
+  async function fromMembers(chat: string, openId: string): Promise<Outcome<string>> {
+    const members = await list(api, {
+      route: "members",
+      path: `/im/v1/chats/${encodeURIComponent(chat)}/members`,
+      query: { member_id_type: "open_id", page_size: 100 },
+      row: memberSchema,
+      pagesMax: MEMBER_PAGES_MAX,
+      enough: (rows) => rows.some((row) => row.member_id === openId),
+    });
+    if (!members.ok) return members;
+    for (const { member_id, name } of members.value) names.set(member_id, name);
+    return found(names.get(openId));
+  }
+
+  async function fromContacts(openId: string): Promise<Outcome<string>> {
+    const contact = await api({
+      route: "contact",
+      path: "/contact/v3/users/basic_batch",
+      query: { user_id_type: "open_id" },
+      body: { user_ids: [openId] },
+      answer: contactSchema,
+    });
+    if (!contact.ok) return contact;
+    const name = contact.value.data.users?.[0]?.name;
+    if (name) names.set(openId, name);
+    return found(name);
+  }
+
+  /** A missing scope holds for the whole source, and another lasting refusal for this question only. */
+  async function ask(
+    source: string,
+    question: string,
+    read: () => Promise<Outcome<string>>,
+  ): Promise<Outcome<string>> {
+    const key = `${source} ${question}`;
+    const known = refusals.get(source) ?? refusals.get(key) ?? underWay.get(key);
+    if (known !== undefined) return known;
+    const reading = read();
+    underWay.set(key, reading);
+    const outcome = await reading;
+    underWay.delete(key);
+    if (!outcome.ok && outcome.next === "grant-scope") refusals.set(source, outcome);
+    if (!outcome.ok && outcome.next === "give-up") refusals.set(key, outcome);
+    return outcome;
+  }
+
+  return async ({ chat }, openId) => {
+    const name = names.get(openId);
+    if (name !== undefined) return found(name);
+    const member = await ask("members", `${chat} ${openId}`, () => fromMembers(chat, openId));
+    if (member.ok) return member;
+    const contact = await ask("contacts", openId, () => fromContacts(openId));
+    // Of two failures, the first names the scope that a crew needs anyway, or a fault that will pass.
+    return contact.ok || member.next === "give-up" ? contact : member;
+  };
+}
+
+function found(name: string | null | undefined): Outcome<string> {
+  return name ? { ok: true, value: name } : NOT_FOUND;
+}
+
+function expiring<T>(
+  clock: Clock,
+  lifeMs: number,
+): { get(key: string): T | undefined; set(key: string, value: T): void } {
+  const entries = new Map<string, { value: T; until: Ms }>();
+  return {
+    get(key) {
+      const entry = entries.get(key);
+      return entry !== undefined && clock.now() < entry.until ? entry.value : undefined;
+    },
+    set(key, value) {
+      entries.delete(key);
+      entries.set(key, { value, until: clock.now() + lifeMs });
+      const [oldest] = entries.keys();
+      if (entries.size > ENTRIES_MAX && oldest !== undefined) entries.delete(oldest);
+    },
+  };
+}
