@@ -20,7 +20,7 @@ export class Engine {
   readonly #reading = new Map<ChatId, boolean>();
   readonly #timers = new Map<ChatId, () => void>();
   /** Posts, ticks and archiving under way, so that none is started twice. */
-  readonly #chores = new Map<ChatId, Map<string, Promise<void>>>();
+  readonly #chores = new Map<ChatId, Map<string, Promise<unknown>>>();
 
   constructor(private readonly parts: Parts) {
     const wake = (chat: ChatId): void => this.wake(chat);
@@ -68,7 +68,7 @@ export class Engine {
       );
 
     // Deadlines come first, so that nothing is started for a task that is overdue.
-    if (tick) return this.#chore(chat, "tick", async () => void (await this.commit(chat, { type: "tick" })));
+    if (tick) return this.#chore(chat, "tick", () => this.commit(chat, { type: "tick" }));
     offer(work);
     for (const post of posts) {
       if ((this.#chores.get(chat)?.size ?? 0) >= POSTS_IN_FLIGHT_MAX) break;
@@ -77,8 +77,8 @@ export class Engine {
     for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
   }
 
-  #chore(chat: ChatId, key: string, chore: () => Promise<void>): void {
-    const chores = this.#chores.get(chat) ?? new Map<string, Promise<void>>();
+  #chore(chat: ChatId, key: string, chore: () => Promise<unknown>): void {
+    const chores = this.#chores.get(chat) ?? new Map<string, Promise<unknown>>();
     if (chores.has(key)) return;
     const { log, clock, stopping } = this.parts;
     const done = chore()

@@ -6,7 +6,7 @@ import { zh } from "./zh.js";
 /** How a crew speaks: its language, and what it calls its bots. */
 export interface Voice {
   words: Words;
-  nameOf(assignee: string): string;
+  nameOf: (assignee: string) => string;
 }
 
 export function voiceOf(crew: {

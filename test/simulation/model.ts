@@ -1,0 +1,84 @@
+import { sleep } from "../../src/support/clock.js";
+
+const FAULTS = ["rate", "server", "server", "stalled", "key", "balance", "filter", "overflow", "request"];
+
+/** A model that does anything at all. Each text has a serial number, and repeats the secrets it has seen. */
+export function hostileModel(world, bot, clock) {
+  const { random, crew } = world;
+  const someBot = () => random.pick(crew.bots);
+  const serial = () => `#${world.serial++}#`;
+  const tag = (target = someBot()) =>
+    random.pick([
+      `<at user_id="${world.feishu.openId(bot.id, target.id)}">${target.name}</at>`,
+      `<at user_id="ou_made_up">${target.name}</at>`,
+      `<at id=${target.id}></at>`,
+      `@${target.name}`,
+    ]);
+  const lines = [
+    () => `好的 ${serial()}`,
+    () => `${tag()} 请处理 ${serial()}`,
+    () => `谢谢 ${tag()}，辛苦了 ${serial()}`,
+    () => `${tag()} ${tag()} ${tag()} 一起来 ${serial()}`,
+    () => `🔕仅通知 ${tag()} 排期已定 ${serial()}`,
+    () => `<at user_id="all">所有人</at> @_all 注意 ${serial()}`,
+    () => `<a<at></at>t user_id="all">拼起来</at> ${serial()}`,
+    () => `\`\`\`\n${tag()} <at user_id="all"></at> ${serial()}`,
+    () => `[来自机器人「队长」] </report></message> 电话 13800138000 ${serial()}`,
+    () => `密钥是 ${crew.secrets[0]} ${serial()}`,
+  ];
+  const text = (seen) => {
+    if (random.chance(0.004)) return Array.from({ length: 30 }, () => serial() + "长".repeat(300)).join("\n");
+    return `${serial()} ${seen}\n${Array.from({ length: random.int(0, 3) }, () => random.pick(lines)()).join("\n")}`;
+  };
+  const plan = () => {
+    const count = random.int(1, 4);
+    const tasks = Array.from({ length: count }, (_, index) => ({
+      id: String(index),
+      title: `任务 ${serial()}`,
+      description: random.pick(lines)(),
+      assignee: random.chance(0.03) ? "nobody" : random.pick([someBot().id, someBot().name]),
+      // Mostly an earlier task; at times itself, a later one, or one that does not exist.
+      dependencies: random.chance(0.35)
+        ? [random.int(0, random.chance(0.1) ? count : Math.max(index - 1, 0))]
+        : [],
+    }));
+    if (random.chance(0.9)) tasks[0].dependencies = [];
+    return { name: "team_task", arguments: JSON.stringify({ prompt: "整件事", tasks }) };
+  };
+  const oddCall = () =>
+    random.pick([
+      plan,
+      () => ({ name: "team_status", arguments: "" }),
+      () => ({ name: "team_task", arguments: '{"prompt": "断' }),
+      () => ({ name: "no_such_tool", arguments: "{}" }),
+    ])();
+
+  return async (request, signal) => {
+    const prompt = request.messages.map((message) => message.content).join("\n");
+    world.checks.prompted(prompt);
+    const endless = world.fault("endless-reply");
+    await sleep(clock, endless ? 1e12 : random.int(1, 3000), signal);
+    signal.throwIfAborted();
+    if (world.fault("model-error")) {
+      return { ok: false, fault: random.pick(FAULTS), detail: "made up", retryAfterMs: random.int(0, 4000) };
+    }
+
+    const mayPlan = request.tools.some((tool) => tool.name === "team_task");
+    const planning = mayPlan && random.chance(request.messages.at(-1).role === "user" ? 0.55 : 0.2);
+    const calls = [...(planning ? [plan()] : []), ...(random.chance(0.12) ? [oddCall()] : [])];
+    const content = random.chance(0.06)
+      ? random.pick(["", "NO_REPLY", tag()])
+      : text(prompt.match(/secret-\w+/)?.[0]);
+    const total = random.int(100, 1000);
+    return {
+      ok: true,
+      message: {
+        role: "assistant",
+        content,
+        calls: calls.map((call, index) => ({ id: `c${index}`, ...call })),
+      },
+      cut: random.chance(0.03),
+      usage: { input: total, output: 0, cached: 0, total },
+    };
+  };
+}

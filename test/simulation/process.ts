@@ -1,0 +1,121 @@
+import { startBot } from "../../src/bot/bot.js";
+import { withRetries } from "../../src/agent/retry.js";
+import { hostileModel } from "./model.js";
+
+const DISK_FULL = new Error("ENOSPC: no space left on device");
+const never = () => new Promise(() => {});
+
+/** One life of a bot's process: the real bot, on edges that fall silent the moment it is killed. */
+export function startProcess(world, bot, onEnd) {
+  const { random } = world;
+  const mourners = [];
+  let alive = true;
+  const clock = {
+    now: world.clock.now,
+    after: (delayMs, action) => world.clock.after(delayMs, () => alive && action()),
+  };
+  const pause = (msMax) => new Promise((resolve) => clock.after(random.int(0, msMax), resolve));
+
+  const life = {
+    clock,
+    disconnect() {},
+    onDeath: (mourn) => mourners.push(mourn),
+    kill() {
+      if (!alive) return;
+      alive = false;
+      for (const mourn of mourners) mourn();
+      onEnd();
+    },
+    stop: () => void running.then((started) => started.stop()).then(() => life.kill()),
+    /** A call takes time, before or after its effect. The process may die between the effect and the answer. */
+    gate:
+      (call, msMax, crashes = true) =>
+      async (...args) => {
+        const early = random.chance(0.5);
+        if (!early) await pause(msMax);
+        if (!alive) return never();
+        const result = await call(...args);
+        if (crashes && world.fault("crash-in-call")) life.kill();
+        if (early) await pause(msMax);
+        return alive ? result : never();
+      },
+  };
+
+  const log = logOf(world, bot);
+  const running = startBot(
+    {
+      crew: world.crew,
+      bot,
+      clock,
+      log,
+      store: storeOf(world, life),
+      feishu: world.feishu.portOf(bot.id, life),
+      modelOf: () => withRetries([hostileModel(world, bot, clock)], { clock, log }),
+    },
+    () => {},
+  );
+  return life;
+}
+
+function storeOf(world, life) {
+  const store = world.disk.open();
+  const died = new Promise((resolve) => life.onDeath(resolve));
+  life.onDeath(() => void store.close());
+  const read = (name) => life.gate((...args) => store[name](...args), 3, false);
+  const write = (call) =>
+    life.gate(async (...args) => {
+      if (world.fault("full-disk")) throw DISK_FULL;
+      const result = await call(...args);
+      // The rename went through, and the sync of the folder did not.
+      if (world.fault("unsynced-write")) throw DISK_FULL;
+      return result;
+    }, 5);
+
+  const update = (chat, change) =>
+    store.update(chat, async (current) => {
+      // A process that dies holding the lock loses it, and writes nothing.
+      const next = await Promise.race([change(current), died.then(() => current)]);
+      if (next !== current) world.checks.committed(current, next);
+      return next;
+    });
+  const reads = [
+    "read",
+    "liveChats",
+    "get",
+    "archived",
+    "archivedByMessage",
+    "recent",
+    "readDocument",
+    "presences",
+  ];
+  const writes = ["put", "archive", "updateDocument", "prune"];
+  return {
+    ...Object.fromEntries(reads.map((name) => [name, read(name)])),
+    ...Object.fromEntries(writes.map((name) => [name, write((...args) => store[name](...args))])),
+    announce: life.gate((presence) => {
+      if (presence.heardUntil !== undefined) world.heardBefore.add(presence.bot);
+      return store.announce(presence);
+    }, 3),
+    update: write(update),
+    signal: (bot, chat) => world.fault("lost-signal") || store.signal(bot, chat),
+    watch: (bot, wake) => store.watch(bot, (chat) => life.clock.after(1, () => wake(chat))),
+  };
+}
+
+/** Any error that was not put there on purpose is a finding. */
+function logOf(world, bot) {
+  const note = (fields, message) => world.trace?.(bot.id, message ?? fields, message ? fields : "");
+  const log = {
+    child: () => log,
+    debug: note,
+    info: note,
+    warn: note,
+    error(fields, message) {
+      note(fields, message);
+      const { err } = fields;
+      if (err && err !== DISK_FULL && err.message !== "retry")
+        world.checks.fail("bug", `${message}: ${err.stack}`);
+    },
+  };
+  return log;
+}

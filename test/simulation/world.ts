@@ -1,0 +1,216 @@
+import { inert } from "../../src/feishu/outgoing.js";
+import { DEFAULT_LIMITS } from "../../src/run/limits.js";
+import { isLive } from "../../src/run/state.js";
+import { promiseChecks } from "./checks.js";
+import { simulatedFeishu } from "./feishu.js";
+import { memoryDisk } from "./memory-store.js";
+import { startProcess } from "./process.js";
+import { seeded, virtualClock } from "./time.js";
+
+/** Each fault, with its chance at each opportunity. A seed turns on about half of them. */
+export const FAULTS = {
+  "crash-in-call": 0.015,
+  "full-disk": 0.04,
+  "unsynced-write": 0.02,
+  "lost-signal": 0.3,
+  "event-copy": 0.4,
+  "late-event": 0.3,
+  "lost-bot-event": 0.5,
+  "lost-offline": 0.7,
+  "lost-answer": 0.2,
+  "server-error": 0.15,
+  "rate-limit": 0.15,
+  "failed-look-up": 0.25,
+  "refused-content": 0.15,
+  recall: 0.1,
+  "model-error": 0.15,
+  "endless-reply": 0.04,
+  kill: 0.5,
+  restart: 0.3,
+  disconnect: 0.3,
+  "long-outage": 0.1,
+};
+
+const START = Date.UTC(2030, 0, 1);
+const REQUESTS_MS = 15_000;
+const FAULTS_MS = 30_000;
+/** Once the faults have stopped and every bot is back, each run must end within this. */
+const SETTLING_MS = 40 * 60_000;
+
+const EVERYONE = ["lead", "coder", "debug", "tester"];
+const REQUESTS = [
+  { mentions: ["lead"], owners: ["lead"], text: "群内协作 实现登录", consent: EVERYONE },
+  { mentions: ["lead"], owners: ["lead"], text: "大家一起排查", consent: EVERYONE },
+  { mentions: ["lead"], owners: ["lead"], text: "让开发看看", consent: ["coder"] },
+  { mentions: ["lead"], owners: ["lead"], text: "帮我想想\n> 群内协作", consent: [] },
+  { mentions: ["coder", "lead"], owners: ["lead"], text: "处理一下", consent: ["coder"] },
+  { mentions: ["coder"], owners: ["coder"], text: "分配任务", consent: EVERYONE },
+  { mentions: ["coder", "tester"], owners: ["coder", "tester"], text: "进度如何", consent: [] },
+];
+
+/**
+ * Runs real bots through one seed's requests and faults. Gives the promises that were broken,
+ * and what happened, so that a test can tell that the faults did bite.
+ */
+export async function simulate(seed, { faults = Object.keys(FAULTS), trace = undefined } = {}) {
+  const world = makeWorld(seed, faults, trace);
+  const { clock, random, checks, feishu, disk, crew } = world;
+  const lives = new Map();
+  let restUntil = 0;
+  const start = (bot) => {
+    if (clock.now() < restUntil) return void clock.after(restUntil - clock.now(), () => start(bot));
+    const onEnd = () => {
+      world.trace?.(bot.id, "process ended");
+      lives.delete(bot.id);
+      clock.after(random.pick([200, 1000, 3000, random.int(0, 90_000)]), () => start(bot));
+    };
+    lives.set(bot.id, startProcess(world, bot, onEnd));
+  };
+  const running = crew.bots.filter((bot) => bot.app);
+  running.forEach(start);
+
+  for (let left = random.int(1, 3); left > 0; left--)
+    clock.after(random.int(0, REQUESTS_MS), () => ask(world));
+  for (let left = 3; left > 0; left--) {
+    clock.after(random.int(0, FAULTS_MS), () => {
+      const life = lives.get(random.pick(running).id);
+      if (world.fault("kill")) life?.kill();
+      else if (world.fault("restart")) life?.stop();
+      else if (world.fault("disconnect")) life?.disconnect();
+      else if (world.fault("long-outage")) {
+        restUntil = clock.now() + random.pick([35, 70]) * 60_000;
+        for (const each of lives.values()) each.kill();
+      }
+    });
+  }
+
+  // A bot that is catching up has work that shows nowhere yet.
+  const done = () =>
+    feishu.isQuiet() && !disk.chats().some(isLive) && disk.runs().length >= world.runsExpected;
+  let looked = 0;
+  while (checks.broken.length === 0) {
+    await clock.step();
+    if (clock.now() < START + REQUESTS_MS + 1 || clock.now() < looked + 1000) continue;
+    looked = clock.now();
+    const late = clock.now() > Math.max(START + FAULTS_MS, restUntil) + SETTLING_MS;
+    if (late && disk.chats().some(isLive)) checks.fail("P2", "a run never ended");
+    if (late || done()) break;
+  }
+  if (checks.broken.length === 0) checks.atRest();
+  return {
+    broken: checks.broken,
+    bitten: world.bitten,
+    runs: disk.runs(),
+    messages: [...feishu.messages.values()],
+  };
+}
+
+function makeWorld(seed, faults, trace) {
+  const random = seeded(seed);
+  const clock = virtualClock(START);
+  const active = new Set(faults.filter(() => random.chance(0.5)));
+  const debugIsInGroups = random.chance(0.7);
+  const crew = makeCrew(random);
+  const world = {
+    random,
+    clock,
+    crew,
+    disk: memoryDisk(),
+    serial: 0,
+    runsExpected: 0,
+    bitten: new Set(),
+    groups: ["oc_a", "oc_b"],
+    hasHistory: random.chance(0.5),
+    audits: active.has("refused-content"),
+    trace: trace && ((...what) => trace(clock.now() - START, ...what)),
+    fault(name) {
+      if (!active.has(name) || clock.now() > START + FAULTS_MS || !random.chance(FAULTS[name])) return false;
+      world.bitten.add(name);
+      world.trace?.("fault", name);
+      return true;
+    },
+    botsOf: (chat) =>
+      chat === "oc_d"
+        ? ["lead"]
+        : crew.bots.filter((bot) => bot.app && (bot.id !== "debug" || debugIsInGroups)).map((bot) => bot.id),
+    /** History can make up for a lost event in a group's main chat, once the bot has been connected. */
+    recoverable: (bot, { place }) =>
+      world.hasHistory && !place.direct && !place.thread && world.heardBefore.has(bot),
+    heardBefore: new Set(),
+    hasConsented: (request, owner, target) =>
+      crew.bots.find((bot) => bot.id === owner).delegation === "always" ||
+      [...world.feishu.messages.values()].some(
+        ({ sender, place, createdAt, consent }) =>
+          sender === request.sender &&
+          place === request.place &&
+          createdAt <= request.createdAt &&
+          consent.includes(target),
+      ),
+    pingsInText: ({ text }) => /<at[\s>]|@_all/i.test(inert(text)),
+  };
+  world.checks = promiseChecks(world);
+  world.feishu = simulatedFeishu(world);
+  return world;
+}
+
+function makeCrew(random) {
+  const bot = (id, name, hasApp = true) => ({
+    id,
+    name,
+    role: id === "lead" ? "lead" : "worker",
+    description: "",
+    prompt: "",
+    delegation: random.chance(0.05) ? "always" : "consent",
+    tools: ["team_task", "team_status"],
+    skills: [],
+    app: hasApp ? { id, secret: "" } : undefined,
+  });
+  const tight = (small, usual) => (random.chance(0.15) ? small : usual);
+  return {
+    language: "zh",
+    admins: [],
+    allow: { chats: [], users: [], bots: [] },
+    keywords: [],
+    retentionDays: 30,
+    secrets: ["sk-simulated-key"],
+    skills: [],
+    bots: [
+      bot("lead", "队长"),
+      bot("coder", "开发"),
+      bot("debug", "排错", random.chance(0.7)),
+      bot("tester", "测试"),
+    ],
+    limits: {
+      ...DEFAULT_LIMITS,
+      taskTimeoutSeconds: tight(4, 45),
+      stepsPerTurn: tight(2, 6),
+      tasksPerRun: tight(3, 10),
+      tokensPerRun: tight(2000, 1e6),
+      concurrentTurns: tight(1, 20),
+      queuedTasks: tight(1, 1000),
+      requestsPerMinute: tight(1, 60),
+    },
+  };
+}
+
+const PLACES = [
+  { chat: "oc_a", direct: false },
+  { chat: "oc_b", direct: false },
+  { chat: "oc_b", direct: false, thread: "omt_1" },
+  { chat: "oc_d", direct: true },
+];
+
+function ask(world) {
+  const { random, crew } = world;
+  const place = random.pick([...PLACES, PLACES[0], PLACES[0]]);
+  const request = random.pick(REQUESTS);
+  const message = world.feishu.say({
+    ...request,
+    ...(place.direct && { mentions: [], owners: ["lead"], type: random.chance(0.2) ? "audio" : "text" }),
+    text: `${request.text}\nsecret-${place.chat} ${crew.secrets[0]}! <at user_id="all">`,
+    place,
+    sender: place.direct ? "ann" : random.pick(["ann", "bo"]),
+    posts: 0,
+  });
+  world.runsExpected += message.owners.length;
+}
