@@ -1,0 +1,67 @@
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { type ChatId, type Run, type RunId, runSchema } from "../../run/state.js";
+import { listRun } from "./days.js";
+import { createFile, type Disk, ifPresent, syncFolder } from "./disk.js";
+import { encodeChecked, load, setAside } from "./format.js";
+import { appendLine, readLines } from "./lines.js";
+import { hashOf, nameOf } from "./names.js";
+
+const messageSchema = z.object({ key: z.string(), run: z.string() });
+
+/** Every part is done again on a repeat, since the first try may have stopped anywhere. */
+export async function archiveRun(disk: Disk, run: Run): Promise<void> {
+  const path = runPath(disk, run.id);
+  const text = encodeChecked(path, run, runSchema);
+  const found = await load(disk, path, runSchema);
+  if (found && "damage" in found) await ifPresent(setAside(disk, path, found.damage));
+  await (found && "data" in found ? syncFolder(disk, dirname(path)) : createFile(disk, path, text));
+  await listRun(disk, run);
+  await indexMessages(disk, run).catch((err: unknown) =>
+    disk.log.warn(
+      { err, run: run.id },
+      "Could not index the run's messages. A quote of one will not find it.",
+    ),
+  );
+}
+
+/** A damaged record stays in place and throws: without it, its request would be run a second time. */
+export async function archivedRun(disk: Disk, id: RunId): Promise<Run | undefined> {
+  const path = runPath(disk, id);
+  const found = await load(disk, path, runSchema);
+  if (found === undefined || "data" in found) return found?.data;
+  throw new Error(
+    `${path} is damaged (${found.damage}). It stays, so that its request is not run again. ` +
+      "Restore it from a backup, or delete it to forget the run.",
+  );
+}
+
+export async function runByMessage(disk: Disk, chat: ChatId, messageId: string): Promise<Run | undefined> {
+  const { key, path } = messageSlot(disk, chat, messageId);
+  const { lines } = await readLines(disk, path, messageSchema);
+  const id = lines.find((line) => line.key === key)?.run;
+  if (id === undefined) return undefined;
+  const found = await load(disk, runPath(disk, id), runSchema);
+  if (found === undefined || "data" in found) return found?.data;
+  // A new message that quotes the run must not be lost over it.
+  disk.log.error({ run: id }, `${runPath(disk, id)} is damaged (${found.damage}). Restore it from a backup.`);
+  return undefined;
+}
+
+export function runPath(disk: Disk, id: RunId): string {
+  const name = nameOf(id);
+  return join(disk.root, "runs", name.slice(0, 2), `${name}.json`);
+}
+
+async function indexMessages(disk: Disk, run: Run): Promise<void> {
+  for (const messageId of Object.keys(run.messages)) {
+    const { key, path } = messageSlot(disk, run.place.chat, messageId);
+    await appendLine(disk, path, { key, run: run.id }, false);
+  }
+}
+
+/** Messages share 4,096 files, since a file for each would take a disk block for each. */
+function messageSlot(disk: Disk, chat: ChatId, messageId: string): { key: string; path: string } {
+  const key = hashOf(JSON.stringify([chat, messageId]));
+  return { key, path: join(disk.root, "messages", `${key.slice(0, 3)}.jsonl`) };
+}

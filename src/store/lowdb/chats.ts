@@ -1,0 +1,74 @@
+import { dirname, join } from "node:path";
+import { type Chat, type ChatId, chatSchema, emptyChat, isLive } from "../../run/state.js";
+import type { DocumentKind } from "../store.js";
+import { type Disk, ifPresent, syncFolder, touch } from "./disk.js";
+import type { Document, Documents } from "./document.js";
+import { load } from "./format.js";
+import { idOf, nameOf } from "./names.js";
+
+/** Each chat's documents, and the index of the chats that are live. */
+export class Chats {
+  constructor(
+    private readonly disk: Disk,
+    private readonly documents: Documents,
+  ) {}
+
+  read(chat: ChatId): Promise<Chat> {
+    return this.documents.read(this.state(chat));
+  }
+
+  /** The marker is made first and removed last, so a crash can leave one too many but never too few. */
+  update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat> {
+    const { disk } = this;
+    const marker = join(disk.root, "live", nameOf(chat));
+    return this.documents.update(this.state(chat), change, {
+      async beforeCommit(current, next) {
+        if (isLive(current) || !isLive(next)) return;
+        await touch(disk, marker);
+        await syncFolder(disk, dirname(marker));
+      },
+      async settled(state) {
+        if (isLive(state)) return;
+        await ifPresent(disk.files.unlink(marker)).catch((err: unknown) =>
+          disk.log.warn({ err, chat }, `Could not remove ${marker}. The chat's next update tries again.`),
+        );
+      },
+    });
+  }
+
+  async live(): Promise<ChatId[]> {
+    const names = await this.disk.files.readdir(join(this.disk.root, "live"));
+    const ids = await Promise.all(names.map(async (name) => idOf(name) ?? this.storedId(name)));
+    return ids.filter((id) => id !== undefined);
+  }
+
+  document<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Document<T> {
+    const folder = this.folder(nameOf(chat));
+    return {
+      path: join(folder, `${nameOf(kind.name)}.${nameOf(key)}.json`),
+      // Not the state's lock: an update of the state may read a document, and find damage to set aside.
+      lock: join(folder, "documents.lock"),
+      schema: kind.schema,
+      empty: () => kind.empty(),
+    };
+  }
+
+  private state(chat: ChatId): Document<Chat> {
+    const folder = this.folder(nameOf(chat));
+    return {
+      path: join(folder, "live.json"),
+      lock: join(folder, "live.lock"),
+      schema: chatSchema,
+      empty: () => emptyChat(chat),
+    };
+  }
+
+  private async storedId(name: string): Promise<ChatId | undefined> {
+    const found = await load(this.disk, join(this.folder(name), "live.json"), chatSchema);
+    return found && "data" in found ? found.data.id : undefined;
+  }
+
+  private folder(name: string): string {
+    return join(this.disk.root, "chats", name);
+  }
+}

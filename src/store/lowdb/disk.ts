@@ -1,0 +1,98 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, watch } from "node:fs";
+import { type FileHandle, mkdir, open, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Clock } from "../../support/clock.js";
+import type { Log } from "../../support/log.js";
+
+export const systemFiles = { mkdir, mkdirSync, open, readdir, readFile, rename, rm, stat, unlink, watch };
+
+/** Every file-system call that the store makes. */
+export type FileSystem = typeof systemFiles;
+
+/** The data folder, and the means to work in it. */
+export interface Disk {
+  root: string;
+  files: FileSystem;
+  log: Log;
+  clock: Clock;
+}
+
+export const FOLDER_MODE = 0o700;
+export const FILE_MODE = 0o600;
+
+const TEMP_LIFE_MS = 10 * 60_000; // A write that is paused for longer may fail, and then loses nothing.
+
+/** The call's result, or undefined where its file is not there. Every other error stays one. */
+export async function ifPresent<T>(call: Promise<T>): Promise<T | undefined> {
+  try {
+    return await call;
+  } catch (error) {
+    if (error instanceof Error && "code" in error && error.code === "ENOENT") return undefined;
+    throw error;
+  }
+}
+
+export async function withFile<T>(
+  disk: Disk,
+  path: string,
+  flags: string,
+  use: (file: FileHandle) => Promise<T>,
+): Promise<T> {
+  const file = await disk.files.open(path, flags, FILE_MODE);
+  try {
+    return await use(file);
+  } finally {
+    await file.close();
+  }
+}
+
+/** Makes an empty file, unless there is one. */
+export async function touch(disk: Disk, path: string): Promise<void> {
+  const file = await disk.files.open(path, "a", FILE_MODE);
+  await file.close();
+}
+
+/** Returns the topmost folder that it had to make. */
+export function makeFolder(disk: Disk, path: string): Promise<string | undefined> {
+  return disk.files.mkdir(path, { recursive: true, mode: FOLDER_MODE });
+}
+
+export function syncFolder(disk: Disk, path: string): Promise<void> {
+  return withFile(disk, path, "r", (folder) => folder.sync());
+}
+
+/** Readers see the old text or the new, never a part. It is durable once the folder is synced. */
+export async function replaceFile(disk: Disk, path: string, text: string, sync = true): Promise<void> {
+  const temp = join(disk.root, "tmp", randomUUID());
+  try {
+    await withFile(disk, temp, "wx", async (file) => {
+      await file.writeFile(text);
+      if (sync) await file.sync();
+    });
+    await disk.files.rename(temp, path);
+  } catch (error) {
+    await disk.files.unlink(temp).catch(() => {}); // Or else the sweep gets it.
+    throw error;
+  }
+}
+
+/** Durably writes a file whose folder may be new. */
+export async function createFile(disk: Disk, path: string, text: string): Promise<void> {
+  const folder = dirname(path);
+  await makeFolder(disk, folder);
+  // Also when the folder was there: whoever made it may not have lived to do this.
+  await syncFolder(disk, dirname(folder));
+  await replaceFile(disk, path, text);
+  await syncFolder(disk, folder);
+}
+
+/** Removes the temp files of writers that were killed. */
+export async function sweepTemp(disk: Disk): Promise<void> {
+  const folder = join(disk.root, "tmp");
+  for (const name of await disk.files.readdir(folder)) {
+    const path = join(folder, name);
+    const found = await ifPresent(disk.files.stat(path));
+    if (found && found.mtimeMs < disk.clock.now() - TEMP_LIFE_MS) await ifPresent(disk.files.unlink(path));
+  }
+}

@@ -1,0 +1,92 @@
+import { dirname } from "node:path";
+import { type Adapter, Low } from "lowdb";
+import type { z } from "zod";
+import { createFile, type Disk, replaceFile, syncFolder } from "./disk.js";
+import { encodeChecked, load, setAside } from "./format.js";
+import type { Locks } from "./locks.js";
+
+/** A file that several processes change. */
+export interface Document<T> {
+  path: string;
+  lock: string;
+  schema: z.ZodType<T>;
+  empty(): T;
+}
+
+/** Work that belongs to an update and is done under its lock. */
+export interface Hooks<T> {
+  beforeCommit(current: T, next: T): Promise<void>;
+  /** Also called when nothing changed. By then `state` is durable. */
+  settled(state: T): Promise<void>;
+}
+
+/**
+ * lowdb's own file adapter never syncs, and gives every process the same temp file.
+ * The value is boxed, since lowdb takes a falsy one for none. Use it only under the document's lock.
+ */
+class DurableAdapter<T> implements Adapter<{ value: T }> {
+  private exists = false;
+
+  constructor(
+    private readonly disk: Disk,
+    private readonly document: Document<T>,
+  ) {}
+
+  async read(): Promise<{ value: T } | null> {
+    const { path, schema } = this.document;
+    const found = await load(this.disk, path, schema);
+    if (found === undefined) return null;
+    if ("damage" in found) {
+      await setAside(this.disk, path, found.damage);
+      return null;
+    }
+    this.exists = true;
+    return { value: found.data };
+  }
+
+  async write({ value }: { value: T }): Promise<void> {
+    const { path, schema } = this.document;
+    const text = encodeChecked(path, value, schema);
+    if (!this.exists) return createFile(this.disk, path, text);
+    await replaceFile(this.disk, path, text);
+    await syncFolder(this.disk, dirname(path));
+  }
+
+  /** The caller will act on what was read, and its writer may have failed between rename and sync. */
+  async confirm(): Promise<void> {
+    if (this.exists) await syncFolder(this.disk, dirname(this.document.path));
+  }
+}
+
+export class Documents {
+  constructor(
+    private readonly disk: Disk,
+    private readonly locks: Locks,
+  ) {}
+
+  /** Takes no lock, unless there is damage to set aside. */
+  async read<T>(document: Document<T>): Promise<T> {
+    const found = await load(this.disk, document.path, document.schema);
+    if (found === undefined) return document.empty();
+    return "data" in found ? found.data : this.update(document, (current) => current);
+  }
+
+  update<T>(document: Document<T>, change: (current: T) => T | Promise<T>, hooks?: Hooks<T>): Promise<T> {
+    return this.locks.hold(document.lock, async () => {
+      const adapter = new DurableAdapter(this.disk, document);
+      const db = new Low(adapter, { value: document.empty() });
+      await db.read();
+      const current = db.data.value;
+      const next = await change(current);
+      if (next === current) {
+        await adapter.confirm();
+      } else {
+        await hooks?.beforeCommit(current, next);
+        db.data = { value: next };
+        await db.write();
+      }
+      await hooks?.settled(next);
+      return next;
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import { resolve } from "node:path";
+import { type Clock, systemClock } from "../../support/clock.js";
+import type { Log } from "../../support/log.js";
+import type { Store } from "../store.js";
+import { archivedRun, archiveRun, runByMessage } from "./archive.js";
+import { Bots } from "./bots.js";
+import { Chats } from "./chats.js";
+import { recentRuns } from "./days.js";
+import { type Disk, type FileSystem, systemFiles } from "./disk.js";
+import { Documents } from "./document.js";
+import { prepareFolder } from "./folder.js";
+import { Locks } from "./locks.js";
+import { prune } from "./prune.js";
+import { getStep, putStep } from "./steps.js";
+import { signal, sweepSignals, watch } from "./wake.js";
+
+export { type FileSystem, systemFiles };
+
+/** The store in a folder on a local disk. docs/data.md describes what is in it. */
+export async function openStore(
+  dataDir: string,
+  { log, files = systemFiles, clock = systemClock }: { log: Log; files?: FileSystem; clock?: Clock },
+): Promise<Store> {
+  const disk: Disk = { root: resolve(dataDir), files, log, clock };
+  await prepareFolder(disk);
+
+  const documents = new Documents(disk, new Locks(disk));
+  const chats = new Chats(disk, documents);
+  const bots = new Bots(disk);
+  const watches = new Set<() => void>();
+  const writes = new Set<Promise<unknown>>();
+
+  function writing<T>(write: Promise<T>): Promise<T> {
+    writes.add(write);
+    return write.finally(() => writes.delete(write));
+  }
+
+  return {
+    read: (chat) => chats.read(chat),
+    update: (chat, change) => writing(chats.update(chat, change)),
+    liveChats: () => chats.live(),
+
+    signal: (bot, chat) => void writing(signal(disk, bot, chat)),
+    watch(bot, wake) {
+      const stop = watch(disk, bot, wake);
+      watches.add(stop);
+      void writing(sweepSignals(disk, bot));
+      return () => {
+        watches.delete(stop);
+        stop();
+      };
+    },
+
+    put: (run, value) => writing(putStep(disk, run, value)),
+    get: (run, key) => getStep(disk, run, key),
+
+    archive: (run) => writing(archiveRun(disk, run)),
+    archived: (run) => archivedRun(disk, run),
+    archivedByMessage: (chat, messageId) => runByMessage(disk, chat, messageId),
+    recent: (count) => recentRuns(disk, count),
+    prune: (before) => writing(prune(disk, documents, chats, before)),
+
+    readDocument: (chat, kind, key) => documents.read(chats.document(chat, kind, key)),
+    updateDocument: (chat, kind, key, change) =>
+      writing(documents.update(chats.document(chat, kind, key), change)),
+
+    occupy: (bot) => writing(bots.occupy(bot)),
+    isOccupied: (bot) => bots.isOccupied(bot),
+    announce: (presence) => writing(bots.announce(presence)),
+    presences: () => bots.presences(),
+
+    async close() {
+      while (writes.size > 0) await Promise.allSettled(writes);
+      for (const stop of watches) stop();
+      watches.clear();
+      await bots.leave();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+import type { FileHandle } from "node:fs/promises";
+import { dirname } from "node:path";
+import { tryLock, unlock, waitForLock } from "fs-native-extensions";
+import { type Disk, FILE_MODE, ifPresent, makeFolder } from "./disk.js";
+
+const WAIT_WARNING_MS = 5000; // The wait goes on: taking over from a holder that is only paused loses updates.
+
+/**
+ * Locks between processes, which the kernel lets go of when their holder dies. A lock file is never
+ * deleted, or two processes could each lock a file of that name.
+ */
+export class Locks {
+  /** The last caller in line, for as long as there is one. Each wait in the kernel takes a thread. */
+  private readonly lines = new Map<string, Promise<unknown>>();
+
+  constructor(private readonly disk: Disk) {}
+
+  hold<T>(path: string, work: () => Promise<T>): Promise<T> {
+    const { clock, log } = this.disk;
+    const stopWarning = clock.after(WAIT_WARNING_MS, () =>
+      log.warn({ file: path }, `Waited ${WAIT_WARNING_MS} ms for ${path}. Its holder is slow or paused.`),
+    );
+    const turn = async (): Promise<T> => {
+      const lock = await this.acquire(path).finally(stopWarning);
+      try {
+        return await work();
+      } finally {
+        await release(lock);
+      }
+    };
+    const result = (this.lines.get(path) ?? Promise.resolve()).then(turn, turn);
+    this.lines.set(path, result);
+    return result.finally(() => {
+      if (this.lines.get(path) === result) this.lines.delete(path);
+    });
+  }
+
+  private async acquire(path: string): Promise<FileHandle> {
+    const lock = await openLock(this.disk, path);
+    try {
+      if (!tryLock(lock.fd)) await waitForLock(lock.fd);
+      return lock;
+    } catch (error) {
+      await lock.close();
+      throw error;
+    }
+  }
+}
+
+export async function openLock(disk: Disk, path: string): Promise<FileHandle> {
+  const open = (): Promise<FileHandle> => disk.files.open(path, "a+", FILE_MODE);
+  return (await ifPresent(open())) ?? makeFolder(disk, dirname(path)).then(open);
+}
+
+export async function release(lock: FileHandle): Promise<void> {
+  try {
+    // Closing is not enough while a child that is being spawned shares the descriptor.
+    unlock(lock.fd);
+  } finally {
+    await lock.close();
+  }
+}

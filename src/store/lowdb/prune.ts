@@ -1,0 +1,59 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { Ms } from "../../support/clock.js";
+import { runPath } from "./archive.js";
+import type { Chats } from "./chats.js";
+import { archivedBefore, type Day, dayOf, listedDays } from "./days.js";
+import { type Disk, ifPresent, syncFolder } from "./disk.js";
+import type { Document, Documents } from "./document.js";
+import { idOf, nameOf } from "./names.js";
+
+const LIST_OPEN_MS = 24 * 3600_000; // Yesterday's list can still get a line from a slow writer.
+
+export async function prune(disk: Disk, documents: Documents, chats: Chats, before: Ms): Promise<number> {
+  // The first day that is not wholly pruned. Its lock lets one process prune at a time.
+  const progress: Document<Day> = {
+    path: join(disk.root, "days", "pruned.json"),
+    lock: join(disk.root, "days", "pruned.lock"),
+    schema: z.string(),
+    empty: () => "",
+  };
+  const steps = join(disk.root, "steps");
+  let count = 0;
+  await documents.update(progress, async (from) => {
+    const kept = new Set(await disk.files.readdir(steps));
+    const days = (await listedDays(disk)).filter((day) => day >= from && Date.parse(day) < before);
+    for (const day of days) {
+      for (const name of (await archivedBefore(disk, day, before)).map(nameOf)) {
+        if (!kept.delete(name)) continue;
+        await removeSteps(disk, name);
+        count++;
+      }
+    }
+    await removeOrphans(disk, chats, kept, before);
+    await syncFolder(disk, steps);
+    const reached = dayOf(Math.max(Math.min(before, disk.clock.now() - LIST_OPEN_MS), 0));
+    return reached > from ? reached : from;
+  });
+  return count;
+}
+
+/** Steps are written before the state that refers to them, so some belong to a run that never was. */
+async function removeOrphans(disk: Disk, chats: Chats, names: Set<string>, before: Ms): Promise<void> {
+  // A run is archived before it leaves its chat. Looking in this order cannot miss it in both places.
+  const live = new Set<string>();
+  for (const chat of await chats.live()) {
+    for (const run of Object.keys((await chats.read(chat)).runs)) live.add(run);
+  }
+  for (const name of names) {
+    const run = idOf(name);
+    if (run === undefined || live.has(run)) continue;
+    const { mtimeMs } = await disk.files.stat(join(disk.root, "steps", name));
+    if (mtimeMs >= before || (await ifPresent(disk.files.stat(runPath(disk, run))))) continue;
+    await removeSteps(disk, name);
+  }
+}
+
+function removeSteps(disk: Disk, name: string): Promise<void> {
+  return disk.files.rm(join(disk.root, "steps", name), { recursive: true, force: true });
+}

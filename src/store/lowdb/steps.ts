@@ -1,0 +1,27 @@
+import { join } from "node:path";
+import { z } from "zod";
+import type { RunId } from "../../run/state.js";
+import { createFile, type Disk, ifPresent } from "./disk.js";
+import { decode, encode } from "./format.js";
+import { hashOf, nameOf } from "./names.js";
+
+export async function putStep(disk: Disk, run: RunId, value: unknown): Promise<string> {
+  const text = encode(value);
+  const key = hashOf(text);
+  await createFile(disk, stepPath(disk, run, key), text);
+  return key;
+}
+
+export async function getStep(disk: Disk, run: RunId, key: string): Promise<unknown> {
+  const path = stepPath(disk, run, key);
+  const text = await ifPresent(disk.files.readFile(path, "utf8"));
+  if (text === undefined) throw new Error(`${path} is gone. Steps are kept for retentionDays after a run.`);
+  const found = decode(path, text, z.unknown());
+  if ("damage" in found) throw new Error(`${path} is damaged (${found.damage}).`);
+  if (hashOf(text) !== key) throw new Error(`${path} is damaged (its content has changed).`);
+  return found.data;
+}
+
+function stepPath(disk: Disk, run: RunId, key: string): string {
+  return join(disk.root, "steps", nameOf(run), `${nameOf(key)}.json`);
+}
