@@ -1,0 +1,96 @@
+import { z } from "zod";
+import type { Endpoint } from "./crew.js";
+import type { Findings } from "./findings.js";
+import { httpUrlOf, isLoopback } from "./url.js";
+import { section, word } from "./values.js";
+import type { Variables } from "./variables.js";
+
+const OPENAI_URL = "https://api.openai.com/v1";
+const PLACEHOLDER_KEY = "none"; // Local servers take any key, and the client sends none that is empty.
+
+const baseUrl = word
+  .transform((value) => httpUrlOf(value)?.href.replace(/(?:\/+chat\/completions)?\/*$/i, ""))
+  .pipe(z.string("must be a URL such as https://api.deepseek.com/v1, with no password, query or space."));
+
+const model = word.refine(
+  (value) => /^[^\s,，、：#]+$/.test(value),
+  'must be one model\'s name, with no space, comma or "#".',
+);
+
+/** The keys that choose a model, in a bot file and in its `fallback`. */
+export const ENDPOINT_KEYS = {
+  model,
+  baseUrl,
+  apiKeyEnv: word.refine(
+    (value) => /^[A-Z_][A-Z\d_]*$/.test(value),
+    "must be a variable's name in upper case, such as DEEPSEEK_API_KEY. The key itself goes in .env.",
+  ),
+  extra: z.record(z.string(), z.unknown(), "must be a map of request fields, such as {temperature: 0.2}."),
+};
+
+const choice = section(ENDPOINT_KEYS);
+type Choice = z.output<typeof choice>;
+
+export const fallback = z.preprocess(
+  (value) => (typeof value === "string" ? { model: value } : value),
+  choice,
+);
+
+/** Where requests go, and with which key. */
+type Access = Pick<Endpoint, "baseUrl" | "apiKey">;
+
+/** What the OPENAI_* variables say. */
+export type ModelDefaults = Partial<Pick<Endpoint, "baseUrl" | "apiKey" | "model">>;
+
+export function readModelDefaults(variables: Variables): ModelDefaults {
+  return {
+    baseUrl: variables.checked("OPENAI_BASE_URL", baseUrl),
+    apiKey: variables.secret("OPENAI_API_KEY"),
+    model: variables.checked("OPENAI_MODEL", model),
+  };
+}
+
+/** A bot's model and then its fallback. None when neither a key nor a base URL is set. */
+export function endpointsOf(
+  bot: Choice & { file: string; fallback?: Choice },
+  defaults: ModelDefaults,
+  variables: Variables,
+  findings: Findings,
+): Endpoint[] {
+  /** A key goes only to the server that it was given for: the first of `known` is the one to inherit. */
+  const accessOf = (own: Choice, prefix: string, known: [Access, ...Access[]]): Access => {
+    const url = new URL(own.baseUrl ?? known[0].baseUrl);
+    const apiKey = own.apiKeyEnv
+      ? variables.secret(own.apiKeyEnv)
+      : known.find((access) => new URL(access.baseUrl).origin === url.origin)?.apiKey;
+    if (own.apiKeyEnv && apiKey === undefined) {
+      findings.mistake(bot.file, `${prefix}apiKeyEnv`, `${own.apiKeyEnv} is not set. Set it in .env.`);
+    } else if (apiKey === undefined && !isLoopback(url)) {
+      findings.missing(
+        bot.file,
+        `${prefix}apiKeyEnv`,
+        `is needed, because no other server's key is sent to ${url.origin}. Name the variable that holds its key.`,
+      );
+    }
+    return { baseUrl: own.baseUrl ?? known[0].baseUrl, apiKey: apiKey ?? PLACEHOLDER_KEY };
+  };
+
+  const usual = { baseUrl: defaults.baseUrl ?? OPENAI_URL, apiKey: defaults.apiKey ?? PLACEHOLDER_KEY };
+  const first = accessOf(bot, "", [usual]);
+  const spare = bot.fallback ?? {};
+  const second = accessOf(spare, "fallback.", [first, usual]);
+  if (!(bot.baseUrl ?? bot.apiKeyEnv ?? defaults.baseUrl ?? defaults.apiKey)) return [];
+
+  const name = bot.model ?? defaults.model;
+  if (name === undefined) {
+    const fix = "Set OPENAI_MODEL, or model in each bot file.";
+    if (bot.baseUrl ?? bot.apiKeyEnv) findings.missing(bot.file, "model", `is missing. ${fix}`);
+    else variables.missing("OPENAI_MODEL", `is not set, though a key or a base URL is. ${fix}`);
+    return [];
+  }
+  const main = { ...first, model: name, extra: bot.extra ?? {} };
+  if (Object.keys(spare).length === 0) return [main];
+  // One provider refuses another's request fields.
+  const extra = spare.extra ?? (second.baseUrl === first.baseUrl ? main.extra : {});
+  return [main, { ...second, model: spare.model ?? name, extra }];
+}

@@ -1,0 +1,45 @@
+import { existsSync, statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { maskOf } from "../support/secrets.js";
+import { readBots } from "./bots.js";
+import type { Crew } from "./crew.js";
+import { readModelDefaults } from "./endpoints.js";
+import { readEnvironment } from "./environment.js";
+import { ConfigError } from "./error.js";
+import { Findings } from "./findings.js";
+import { readSettings } from "./settings.js";
+import { readSkills } from "./skills.js";
+import { Variables } from "./variables.js";
+
+/** Reads the crew in `dir`, with `env` over its `.env`. Throws a ConfigError that lists every mistake. */
+export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
+  const home = resolve(dir);
+  if (!existsSync(home) || !statSync(home).isDirectory()) {
+    throw new ConfigError(
+      `${home}: is not a folder. Create it, or name the crew's folder with --dir or CREW_HOME.`,
+    );
+  }
+  const findings = new Findings();
+  const variables = new Variables(home, env, findings);
+  const environment = readEnvironment(home, variables);
+  const settings = readSettings(home, findings);
+  const shelf = readSkills(home, findings);
+  const bots = readBots(home, { variables, defaults: readModelDefaults(variables), shelf }, findings);
+  variables.checkUnused(bots.map((bot) => bot.id));
+
+  const secrets = variables.secrets();
+  const mask = maskOf(secrets); // A secret may have been pasted where a key or a name belongs.
+  if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes.map(mask));
+  const warnings = findings.warnings.map(mask);
+  return { dir: home, ...environment, ...settings, bots, skills: shelf.skills, secrets, warnings };
+}
+
+/** Throws a ConfigError unless every bot has a model. One without an app needs it too, as a subagent. */
+export function requireModels(crew: Crew): void {
+  const without = crew.bots.filter((bot) => bot.endpoints.length === 0).map((bot) => bot.id);
+  if (without.length === 0) return;
+  throw new ConfigError(
+    `${join(crew.dir, ".env")}: OPENAI_API_KEY: is not set, so there is no model for ${without.join(", ")}. ` +
+      "Set it and OPENAI_MODEL, and OPENAI_BASE_URL for a provider other than OpenAI.",
+  );
+}

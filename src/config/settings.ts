@@ -1,0 +1,76 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { z } from "zod";
+import { DEFAULT_LIMITS } from "../run/limits.js";
+import type { Crew } from "./crew.js";
+import { readLines } from "./files.js";
+import type { Findings } from "./findings.js";
+import { check, names, number, oneOf, phrases, section, text } from "./values.js";
+import { readYaml } from "./yaml.js";
+
+const DEFAULT_RETENTION_DAYS = 30;
+const SEE_LOG = "The log line of an ignored message gives it.";
+
+type Settings = Pick<Crew, "language" | "admins" | "allow" | "keywords" | "limits" | "retentionDays">;
+
+/** An id of the wrong kind would match nobody, and so lock people out without a word. */
+function ids(prefix: string, kind: string): z.ZodType<string[]> {
+  return names.superRefine((list, context) => {
+    for (const [at, id] of list.entries()) {
+      if (id.startsWith(prefix) && /^[\w-]+$/.test(id)) continue;
+      const what = id.startsWith("ou_")
+        ? `${id} is an open_id, which differs from app to app`
+        : `entry ${at + 1} is not a ${kind}`;
+      context.addIssue(`${what}. Use the ${kind}, which starts with ${prefix}. ${SEE_LOG}`);
+    }
+  });
+}
+
+const people = ids("on_", "union_id");
+const seconds = number((value) => value > 0, "must be a number of seconds above 0, without a unit.");
+const count = number(
+  (value) => Number.isSafeInteger(value) && value > 0,
+  "must be a whole number above 0, without a unit.",
+);
+
+const crewYaml = section({
+  language: oneOf(["zh", "en"]),
+  admins: people,
+  allow: section({ chats: ids("oc_", "chat id"), users: people, bots: phrases }),
+  keywords: phrases.refine(
+    (list) => !list.some((keyword) => /[【】［］]/.test(keyword)),
+    "has full-width brackets. Write a list as [a, b].",
+  ),
+  retentionDays: number(Number.isSafeInteger, "must be a whole number of days, or 0 to keep steps for good."),
+  limits: section(
+    Object.fromEntries(
+      Object.keys(DEFAULT_LIMITS).map((key) => [key, key.endsWith("Seconds") ? seconds : count]),
+    ),
+  ),
+  workspace: text,
+  projects: z.record(z.string(), z.unknown(), "must be a map from chat ids to projects. Write {} for none."),
+});
+
+/** crew.yaml, which is optional. */
+export function readSettings(dir: string, findings: Findings): Settings {
+  const [file, second] = ["crew.yaml", "crew.yml"].map((name) => join(dir, name)).filter(existsSync);
+  if (second) findings.mistake(second, undefined, "there is a crew.yaml too. Keep one of the two.");
+  const fields = file ? readFields(file, findings) : {};
+  return {
+    language: fields.language ?? "zh",
+    admins: fields.admins ?? [],
+    allow: { chats: [], users: [], bots: [], ...fields.allow },
+    keywords: fields.keywords ?? [],
+    limits: { ...DEFAULT_LIMITS, ...fields.limits },
+    retentionDays: fields.retentionDays ?? DEFAULT_RETENTION_DAYS,
+  };
+}
+
+function readFields(file: string, findings: Findings): z.output<typeof crewYaml> {
+  const typed = readYaml(readLines(file, findings) ?? [], file, findings);
+  const fields = check(crewYaml, typed ?? {}, file, findings);
+  if (Object.keys(fields.projects ?? {}).length > 0) {
+    findings.warn(file, "projects", "this version has no projects, so it has no effect.");
+  }
+  return fields;
+}
