@@ -1,0 +1,37 @@
+import { once } from "node:events";
+import { runBot } from "../bot/process.js";
+import type { Crew } from "../config/crew.js";
+import { loadCrew, requireModels } from "../config/load.js";
+import { credentialNames } from "./credentials.js";
+import { EXIT_MISTAKE, EXIT_OCCUPIED, Failure } from "./failure.js";
+
+export async function bot(dir: string, id: string, options: { fromParent?: boolean }): Promise<void> {
+  const crew = options.fromParent ? await crewFromParent() : loadCrew(dir, process.env);
+  const self = crew.bots.find((known) => known.id === id);
+  if (self === undefined) {
+    const ids = crew.bots.map((known) => known.id).join(", ");
+    throw new Failure(`The crew in ${dir} has no bot "${id}". Its bots are: ${ids}.`, EXIT_MISTAKE);
+  }
+  if (self.app === undefined) {
+    const fix = `To give it a process of its own, set ${credentialNames(dir, id)}.`;
+    throw new Failure(`The bot "${id}" has no credentials, so it works as a subagent. ${fix}`, EXIT_MISTAKE);
+  }
+  requireModels(crew);
+
+  const exit = await runBot(crew, self, self.app);
+  if (exit.kind === "occupied") {
+    const fix = "Stop that one first: `feishu-crew status` shows its pid.";
+    throw new Failure(`Another process already runs the bot "${id}". ${fix}`, EXIT_OCCUPIED);
+  }
+  if (exit.kind === "refused") {
+    const where = `Its credentials are ${credentialNames(dir, id)}.`;
+    throw new Failure(`The bot "${id}" cannot connect. ${exit.detail}\n${where}`, EXIT_MISTAKE);
+  }
+}
+
+async function crewFromParent(): Promise<Crew> {
+  const [crew] = process.connected ? await once(process, "message") : [];
+  // From here on runBot watches the channel. A parent that has gone already would go unnoticed.
+  if (!process.connected) throw new Failure("--from-parent needs a living parent with a channel to it.");
+  return crew as Crew;
+}

@@ -1,0 +1,66 @@
+import { sleep, systemClock } from "../support/clock.js";
+import { Failure } from "./failure.js";
+import { entryOf, isPlain, lastLines, linesFrom, prettifier } from "./log-lines.js";
+import { logFile, loggedBots } from "./pm2/names.js";
+import { hasColours, print, printJson } from "./terminal.js";
+
+const FOLLOW_POLL_MS = 250;
+
+interface Options {
+  lines: number;
+  follow?: boolean;
+  json?: boolean;
+}
+
+interface Line {
+  bot: string;
+  time: number;
+  text: string;
+}
+
+export async function logs(dir: string, id: string | undefined, options: Options): Promise<void> {
+  const known = loggedBots(dir);
+  if (id !== undefined && !known.includes(id)) {
+    const others = known.length > 0 ? `There are logs of: ${known.join(", ")}.` : "No bot has one yet.";
+    throw new Failure(`pm2 has no log of a bot "${id}" for the crew in ${dir}. ${others}`);
+  }
+  if (known.length === 0)
+    console.error(`pm2 has no logs for the crew in ${dir}. They begin with \`feishu-crew start\`.`);
+
+  const ends = new Map<string, number>();
+  const news = (): Line[] =>
+    (id === undefined ? loggedBots(dir) : [id])
+      .flatMap((bot) => {
+        const [file, start] = [logFile(dir, bot), ends.get(bot)];
+        const { lines, end } = start === undefined ? lastLines(file, options.lines) : linesFrom(file, start);
+        ends.set(bot, end);
+        return timed(bot, lines);
+      })
+      .toSorted((a, b) => a.time - b.time);
+
+  const show = options.json ? showJson : showPretty();
+  news().slice(-options.lines).forEach(show);
+  while (options.follow) {
+    await sleep(systemClock, FOLLOW_POLL_MS);
+    news().forEach(show);
+  }
+}
+
+/** A plain line has no time of its own. It goes before its bot's next entry, or else last of all. */
+function timed(bot: string, texts: string[]): Line[] {
+  let time = Date.now();
+  const lastFirst = texts.toReversed().map((text) => {
+    time = entryOf(text)?.time ?? time;
+    return { bot, time, text };
+  });
+  return lastFirst.toReversed();
+}
+
+function showJson({ bot, text }: Line): void {
+  printJson(entryOf(text) ?? { bot, msg: text }, 0);
+}
+
+function showPretty(): (line: Line) => void {
+  const pretty = prettifier(hasColours());
+  return ({ bot, text }) => (isPlain(text) ? print(`${bot}: ${text}`) : console.log(pretty(text)));
+}

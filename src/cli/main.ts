@@ -1,0 +1,105 @@
+#!/usr/bin/env node
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { PACKAGE_DIR } from "../support/package.js";
+import { crewDir } from "./folder.js";
+import { EXIT_MISTAKE, explain } from "./failure.js";
+
+const { version } = JSON.parse(readFileSync(join(PACKAGE_DIR, "package.json"), "utf8")) as {
+  version: string;
+};
+
+const program = new Command("feishu-crew")
+  .description("A crew of AI bots for Feishu (Lark) groups.")
+  .version(version)
+  .option("--dir <dir>", "the crew's folder (default: CREW_HOME, or the current one)")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride();
+
+const dir = (): string => crewDir(program.opts<{ dir?: string }>().dir);
+
+function count(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number, 1 or more.");
+  return Number(text);
+}
+
+const sayOption = new Option("--say <text>", "post one message, print the chat until its run ends, and exit");
+const waitOption = new Option("--wait <seconds>", "how long to wait for the bots to connect")
+  .argParser(count)
+  .default(30);
+
+// Each command loads its own module, so that a bot's process holds neither pm2 nor the emulator.
+program
+  .command("playground")
+  .description("chat with the crew in this terminal, against a local Feishu")
+  .addOption(sayOption)
+  .action(async (options) => (await import("./playground/index.js")).playground(dir(), options));
+
+program
+  .command("start")
+  .description("start every bot that has credentials, under pm2")
+  .addOption(waitOption)
+  .action(async (options) => (await import("./pm2/commands.js")).start(dir(), options));
+
+program
+  .command("restart")
+  .description("check the configuration, then stop the crew and start it anew")
+  .addOption(waitOption)
+  .action(async (options) => (await import("./pm2/commands.js")).restart(dir(), options));
+
+program
+  .command("stop")
+  .description("stop the crew and remove it from pm2")
+  .action(async () => (await import("./pm2/commands.js")).stop(dir()));
+
+program
+  .command("logs [id]")
+  .description("print the latest log lines of every bot, or of one")
+  .option("-n, --lines <count>", "how many lines", count, 50)
+  .option("-f, --follow", "go on printing new lines")
+  .option("--json", "print the lines as they were logged")
+  .action(async (id, options) => (await import("./logs.js")).logs(dir(), id, options));
+
+program
+  .command("status")
+  .description("show each bot's process and connection, and the live runs")
+  .option("--json", "print JSON")
+  .action(async (options) => (await import("./status.js")).status(dir(), options));
+
+program
+  .command("runs [id]")
+  .description("list live and past runs, or show one in full")
+  .option("--limit <count>", "how many runs to list", count, 20)
+  .option("--json", "print JSON")
+  .action(async (id, options) => (await import("./runs.js")).runs(dir(), id, options));
+
+program
+  .command("bot <id>")
+  .description("run one bot in the foreground")
+  .addOption(new Option("--from-parent", "take the crew from the parent process").hideHelp())
+  .action(async (id, options) => (await import("./bot.js")).bot(dir(), id, options));
+
+program
+  .command("launch", { hidden: true })
+  .description("what `npm start` runs: `start` with Feishu credentials, else the playground")
+  .addOption(sayOption)
+  .addOption(waitOption)
+  .action(async (options) => (await import("./launch.js")).launch(dir(), options));
+
+// The reader has seen enough, as `head` does.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT_MISTAKE;
+  } else {
+    const { message, exitCode } = await explain(error);
+    console.error(message);
+    process.exitCode = exitCode;
+  }
+}
+// Libraries leave timers and sockets behind, and what was written to a pipe may still be on its way.
+process.stdout.write("", () => process.stderr.write("", () => process.exit()));

@@ -1,0 +1,67 @@
+import type { Presence, Store } from "../../store/store.js";
+import { sleep, systemClock as clock } from "../../support/clock.js";
+import { Failure } from "../failure.js";
+import { isPlain, lastWords, linesFrom } from "../log-lines.js";
+import { STOP_EXIT_CODES } from "./apps.js";
+import type { Daemon, Managed } from "./daemon.js";
+import { logFile } from "./names.js";
+
+const POLL_MS = 200;
+
+interface Starting {
+  dir: string;
+  daemon: Daemon;
+  store: Store;
+  /** The bots to wait for, each with the size that its log had before. */
+  logSizes: Map<string, number>;
+  waitMs: number;
+}
+
+export interface Outcome {
+  state: string;
+  problem?: Failure;
+}
+
+/** How each bot's start went. pm2 calls any living process "online", so the bot's own word decides. */
+export async function awaitConnected(starting: Starting): Promise<Map<string, Outcome>> {
+  const { daemon, store, logSizes, waitMs } = starting;
+  const deadline = clock.now() + waitMs;
+  const first = await daemon.list();
+  const outcomes = new Map<string, Outcome>();
+  while (outcomes.size < logSizes.size) {
+    await sleep(clock, POLL_MS);
+    const [managed, presences] = await Promise.all([daemon.list(), store.presences()]);
+    for (const bot of [...logSizes.keys()].filter((waited) => !outcomes.has(waited))) {
+      const [began, now] = [first, managed].map((list) => list.find((process) => process.bot === bot));
+      if (now?.pid === undefined || now.pid !== began?.pid) {
+        outcomes.set(bot, await exited(starting, bot, now));
+        continue;
+      }
+      // A container gives out the same pids each time, so the pid alone could match an earlier process.
+      const said = presences.find(({ pid, startedAt }) => pid === now.pid && startedAt >= now.startedAt);
+      if (said?.link.state === "connected") outcomes.set(bot, { state: `connected (pid ${now.pid})` });
+      else if (clock.now() >= deadline) outcomes.set(bot, late(bot, said, waitMs));
+    }
+  }
+  return outcomes;
+}
+
+async function exited({ dir, daemon, logSizes }: Starting, bot: string, process?: Managed): Promise<Outcome> {
+  await sleep(clock, POLL_MS); // pm2 may still be writing its last lines.
+  const { lines } = linesFrom(logFile(dir, bot), logSizes.get(bot) ?? 0);
+  if (process?.exitCode !== undefined && STOP_EXIT_CODES.includes(process.exitCode)) {
+    await daemon.stop(process); // Or pm2 would list it as "waiting restart" for good.
+    const reason = lines.filter(isPlain).join("\n") || lastWords(lines);
+    return { state: "stopped", problem: new Failure(`${bot}: ${reason}`, process.exitCode) };
+  }
+  const message = `${bot}: its process ended while starting, and pm2 keeps restarting it. Its last lines:`;
+  return { state: "crashed", problem: new Failure(`${message}\n${lastWords(lines)}`) };
+}
+
+function late(bot: string, said: Presence | undefined, waitMs: number): Outcome {
+  const why = said?.link.detail === undefined ? "" : ` (${said.link.detail})`;
+  const message =
+    `${bot}: not connected after ${waitMs / 1000} s${why}. ` +
+    `It keeps trying; see \`feishu-crew status\` and \`feishu-crew logs ${bot}\`.`;
+  return { state: said?.link.state ?? "starting", problem: new Failure(message) };
+}

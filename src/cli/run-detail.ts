@@ -1,0 +1,95 @@
+import type { Crew } from "../config/crew.js";
+import type { Status, Text } from "../run/report.js";
+import { type LogLine, ROOT, type Run, type Task, taskOf } from "../run/state.js";
+import { summarize, type Summary } from "../run/summary.js";
+import type { Store } from "../store/store.js";
+import { readText } from "../store/texts.js";
+import { messageOf } from "../support/text.js";
+import { answerText } from "../view/compose.js";
+import { en } from "../view/en.js";
+import { voiceOf } from "../view/voice.js";
+import { reasonText } from "../view/words.js";
+import { durationText, indent, table, timeText } from "./terminal.js";
+
+type Copied = "id" | "title" | "assignee" | "via" | "needs" | "tokens" | "startedAt" | "endedAt";
+
+interface TaskDetail extends Pick<Task, Copied> {
+  status: Status | Task["state"];
+  input: string;
+  report?: string;
+  /** Why it is not done. */
+  reason?: string;
+}
+
+/** A run with its texts read. This is also the shape of `runs <id> --json`. */
+export interface RunDetail extends Omit<Summary, "tasks"> {
+  request: string;
+  tasks: TaskDetail[];
+  answer?: string;
+  log: LogLine[];
+}
+
+export async function detailOf(run: Run, crew: Crew, store: Store): Promise<RunDetail> {
+  const read = (text: Text): Promise<string> =>
+    readText(store, run.id, text).catch(
+      (error: unknown) => `[This text was pruned, or cannot be read: ${messageOf(error)}]`,
+    );
+  const taskDetail = async (task: Task): Promise<TaskDetail> => {
+    const { id, title, assignee, via, needs, tokens, startedAt, endedAt, report } = task;
+    return {
+      id,
+      title,
+      assignee,
+      via,
+      needs,
+      status: report?.status ?? task.state,
+      tokens,
+      startedAt,
+      endedAt,
+      input: await read(task.input),
+      report: report?.text && (await read(report.text)),
+      reason: report?.reason && reasonText(en, report.reason),
+    };
+  };
+  const root = taskOf(run, ROOT);
+  const tasks = Object.values(run.tasks).filter((task) => task !== root);
+  return {
+    ...summarize(run),
+    request: await read(root.input),
+    tasks: await Promise.all(tasks.map(taskDetail)),
+    answer: root.report && (await Promise.all(answerText(run, voiceOf(crew)).map(read))).join("\n\n"),
+    log: run.log,
+  };
+}
+
+export function detailText(run: RunDetail): string {
+  const took = durationText((run.endedAt ?? Date.now()) - run.createdAt);
+  const facts = table([
+    ["Run", run.id],
+    ["Status", run.status],
+    ["Started", `${timeText(run.createdAt)} (${took})`],
+    ["From", `${run.requester}, to ${run.owner}, in ${run.place.chat}`],
+    ["Tokens", String(run.tokens)],
+  ]);
+  const log = table(run.log.map(({ at, task, kind, text }) => [timeText(at), task, kind, text]));
+  const parts = [
+    facts,
+    section("Request", run.request),
+    ...run.tasks.map(taskText),
+    section("Answer", run.answer),
+    section("Log", log),
+  ];
+  return parts.filter(Boolean).join("\n\n");
+}
+
+function taskText({ id, title, assignee, via, needs, status, input, report, reason }: TaskDetail): string {
+  const facts = [assignee + (via === "inside" ? " as a subagent" : ""), status];
+  if (needs.length > 0) facts.push(`after ${needs.join(", ")}`);
+  const body = [input, section("Report", report), section("Not done", reason)].filter(Boolean);
+  const head = `${via === "notice" ? "Notice" : "Task"} ${id}: ${title} (${facts.join(", ")})`;
+  return [head, ...body.map(indent)].join("\n");
+}
+
+function section(heading: string, text: string | undefined): string {
+  return text ? `${heading}:\n${indent(text)}` : "";
+}

@@ -1,0 +1,19 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { join } from "node:path";
+import { PACKAGE_DIR } from "../support/package.js";
+
+export const MAIN_FILE = join(PACKAGE_DIR, "dist", "cli", "main.js");
+
+/** A bot mostly waits, so it trades some speed of allocation for a smaller heap. */
+export const BOT_NODE_FLAGS = ["--max-semi-space-size=2"];
+
+/**
+ * Runs `bot <id> <flags>` with its output piped, which the caller must read.
+ * The child sends "ready" whenever it has connected, and ends when this process does.
+ */
+export function spawnBot(id: string, flags: string[], env: NodeJS.ProcessEnv): ChildProcess {
+  return spawn(process.execPath, [...BOT_NODE_FLAGS, MAIN_FILE, "bot", id, ...flags], {
+    env,
+    stdio: ["ignore", "pipe", "pipe", "ipc"],
+  });
+}
