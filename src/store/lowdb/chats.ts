@@ -17,23 +17,8 @@ export class Chats {
     return this.documents.read(this.state(chat));
   }
 
-  /** The marker is made first and removed last, so a crash can leave one too many but never too few. */
   update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat> {
-    const { disk } = this;
-    const marker = join(disk.root, "live", nameOf(chat));
-    return this.documents.update(this.state(chat), change, {
-      async beforeCommit(current, next) {
-        if (isLive(current) || !isLive(next)) return;
-        await touch(disk, marker);
-        await syncFolder(disk, dirname(marker));
-      },
-      async settled(state) {
-        if (isLive(state)) return;
-        await ifPresent(disk.files.unlink(marker)).catch((err: unknown) =>
-          disk.log.warn({ err, chat }, `Could not remove ${marker}. The chat's next update tries again.`),
-        );
-      },
-    });
+    return this.documents.update(this.state(chat), change);
   }
 
   async live(): Promise<ChatId[]> {
@@ -53,13 +38,27 @@ export class Chats {
     };
   }
 
+  /** The marker is made first and removed last, so a crash can leave one too many but never too few. */
   private state(chat: ChatId): Document<Chat> {
+    const { disk } = this;
+    const marker = join(disk.root, "live", nameOf(chat));
     const folder = this.folder(nameOf(chat));
     return {
       path: join(folder, "live.json"),
       lock: join(folder, "live.lock"),
       schema: chatSchema,
       empty: () => emptyChat(chat),
+      async beforeCommit(current, next) {
+        if (isLive(current) || !isLive(next)) return;
+        await touch(disk, marker);
+        await syncFolder(disk, dirname(marker));
+      },
+      async settled(state) {
+        if (isLive(state)) return;
+        await ifPresent(disk.files.unlink(marker)).catch((err: unknown) =>
+          disk.log.warn({ err, chat }, `Could not remove ${marker}. The chat's next update tries again.`),
+        );
+      },
     };
   }
 

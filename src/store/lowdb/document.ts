@@ -11,13 +11,10 @@ export interface Document<T> {
   lock: string;
   schema: z.ZodType<T>;
   empty(): T;
-}
-
-/** Work that belongs to an update and is done under its lock. */
-export interface Hooks<T> {
-  beforeCommit(current: T, next: T): Promise<void>;
-  /** Also called when nothing changed. By then `state` is durable. */
-  settled(state: T): Promise<void>;
+  /** Runs under the lock, as does `settled`. */
+  beforeCommit?(current: T, next: T): Promise<void>;
+  /** Ends every update, also one that changed nothing. By then `state` is durable. */
+  settled?(state: T): Promise<void>;
 }
 
 /**
@@ -71,7 +68,7 @@ export class Documents {
     return "data" in found ? found.data : this.update(document, (current) => current);
   }
 
-  update<T>(document: Document<T>, change: (current: T) => T | Promise<T>, hooks?: Hooks<T>): Promise<T> {
+  update<T>(document: Document<T>, change: (current: T) => T | Promise<T>): Promise<T> {
     return this.locks.hold(document.lock, async () => {
       const adapter = new DurableAdapter(this.disk, document);
       const db = new Low(adapter, { value: document.empty() });
@@ -81,11 +78,11 @@ export class Documents {
       if (next === current) {
         await adapter.confirm();
       } else {
-        await hooks?.beforeCommit(current, next);
+        await document.beforeCommit?.(current, next);
         db.data = { value: next };
         await db.write();
       }
-      await hooks?.settled(next);
+      await document.settled?.(next);
       return next;
     });
   }

@@ -1,0 +1,233 @@
+import { statSync, utimesSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { emptyChat, isLive } from "../../src/run/state.js";
+import { tempDir } from "../support/files.js";
+import { damaged, listing, watchedStore } from "./disk.js";
+import { addRun, CHAT, endRuns, gate, HOSTILE_IDS, notes, presence, runId, sampleRun } from "./samples.js";
+
+const [first, second] = [runId(1), runId(2)];
+const FOLDER = `chats/${CHAT}`;
+const COMMIT = ["write tmp/*", "sync tmp/*", `rename ${FOLDER}/live.json`, `sync ${FOLDER}`];
+
+const changes = (calls: string[]) => calls.filter((call) => /^(write|sync|rename|unlink) /.test(call));
+
+describe("the order of calls", () => {
+  test("a commit is write, fsync, rename, fsync of the folder, and little else", async () => {
+    const { store, spy } = await watchedStore();
+    await store.update(CHAT, addRun(first));
+    spy.calls.length = 0;
+    await store.update(CHAT, addRun(second));
+    expect(spy.calls).toEqual([
+      `open ${FOLDER}/live.lock`,
+      `readFile ${FOLDER}/live.json`,
+      "open tmp/*",
+      "write tmp/*",
+      "sync tmp/*",
+      "close tmp/*",
+      `rename ${FOLDER}/live.json`,
+      `open ${FOLDER}`,
+      `sync ${FOLDER}`,
+      `close ${FOLDER}`,
+      `close ${FOLDER}/live.lock`,
+    ]);
+  });
+
+  test("the marker is durable before a chat is live, and goes after it is not", async () => {
+    const { store, spy } = await watchedStore();
+    await store.update(CHAT, addRun(first));
+    expect(spy.calls.indexOf(`close live/${CHAT}`) + 2).toBe(spy.calls.indexOf("sync live"));
+    expect(changes(spy.calls.splice(0))).toEqual(["sync live", "sync chats", ...COMMIT]);
+    await store.update(CHAT, endRuns);
+    expect(changes(spy.calls)).toEqual([...COMMIT, `unlink live/${CHAT}`]);
+  });
+
+  test("an update that changes nothing makes what it read durable, then clears a stale marker", async () => {
+    const { store, dir, spy } = await watchedStore();
+    await store.update(CHAT, endRuns);
+    writeFileSync(join(dir, "live", CHAT), "");
+    expect(await store.liveChats()).toEqual([CHAT]);
+    spy.calls.length = 0;
+    await store.update(CHAT, (chat) => chat);
+    expect(changes(spy.calls)).toEqual([`sync ${FOLDER}`, `unlink live/${CHAT}`]);
+    expect(await store.liveChats()).toEqual([]);
+  });
+
+  test("new folders are synced into their parents, with steps and archived runs", async () => {
+    const { store, spy, opening } = await watchedStore(join(tempDir(), "new", "data"));
+    const written = (folder, name) => ["write tmp/*", "sync tmp/*", `rename ${name}`, `sync ${folder}`];
+    expect(changes(opening)).toEqual(["sync ..", "sync ../..", ...written(".", "format.json")]);
+
+    const key = await store.put(first, "step");
+    expect(changes(spy.calls.splice(0))).toEqual([
+      "sync steps",
+      ...written(`steps/${first}`, `steps/${first}/${key}.json`),
+    ]);
+
+    await store.archive(sampleRun(first));
+    expect(changes(spy.calls)).toEqual([
+      "sync runs",
+      ...written("runs/00", `runs/00/${first}.json`),
+      expect.stringMatching(/^write days\//),
+      expect.stringMatching(/^sync days\//),
+      "sync days",
+    ]);
+  });
+});
+
+describe("a full disk", () => {
+  /** Runs `write` on a new store for each of its calls, failing that call or all from it on. */
+  async function atEachCall(prepare, write, check) {
+    const dry = await watchedStore();
+    await prepare(dry.store);
+    dry.spy.calls.length = 0;
+    await write(dry.store);
+    const { calls } = dry.spy;
+    expect(calls).toContain("sync tmp/*");
+
+    for (const [at, call] of calls.entries()) {
+      for (const lasting of [false, true]) {
+        const { store, dir, spy } = await watchedStore();
+        await prepare(store);
+        let count = 0;
+        spy.fault = () => (count++ === at || (lasting && count > at) ? "ENOSPC" : undefined);
+        const outcome = await write(store).then(
+          () => "resolved",
+          (error) => error.code,
+        );
+        spy.fault = () => undefined;
+
+        // Only tidying and the best-effort index may fail in silence.
+        const optional = /^unlink live\/|messages\//.test(call);
+        expect(optional ? ["resolved", "ENOSPC"] : ["ENOSPC"], call).toContain(outcome);
+        await check(store, at > calls.findIndex((each) => each.startsWith("rename ")));
+        expect(damaged(dir), call).toEqual([]);
+        // A lasting fault also fails the removal of the temp file, which leaves it to the sweep.
+        expect(listing(join(dir, "tmp")).length, call).toBeLessThanOrEqual(lasting ? 1 : 0);
+
+        await write(store);
+        await check(store, true);
+      }
+    }
+  }
+
+  test.each([
+    ["a chat's first commit", undefined, addRun(first)],
+    ["a later commit", addRun(first), addRun(second)],
+    ["the commit that ends a chat's work", addRun(first), endRuns],
+  ])("at any call of %s leaves a whole state, the old one up to the rename", async (_, earlier, change) => {
+    const old = earlier?.(emptyChat(CHAT)) ?? emptyChat(CHAT);
+    await atEachCall(
+      (store) => earlier && store.update(CHAT, earlier),
+      (store) => store.update(CHAT, change),
+      async (store, renamed) => {
+        const chat = await store.read(CHAT);
+        expect(chat).toEqual(renamed ? change(old) : old);
+        expect(await store.liveChats()).toEqual(expect.arrayContaining(isLive(chat) ? [CHAT] : []));
+      },
+    );
+  });
+
+  test("at any call of a put spares the steps before it", async () => {
+    let key;
+    await atEachCall(
+      async (store) => (key = await store.put(first, "step")),
+      (store) => store.put(first, "step"),
+      async (store) => expect(await store.get(first, key)).toBe("step"),
+    );
+  });
+
+  test("at any call of archiving leaves the run whole or absent, and a repeat lists it once", async () => {
+    const run = sampleRun(second, CHAT, { om_answer: "lead" });
+    await atEachCall(
+      (store) => store.archive(sampleRun(first)),
+      async (store) => {
+        await store.archive(run);
+        expect((await store.recent(5)).map(({ id }) => id)).toEqual([second, first]);
+      },
+      async (store, renamed) => expect(await store.archived(second)).toEqual(renamed ? run : undefined),
+    );
+  });
+
+  test("does not keep the store from being opened and read, or fail a signal", async () => {
+    const { store, dir } = await watchedStore();
+    const chat = await store.update(CHAT, addRun(first));
+    const again = await watchedStore(dir);
+    expect(changes(again.opening)).toEqual(["sync ."]);
+    again.spy.fault = (call) => (call.startsWith("readFile") ? undefined : "ENOSPC");
+    again.store.signal("lead", CHAT);
+    expect(await again.store.read(CHAT)).toEqual(chat);
+  });
+});
+
+describe("the folder", () => {
+  test("is private, holds every id inside it, and has no names that differ only in case", async () => {
+    const parent = tempDir();
+    const { store } = await watchedStore(join(parent, "data"));
+    for (const id of HOSTILE_IDS) {
+      store.watch(id, () => {})();
+      store.signal(id, id);
+      await store.update(id, addRun(first));
+      await store.updateDocument(id, { ...notes, name: id }, id, () => [id]);
+      await store.put(id, id);
+      await store.archive(sampleRun(id, id, { [id]: "lead" }));
+      await store.occupy(id);
+      await store.announce(presence(id));
+    }
+    await store.close();
+    for (const path of listing(parent)) {
+      expect(path).toMatch(/^data(\/[a-z0-9_%~-][a-z0-9_%~.-]*){0,3}$/);
+      const found = statSync(join(parent, path));
+      expect(found.mode & 0o777, path).toBe(found.isDirectory() ? 0o700 : 0o600);
+    }
+  });
+
+  test("gains nothing from reading", async () => {
+    const { store, dir } = await watchedStore();
+    const before = listing(dir);
+    await Promise.all([store.read(CHAT), store.readDocument(CHAT, notes, "k"), store.isOccupied("lead")]);
+    expect(listing(dir)).toEqual(before);
+  });
+
+  test("loses old temp files on opening, but not one that is being written", async () => {
+    const dir = tempDir({ "tmp/old": "{", "tmp/new": "{" });
+    utimesSync(join(dir, "tmp/old"), 1, 1);
+    await watchedStore(dir);
+    expect(listing(join(dir, "tmp"))).toEqual(["new"]);
+  });
+
+  test("keeps no signals, whether or not anyone hears them", async () => {
+    const { store, dir } = await watchedStore(tempDir({ "wake/lead/oc_left.behind": "" }));
+    store.watch("lead", () => {})();
+    for (let count = 0; count < 50; count++) store.signal("lead", `oc_${count}`);
+    await store.close();
+    expect(listing(join(dir, "wake"))).toEqual(["lead"]);
+  });
+});
+
+test("a watch that cannot be set is logged, and the store works on", async () => {
+  const { store, spy, logs } = await watchedStore();
+  spy.fault = (call) => (call.startsWith("watch") ? "EMFILE" : undefined);
+  store.watch("lead", () => {})();
+  expect(logs).toMatchObject([{ level: 40, msg: expect.stringContaining("Cannot watch") }]);
+  expect(isLive(await store.update(CHAT, addRun(first)))).toBe(true);
+});
+
+test("a long wait for a lock is logged, and goes on", async () => {
+  const holder = await watchedStore();
+  const waiter = await watchedStore(holder.dir);
+  const [inside, finish] = [gate(), gate()];
+  const slow = holder.store.update(
+    CHAT,
+    (chat) => (inside.open(), finish.opened.then(() => addRun(first)(chat))),
+  );
+  await inside.opened;
+  const waiting = waiter.store.update(CHAT, addRun(second));
+  waiter.clock.fire();
+  holder.clock.fire();
+  finish.open();
+  await slow;
+  expect(Object.keys((await waiting).runs)).toEqual([first, second]);
+  expect(waiter.logs).toMatchObject([{ level: 40, msg: expect.stringContaining(`${FOLDER}/live.lock`) }]);
+  expect(holder.logs).toEqual([]);
+});
