@@ -1,0 +1,118 @@
+import { Connections } from "./connections.js";
+import { Delivery } from "./delivery.js";
+import type { Platform } from "./endpoint.js";
+import { envelopeOf, messageEvent, messageEvents } from "./events.js";
+import { Faults, seededRandom } from "./faults.js";
+import { gatewayOf } from "./gateway.js";
+import { freshHex } from "./ids.js";
+import { Ledger } from "./ledger.js";
+import { listen } from "./listener.js";
+import { peopleActions } from "./people.js";
+import { RateLimiter } from "./rates.js";
+import { authRoutes } from "./routes/auth.js";
+import { chatRoutes } from "./routes/chats.js";
+import { contactRoutes } from "./routes/contact.js";
+import { historyRoutes } from "./routes/history.js";
+import { sendRoutes } from "./routes/send.js";
+import { openId, Tenant } from "./tenant.js";
+import { Tokens } from "./tokens.js";
+import type { FeishuEmulator, FeishuOptions } from "./types.js";
+import { postWebhook } from "./webhook.js";
+
+export { DEFAULT_SCOPES, HISTORY_SCOPES } from "./scopes.js";
+export type * from "./types.js";
+
+const PING_INTERVAL_SECONDS = 90;
+const ACK_TIMEOUT_MS = 3000;
+const REDELIVERY_MS = [15_000, 5 * 60_000, 60 * 60_000, 6 * 60 * 60_000];
+const ROUTE_FAMILIES = [authRoutes, sendRoutes, historyRoutes, chatRoutes, contactRoutes];
+
+/** A local Feishu for the real SDK. Where the platform is undocumented, it takes the harder reading. */
+export async function startFeishu(options: FeishuOptions = {}): Promise<FeishuEmulator> {
+  const listener = await listen();
+  const platform = platformOf(listener.url, options);
+  const { tenant, ledger, connections, faults, tokens, now } = platform;
+  const delivery = new Delivery({
+    faults,
+    now,
+    ackTimeoutMs: options.ackTimeoutMs ?? ACK_TIMEOUT_MS,
+    redeliveryMs: options.redeliveryMs ?? REDELIVERY_MS,
+    async transport(app, payload, signal) {
+      if (listener.offline()) return undefined;
+      return app.webhook
+        ? postWebhook(app.webhook, payload, now(), signal)
+        : connections.send(app, payload, signal);
+    },
+  });
+
+  // Events leave before the sender has its answer, as they can on the platform.
+  ledger.onPost((message) => delivery.publish(messageEvents(message)));
+  const endpoints = ROUTE_FAMILIES.flatMap((routes) => routes(platform));
+  listener.server.on("request", gatewayOf(platform, endpoints));
+  listener.server.on("upgrade", (request, stream, head) => connections.upgrade(request, stream, head));
+
+  return {
+    url: listener.url,
+    addApp: (app) => tenant.addApp(app),
+    addPerson: (name) => tenant.addPerson(name),
+    addGroup: (group) => tenant.addGroup(group),
+    directChat: (person, app) => tenant.directChat(person, app),
+    openId,
+    ...peopleActions(platform, delivery),
+    transcript: (chat) =>
+      ledger.all().flatMap(({ posted }) => (!chat || posted.chat === chat.id ? posted : [])),
+    onMessage: (hear) => ledger.onPost(({ posted }) => hear(posted)),
+
+    push: (app, payload) => delivery.push(app, payload),
+    async redeliver({ id }, app) {
+      const message = ledger.get(id);
+      const events = app ? [messageEvent(app, message)] : messageEvents(message);
+      await Promise.all(
+        events.map((event) => delivery.push(event.app, envelopeOf(event, freshHex(), now()))),
+      );
+    },
+    idle: () => delivery.idle(),
+    connections: (app) => connections.count(app),
+    calls: platform.calls,
+
+    failNext: (failure) => faults.plan(failure),
+    setFaults(rates) {
+      faults.rates = { ...rates };
+    },
+    expireTokens: () => tokens.expire(),
+    dropConnections: (app) => connections.drop(app),
+    silenceConnections: (app) => connections.silence(app),
+    setOffline(offline) {
+      if (offline) connections.drop();
+      listener.setOffline(offline);
+    },
+    get audit() {
+      return platform.audit;
+    },
+    set audit(audit) {
+      platform.audit = audit;
+    },
+    async close() {
+      delivery.close();
+      connections.drop();
+      await listener.close();
+    },
+  };
+}
+
+function platformOf(url: string, options: FeishuOptions): Platform {
+  const random = seededRandom(options.seed ?? 1);
+  return {
+    url,
+    now: options.now ?? (() => Date.now()),
+    tenant: new Tenant(),
+    ledger: new Ledger(),
+    tokens: new Tokens(),
+    limiter: new RateLimiter(options.rateLimits ?? true),
+    connections: new Connections(random, options.pingIntervalSeconds ?? PING_INTERVAL_SECONDS),
+    faults: new Faults(random),
+    calls: [],
+    repeatedUuid: options.repeatedUuid ?? "first",
+    audit: false,
+  };
+}

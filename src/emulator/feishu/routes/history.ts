@@ -1,0 +1,90 @@
+import { z } from "zod";
+import type { ApiEndpoint, Platform } from "../endpoint.js";
+import { checked, Refusal } from "../errors.js";
+import type { Message } from "../ledger.js";
+import { GROUP_BOTS_SCOPE, GROUP_PEOPLE_SCOPE, holdsAny, READ_MESSAGE_SCOPES } from "../scopes.js";
+import { ID_TYPES } from "../tenant.js";
+import type { App, Chat } from "../types.js";
+import { messageItem, requireMember, visibleMessage } from "./message-item.js";
+import { pageOf } from "./paging.js";
+
+const Seconds = z.string().regex(/^\d+$/).transform(Number);
+const GetQuery = z.object({
+  user_id_type: z.enum(ID_TYPES).optional(),
+  with_sender_name: z.stringbool().optional(),
+});
+const ListQuery = z.object({
+  container_id_type: z.enum(["chat", "thread"]),
+  container_id: z.string(),
+  start_time: Seconds.default(0),
+  end_time: Seconds.default(Infinity),
+  sort_type: z.enum(["ByCreateTimeAsc", "ByCreateTimeDesc"]).optional(),
+  with_sender_name: z.stringbool().optional(),
+});
+type ListQuery = z.infer<typeof ListQuery>;
+
+export function historyRoutes({ ledger, tenant }: Platform): ApiEndpoint[] {
+  function chatOf({ container_id_type: type, container_id: id }: ListQuery): Chat {
+    const chat = type === "chat" ? tenant.chats.get(id) : ledger.rootOf(id)?.chat;
+    if (!chat) throw new Refusal(230001, "ext=invalid container_id");
+    return chat;
+  }
+
+  /** A thread ignores the times, and a chat holds only the roots of its threads. */
+  function contains(query: ListQuery, message: Message): boolean {
+    const { chat, thread, createdAt } = message.posted;
+    if (query.container_id_type === "thread") return thread === query.container_id;
+    if (chat !== query.container_id || (thread && ledger.rootOf(thread) !== message)) return false;
+    const seconds = Math.floor(createdAt / 1000);
+    return seconds >= query.start_time && seconds <= query.end_time;
+  }
+
+  return [
+    {
+      route: "get-message",
+      method: "get",
+      path: "/open-apis/im/v1/messages/:id",
+      scopes: READ_MESSAGE_SCOPES,
+      answer(app, call) {
+        const view = checked(GetQuery, call.query, 99992402);
+        const message = visibleMessage(ledger, app, call.id);
+        requireGroupScope(app, message.chat);
+        return { data: { items: [messageItem(app, message, view)] } };
+      },
+    },
+    {
+      route: "list-messages",
+      method: "get",
+      path: "/open-apis/im/v1/messages",
+      scopes: [...READ_MESSAGE_SCOPES, "im:message.history:readonly"],
+      answer(app, call) {
+        const query = checked(ListQuery, call.query, 99992402);
+        const chat = chatOf(query);
+        requireMember(app, chat);
+        requireGroupScope(app, chat);
+        const messages = ledger
+          .all()
+          .filter((message) => contains(query, message) && isListed(app, message))
+          .toSorted((a, b) => a.posted.createdAt - b.posted.createdAt);
+        if (query.sort_type === "ByCreateTimeDesc") messages.reverse();
+        const page = pageOf(messages, call.query, {
+          sizeMax: 50,
+          code: 230001,
+          keyOf: ({ posted }) => posted.id,
+        });
+        return { data: { ...page, items: page.items.map((message) => messageItem(app, message, query)) } };
+      },
+    },
+  ];
+}
+
+/** No exception is made for a message that mentions the bot, since none is documented. */
+function requireGroupScope(app: App, chat: Chat): void {
+  if (chat.mode === "p2p" || holdsAny(app, GROUP_PEOPLE_SCOPE)) return;
+  throw new Refusal(230027, `ext=need scope: ${GROUP_PEOPLE_SCOPE}`);
+}
+
+/** Reports differ on whether other bots' messages need a scope, so here they do. */
+function isListed(app: App, { posted }: Message): boolean {
+  return !posted.fromBot || posted.sender === app || holdsAny(app, GROUP_BOTS_SCOPE);
+}

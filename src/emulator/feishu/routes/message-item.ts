@@ -1,0 +1,63 @@
+import { mentionKey } from "../body.js";
+import { Refusal } from "../errors.js";
+import { TENANT_KEY } from "../ids.js";
+import type { Ledger, Message } from "../ledger.js";
+import { idOf, type IdType, openId } from "../tenant.js";
+import type { App, Chat, Member } from "../types.js";
+
+export interface View {
+  /** Once it is given, mentioned bots are known by app id. */
+  user_id_type?: IdType;
+  with_sender_name?: boolean;
+}
+
+export function requireMember(app: App, chat: Chat): void {
+  if (!chat.members.has(app)) throw new Refusal(230002);
+}
+
+/** The message, if the app is in its chat. */
+export function visibleMessage(ledger: Ledger, app: App, id: string): Message {
+  const message = ledger.find(id);
+  if (!message) throw new Refusal(230001, "ext=invalid message_id");
+  requireMember(app, message.chat);
+  return message;
+}
+
+/** A message in the shape of the REST API, which differs from that of events. */
+export function messageItem(viewer: App, { posted, content }: Message, view: View = {}): object {
+  const idType = view.user_id_type ?? "open_id";
+  const userId = (member: Member): object => ({ id: idOf(viewer, member, idType), id_type: idType });
+  const anyId = (member: Member): object =>
+    member.kind === "app" ? { id: member.id, id_type: "app_id" } : userId(member);
+  const { sender } = posted;
+  const names = {
+    sender_name: sender.name,
+    open_bot_id: posted.fromBot ? openId(viewer, sender) : undefined,
+  };
+  const mentions = posted.mentions.map((member, index) => ({
+    key: mentionKey(index),
+    ...(view.user_id_type ? anyId(member) : userId(member)),
+    name: member.name,
+    tenant_key: TENANT_KEY,
+  }));
+  return {
+    message_id: posted.id,
+    root_id: posted.root,
+    parent_id: posted.parent,
+    thread_id: posted.thread,
+    msg_type: posted.type,
+    create_time: String(posted.createdAt),
+    update_time: String(posted.createdAt),
+    deleted: posted.recalled,
+    updated: false,
+    chat_id: posted.chat,
+    sender: {
+      ...anyId(sender),
+      sender_type: posted.fromBot ? "app" : "user",
+      tenant_key: TENANT_KEY,
+      ...(view.with_sender_name ? names : {}),
+    },
+    body: { content: posted.recalled ? "This message was recalled" : content },
+    mentions: mentions.length > 0 && !posted.recalled ? mentions : undefined,
+  };
+}

@@ -1,0 +1,21 @@
+import type { App } from "./types.js";
+
+/** Enough to hear people and bots, to answer, and to find peers. */
+export const DEFAULT_SCOPES: string[] = [
+  "im:message.group_at_msg:readonly",
+  "im:message.group_at_msg.include_bot:readonly",
+  "im:message.p2p_msg:readonly",
+  "im:message:send_as_bot",
+  "im:chat.members:read",
+];
+
+/** What reading history takes. `group_msg` also brings events that mention no bot. */
+export const HISTORY_SCOPES: string[] = ["im:message:readonly", "im:message.group_msg", "im:chat:read"];
+
+export const READ_MESSAGE_SCOPES = ["im:message", "im:message:readonly"];
+export const GROUP_PEOPLE_SCOPE = "im:message.group_msg";
+export const GROUP_BOTS_SCOPE = "im:message.group_msg.include_bot:read";
+
+export function holdsAny(app: App, ...scopes: string[]): boolean {
+  return scopes.some((scope) => app.scopes.includes(scope));
+}

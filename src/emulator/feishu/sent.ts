@@ -1,0 +1,113 @@
+import { z } from "zod";
+import { type Body, Element, Mentions, nameOf, postText, type Target, textElement } from "./body.js";
+import { checked, jsonOf, Refusal } from "./errors.js";
+import { flattenMarkdown } from "./markdown.js";
+import { openId } from "./tenant.js";
+import type { App, Chat } from "./types.js";
+
+// Feishu does not document how lax its parser is, so whatever might ping does: in code too,
+// with any quotes or none, and without the closing tag.
+const AT_TAG = /<at\s[^<>]*?\b(?:user_|open_)?id\s*=\s*["']?([^\s"'<>/]*)[^<>]*>(?:([^<]*)<\/at>)?/gi;
+const STYLE_TAG = /<\/?[bius]>/g;
+
+const NEEDED_FIELDS = new Map([
+  ["text", ["text"]],
+  ["md", ["text"]],
+  ["code_block", ["text"]],
+  ["a", ["text", "href"]],
+  ["at", ["user_id"]],
+  ["img", ["image_key"]],
+  ["media", ["file_key"]],
+  ["emotion", ["emoji_type"]],
+  ["hr", []],
+]);
+
+const Text = z.object({ text: z.string().min(1) });
+const Row = z
+  .array(
+    Element.refine(
+      (element) => NEEDED_FIELDS.get(element.tag)?.every((field) => field in element),
+      "unknown tag, or a field is missing",
+    ),
+  )
+  .refine((row) => row.length === 1 || row.every(({ tag }) => tag !== "md"), "md needs a row to itself");
+const Post = z.object({ title: z.string().default(""), content: z.array(Row).min(1) });
+const Locales = z.partialRecord(z.enum(["zh_cn", "en_us", "ja_jp"]), Post);
+
+type Resolve = (id: string) => Target | undefined;
+/** Text, or a mention that resolved. */
+type Piece = string | { target: Target };
+
+/** What Feishu makes of the content that a bot sends. */
+export function sentBody(sender: App, chat: Chat, type: string, content: string): Body {
+  const resolve: Resolve = (id) => targetOf(sender, chat, id);
+  if (type === "text") return textBody(checked(Text, jsonOf(content), 230001).text, resolve);
+  if (type !== "post") throw new Refusal(230001, `ext=the emulator takes text and post, not ${type}`);
+  const [post] = Object.values(checked(Locales, jsonOf(content), 230001));
+  if (!post) throw new Refusal(230001, "ext=a post needs a locale such as zh_cn");
+  return postBody(post, resolve);
+}
+
+function targetOf(sender: App, chat: Chat, id: string): Target | undefined {
+  if (id === "all") return "all";
+  return [...chat.members].find(
+    (member) => openId(sender, member) === id || (member.kind === "person" && member.unionId === id),
+  );
+}
+
+function textBody(source: string, resolve: Resolve): Body {
+  const mentions = new Mentions();
+  const pieces = piecesOf(source.replace(STYLE_TAG, ""), resolve);
+  const text = pieces.map((piece) => (typeof piece === "string" ? piece : mentions.add(piece.target)));
+  return mentions.body("text", { text: text.join("") }, readable(pieces));
+}
+
+function postBody({ title, content }: z.infer<typeof Post>, resolve: Resolve): Body {
+  const mentions = new Mentions();
+  const inline = (text: string, style: string[]): Element[] =>
+    piecesOf(text, resolve).map((piece) =>
+      typeof piece === "string" ? textElement(piece, style) : mentions.element(piece.target),
+    );
+  const plain = (element: Element): Element => {
+    if (element.tag !== "at") return element;
+    const target = resolve(element.user_id ?? "");
+    return target ? mentions.element(target) : textElement(element.user_name ?? "");
+  };
+
+  const flat: Element[][] = [];
+  const kept: Element[][] = [];
+  const read: Element[][] = [];
+  for (const row of content) {
+    const markdown = row.find(({ tag }) => tag === "md")?.text;
+    if (markdown === undefined) {
+      const elements = row.map(plain);
+      for (const rows of [flat, kept, read]) rows.push(elements);
+      continue;
+    }
+    const pieces = piecesOf(markdown, resolve);
+    // Noted first, since a tag in a code block pings without leaving an element.
+    for (const piece of pieces) if (typeof piece !== "string") mentions.add(piece.target);
+    flat.push(...flattenMarkdown(markdown, inline));
+    // The source stays as written, so its tags hold the sender's ids, which no receiver knows.
+    kept.push(row);
+    read.push([textElement(readable(pieces))]);
+  }
+  const hasMarkdown = content.flat().some(({ tag }) => tag === "md");
+  const received = { title, content: flat, content_v2: hasMarkdown ? kept : undefined };
+  return mentions.body("post", received, postText(title, read));
+}
+
+function piecesOf(text: string, resolve: Resolve): Piece[] {
+  const pieces: Piece[] = [];
+  let end = 0;
+  for (const { 0: tag, 1: id = "", 2: label = "", index } of text.matchAll(AT_TAG)) {
+    const target = resolve(id);
+    pieces.push(text.slice(end, index), target ? { target } : label);
+    end = index + tag.length;
+  }
+  return [...pieces, text.slice(end)].filter((piece) => piece !== "");
+}
+
+function readable(pieces: Piece[]): string {
+  return pieces.map((piece) => (typeof piece === "string" ? piece : `@${nameOf(piece.target)}`)).join("");
+}
