@@ -75,6 +75,8 @@ export function endpointsOf(
     return { baseUrl: own.baseUrl ?? known[0].baseUrl, apiKey: apiKey ?? PLACEHOLDER_KEY };
   };
 
+  warnOfQuotes(bot.extra, bot.file, "extra", findings);
+  warnOfQuotes(bot.fallback?.extra, bot.file, "fallback.extra", findings);
   const usual = { baseUrl: defaults.baseUrl ?? OPENAI_URL, apiKey: defaults.apiKey ?? PLACEHOLDER_KEY };
   const first = accessOf(bot, "", [usual]);
   const spare = bot.fallback ?? {};
@@ -93,4 +95,17 @@ export function endpointsOf(
   // One provider refuses another's request fields.
   const extra = spare.extra ?? (second.baseUrl === first.baseUrl ? main.extra : {});
   return [main, { ...second, model: spare.model ?? name, extra }];
+}
+
+/** Only the provider knows a field's type, so a quoted number is sent as it is. */
+function warnOfQuotes(extra: Choice["extra"], file: string, key: string, findings: Findings): void {
+  for (const [field, value] of Object.entries(extra ?? {})) {
+    if (typeof value === "string" && /^(?:-?\d+(?:\.\d+)?|true|false|null)$/i.test(value)) {
+      findings.warn(
+        file,
+        `${key}.${field}`,
+        "is in quotes, so it is sent as text. Remove them if it is not text.",
+      );
+    }
+  }
 }

@@ -43,7 +43,8 @@ export function nearest(word: string, known: readonly string[], editsMax: number
 
 /** The fix for a word that is not among the known ones. */
 export function suggestion(word: string, known: readonly string[]): string {
-  const near = nearest(word, known, Math.max(2, word.length / 2));
+  const near =
+    nearest(word, known, Math.max(2, word.length / 2)) ?? known.find((name) => name.startsWith(word));
   if (near !== undefined) return `Did you mean ${near}?`;
   return known.length > 0 ? `Remove it, or use one of: ${known.join(", ")}.` : "Remove it.";
 }

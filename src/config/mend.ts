@@ -16,6 +16,7 @@ export function mendYaml(typed: readonly string[], doubt: Doubt): string[] {
     if (/^\s*-[^\s-]/.test(line)) {
       doubt(at, 'starts with "-" and no space. Write a list item as "- item".');
     }
+    if (line.startsWith("```")) doubt(at, "is a Markdown code fence. Remove it.");
     const [, indent = "", key, value = ""] = KEY_LINE.exec(line) ?? [];
     if (key === undefined) {
       // A list item can open a block of text too.

@@ -37,10 +37,15 @@ const crewYaml = section({
   language: oneOf(["zh", "en"]),
   admins: people,
   allow: section({ chats: ids("oc_", "chat id"), users: people, bots: phrases }),
-  keywords: phrases.refine(
-    (list) => !list.some((keyword) => /[【】［］]/.test(keyword)),
-    "has full-width brackets. Write a list as [a, b].",
-  ),
+  keywords: phrases
+    .refine(
+      (list) => !list.some((keyword) => /[【】［］]/.test(keyword)),
+      "has full-width brackets. Write a list as [a, b].",
+    )
+    .refine(
+      (list) => !list.some((keyword) => /\p{Script=Han}\s+\p{Script=Han}/u.test(keyword)),
+      "has a space between Chinese words. Separate keywords with commas.",
+    ),
   retentionDays: number(Number.isSafeInteger, "must be a whole number of days, or 0 to keep steps for good."),
   limits: section(
     Object.fromEntries(

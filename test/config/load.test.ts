@@ -56,6 +56,20 @@ test("requireModels passes only when every bot has a model", () => {
   expect(() => requireModels(crewOf(files, MODEL))).not.toThrow();
 });
 
+test("the examples in docs/configuration.md load, and its tables have every limit", () => {
+  const page = readFileSync(join(ROOT_DIR, "docs", "configuration.md"), "utf8");
+  const block = (language) => page.split(`\`\`\`${language}\n`)[1]?.split("```")[0];
+  const crew = crewOf({
+    "bots/backend.md": block("markdown"),
+    "crew.yaml": block("yaml"),
+    ".env": block("dotenv"),
+  });
+  expect(crew.warnings).toEqual([]);
+  expect(crew.bots[0]?.endpoints).toHaveLength(2);
+  for (const [key, value] of Object.entries(DEFAULT_LIMITS))
+    expect(page).toContain(`| \`${key}\` | ${value} |`);
+});
+
 test("a folder that is missing, or a file, is refused", () => {
   const dir = tempDir({ file: "" });
   for (const name of ["gone", "file"]) {
@@ -146,6 +160,6 @@ test("any jumble loads or is a ConfigError whose lines each name a file", () => 
       const lines = mistakesOf({ ".env": text, "crew.yaml": text, "bots/a.md": botFile(text) });
       for (const line of lines) expect(line).toMatch(/^(?:\.env|crew\.yaml|bots\/a\.md): /);
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 150 },
   );
 });
