@@ -30,7 +30,8 @@ export class Screen {
     const colour = COLOURS[this.botNames.indexOf(sender.name) % COLOURS.length];
     const names = mentions.map(({ name }) => `@${name}`).join(" ");
     const head = styled(colour ? ["bold", colour] : "bold", sender.name);
-    this.#write(`${head}${names && styled("dim", ` → ${names}`)}\n${indent(printable(text))}\n`);
+    const body = text.startsWith(names) ? text.slice(names.length).trimStart() : text;
+    this.#write(`${head}${names && styled("dim", ` → ${names}`)}\n${indent(printable(body))}\n`);
   }
 
   note(text: string): void {
