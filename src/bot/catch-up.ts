@@ -46,7 +46,15 @@ export async function catchUp(
       continue;
     }
     for (const message of history.value) {
-      if (message.sender.kind === "person") await hear(message);
+      try {
+        if (message.sender.kind === "person") await hear(message);
+      } catch (error) {
+        whole = false;
+        log.error(
+          { err: error, chat: place.chat, messageId: message.id },
+          "could not take a message from history",
+        );
+      }
       // A chat lists only the roots of its threads.
       const thread = { ...place, thread: message.thread };
       if (queue.length < 2 * catchUpChats && !queue.some((other) => keyOf(other) === keyOf(thread)))

@@ -107,7 +107,8 @@ export class Intake {
     if (target === undefined) return undefined;
     return (
       Object.values(state.runs).find((run) => target in run.messages) ??
-      (await findRun(store, state, runIdOf(bot.id, target))) ??
+      // A damaged record must not cost the new message.
+      (await findRun(store, state, runIdOf(bot.id, target)).catch(() => undefined)) ??
       (await store.archivedByMessage(message.chat, target))
     );
   }

@@ -55,7 +55,7 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
   };
   let sent = await feishu.send({ ...message, replyTo: parentsOf(post, run)[0] });
   for (const replyTo of parentsOf(post, run).slice(1)) {
-    if (!sent.ok && sent.next === "drop-reply") sent = await feishu.send({ ...message, replyTo });
+    if (!sent.ok && blamesParent(sent, post)) sent = await feishu.send({ ...message, replyTo });
   }
   if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
   const { messageId, mentioned } = sent.value;
@@ -77,6 +77,12 @@ function uuidOf({ key, sent, refusal }: Post): string {
 function parentsOf({ content }: Post, run: Run): (string | undefined)[] {
   const own = content.kind === "report" ? taskOf(run, content.task).messageId : undefined;
   return [...[own, taskOf(run, ROOT).messageId].filter(Boolean), undefined];
+}
+
+/** Feishu has one code for any bad parameter. If it refuses even plain text, the parent may be the one. */
+function blamesParent(failure: Failure, { refusal }: Post): boolean {
+  if (failure.next === "change-content") return !failure.audit && refusal?.form === "plain";
+  return failure.next === "drop-reply";
 }
 
 function worded(

@@ -2,7 +2,17 @@ import type { Step, TaskEvent } from "./events.js";
 import { limitHit } from "./limits.js";
 import { ROOT, type Task, taskOf } from "./state.js";
 import { tokensOf } from "./summary.js";
-import { addTasks, type Draft, endTask, mayMention, queuePost, record, room, startWaiting } from "./tasks.js";
+import {
+  addTasks,
+  type Draft,
+  endTask,
+  mayMention,
+  queuePost,
+  record,
+  room,
+  settle,
+  startWaiting,
+} from "./tasks.js";
 
 export const CRASHES_MAX = 3; // Then the task is failed, rather than take its process down again.
 
@@ -69,6 +79,7 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
     queuePost(draft, run.owner, { kind: "remark", text: step.remark }, String(task.steps.length));
   }
   addTasks(draft, task, notices, true);
+  settle(draft); // Queues the notices now, so that an answer follows them.
 
   // A report that has been paid for is kept, even if it is the one that broke the budget.
   if (step.report) endTask(draft, task, step.report);

@@ -10,7 +10,7 @@ export function simulatedFeishu(world) {
   const messages = new Map();
   const uuids = new Map();
   const listeners = new Map();
-  /** What a message was meant to reply to before Feishu said that its parent was gone. */
+  /** What a message was meant to reply to at first, wherever it went in the end. */
   const meantFor = new Map();
   let undelivered = 0;
 
@@ -87,10 +87,8 @@ export function simulatedFeishu(world) {
     if (world.fault("server-error")) return failure("retry");
     const first = uuids.get(`${bot}/${uuid}`);
     if (first && clock.now() - first.createdAt < UUID_MS) return ok({ messageId: first.id, mentioned: true });
-    if (messages.get(replyTo)?.recalled) {
-      if (!meantFor.has(uuid)) meantFor.set(uuid, replyTo);
-      return failure("drop-reply");
-    }
+    if (!meantFor.has(uuid)) meantFor.set(uuid, replyTo);
+    if (messages.get(replyTo)?.recalled) return failure("drop-reply");
     if (world.audits && /1\d{10}/.test(text)) return failure("change-content", { audit: true });
     if (text.includes("#") && world.fault("refused-content"))
       return failure("change-content", { audit: false });
@@ -98,7 +96,7 @@ export function simulatedFeishu(world) {
     const [, target, viewer] = /^ou_(\w+)_as_seen_by_(\w+)$/.exec(mention?.openId ?? "") ?? [];
     const resolved = viewer === bot ? target : undefined;
     const mentions = world.crew.bots.some(({ id }) => id === resolved) ? [resolved] : [];
-    const parent = messages.get(meantFor.get(uuid) ?? replyTo);
+    const parent = messages.get(meantFor.get(uuid));
     const message = add({
       place,
       sender: bot,

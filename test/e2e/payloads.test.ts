@@ -1,0 +1,96 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { setUpCrew, until } from "../support/crew.js";
+import { sharedDir } from "../support/files.js";
+
+const ANSWERED = { posted: /^好的$/ };
+const FROM_A_BOT = { ignored: /from a bot/ };
+const OTHER_EVENT = { ignored: /\w/ };
+
+const OUTCOMES = {
+  "text-mentions.json": { ...ANSWERED, prompt: "@Coder 请修一下登录超时的问题，完成后告诉 @Omar Reyes" },
+  "post-rich.json": { ...ANSWERED, prompt: "[第 418 次构建](https://ci.example.com/runs/418)" },
+  "quoted-reply.json": { ...ANSWERED, prompt: "mobile client" },
+  "thread-reply.json": { ...ANSWERED, prompt: "在这个话题里继续" },
+  "many-mentions.json": { ...ANSWERED, prompt: "@纪明. @Coder collect their answers, starting with @安然." },
+  "file.json": { posted: /读不了文件/ },
+  "image.json": { posted: /读不了图片/ },
+  "merge-forward.json": { posted: /读不了合并转发/ },
+  "at-all.json": { ignored: /addresses no bot/ },
+  "text-from-bot.json": FROM_A_BOT,
+  "post-from-bot.json": FROM_A_BOT,
+  "bot-added.json": OTHER_EVENT,
+  "recalled.json": OTHER_EVENT,
+  "card-action.json": OTHER_EVENT,
+};
+
+async function coderAlone(app = {}) {
+  const crew = await setUpCrew({
+    apps: { coder: { name: "Coder", ...app } },
+    files: { "bots/coder.md": "---\nname: Coder\n---\n" },
+  });
+  onTestFinished(() => crew.close());
+  return crew.start();
+}
+
+test("every sample event is answered, declined in words, or ignored with a logged reason", async (context) => {
+  const dir = sharedDir(context, "payloads");
+  const events = readdirSync(dir)
+    .filter((name) => name.endsWith(".json"))
+    .map((name) => [name, JSON.parse(readFileSync(join(dir, name), "utf8"))])
+    .filter(([, payload]) => payload.header);
+  expect(events.map(([name]) => name).toSorted()).toEqual(Object.keys(OUTCOMES).toSorted());
+
+  const sample = Object.fromEntries(events)["text-mentions.json"];
+  const crew = await coderAlone({
+    id: sample.header.app_id,
+    openId: sample.event.message.mentions[0].id.open_id,
+  });
+  for (const id of new Set(events.flatMap(([, { event }]) => event.message?.chat_id ?? [])))
+    crew.group({ id });
+
+  const seen = {};
+  for (const [name, payload] of events) {
+    const { message } = payload.event;
+    // The samples are dated, and a request that old would be declined as missed.
+    if (message) message.create_time = String(Date.now());
+    const [logged, posted] = [crew.logs.length, crew.feishu.transcript().length];
+    expect(await crew.feishu.push(crew.apps.coder, payload), name).toBe(200);
+    const line = await until(name, () =>
+      crew.logs.slice(logged).find(({ msg }) => /ignored|request stored/.test(msg)),
+    );
+    if (line.run) await crew.ended({ id: message.message_id, chat: message.chat_id }, "coder");
+    const posts = crew.feishu
+      .transcript()
+      .slice(posted)
+      .map(({ text }) => text);
+    seen[name] = { posts, reason: line.reason, prompt: crew.model.requests.at(-1)?.last };
+  }
+
+  for (const [name, { posted, ignored, prompt }] of Object.entries(OUTCOMES)) {
+    expect(seen[name], name).toMatchObject({
+      posts: posted ? [expect.stringMatching(posted)] : [],
+      reason: ignored && expect.stringMatching(ignored),
+      ...(prompt && { prompt: expect.stringContaining(prompt) }),
+    });
+  }
+  expect(crew.model.requests).toHaveLength(5);
+});
+
+test("a malformed event is logged, and the process lives", async () => {
+  const crew = await coderAlone();
+  const header = { event_type: "im.message.receive_v1" };
+  const malformed = [
+    "not json",
+    "[]",
+    {},
+    { schema: "2.0", header },
+    { schema: "2.0", header, event: { message: { content: 5 } } },
+  ];
+  await Promise.all(malformed.map((payload) => crew.feishu.push(crew.apps.coder, payload)));
+  await expect
+    .poll(() => crew.logs.filter(({ msg }) => msg === "event ignored"))
+    .toHaveLength(malformed.length);
+  expect((await crew.ask(crew.group(), "@Coder 还在吗", { owner: "coder" })).answer.text).toBe("好的");
+});
