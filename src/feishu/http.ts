@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isLoopback } from "../config/url.js";
 import { maskOf } from "../support/secrets.js";
 import { messageOf, oneLine } from "../support/text.js";
 import type { Context } from "./context.js";
@@ -24,7 +25,6 @@ export type Reply<T> = Outcome<T> & { code?: number };
 export type Http = <T>(call: Call<T>, token?: string) => Promise<Reply<T>>;
 
 const CAUSE_LENGTH_MAX = 200;
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const SCOPE = /\b(?:im|contact):[a-z_.:]*[a-z]/g;
 
 const responseSchema = z.object({
@@ -56,7 +56,7 @@ export function openHttp(context: Context): Http {
   const settings = {
     $return_headers: true,
     maxRedirects: 0, // A redirect would carry the secret elsewhere.
-    ...(LOOPBACK.test(new URL(domain).hostname) && { proxy: false as const }),
+    ...(isLoopback(new URL(domain)) && { proxy: false as const }),
   };
   let feishuHasAnswered = false;
 

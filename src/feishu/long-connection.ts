@@ -53,16 +53,13 @@ export function listenOnSocket(context: Context, http: Http, listener: Listener)
     if (!ticket.ok) return explain(ticket);
 
     let openedAt = Infinity;
-    const watcher = {
-      onOpen(): void {
-        openedAt = clock.now();
-        become("connected");
-      },
-      onFrame(): void {
-        lastFrameAt = clock.now();
-      },
+    // An open socket proves nothing. The pong to its first ping does.
+    const onFrame = (): void => {
+      lastFrameAt = clock.now();
+      openedAt = Math.min(openedAt, lastFrameAt);
+      become("connected");
     };
-    const detail = await holdSocket(context, ticket.value, inbox, watcher, signal);
+    const detail = await holdSocket(context, ticket.value, inbox, onFrame, signal);
     // A connection that is dropped at once counts as a failure, or the loop would spin.
     if (clock.now() - openedAt >= timing.reconnectMaxMs) failures = 0;
     return { ok: false, next: "retry", detail };

@@ -1,7 +1,7 @@
 import type { Outgoing } from "./port.js";
 
 /** The text with all that Feishu could read as a mention made harmless. Code is no exception. */
-export function inert(text: string): string {
+function inert(text: string): string {
   return text.replace(/<(?=[\s/]*at\b)/gi, "＜").replace(/@_(?=all|user_\d)/gi, "@");
 }
 
@@ -12,8 +12,10 @@ export function contentOf({ format, mention, text }: Outgoing): { msg_type: stri
     const name = inert(mention?.name ?? "")
       .replaceAll("<", "＜")
       .replaceAll(">", "＞");
+    // Feishu drops style tags, which would lose them and could join the halves of a mention.
+    const literal = words.replace(/<(?=\/?[bius]>)/gi, "＜");
     const tag = mention === undefined ? "" : `<at user_id="${mention.openId}">${name}</at> `;
-    return { msg_type: "text", content: JSON.stringify({ text: tag + words }) };
+    return { msg_type: "text", content: JSON.stringify({ text: tag + literal }) };
   }
   // In a row of its own the mention is live whatever the Markdown holds, an open code fence included.
   const rows = [

@@ -17,11 +17,6 @@ export const ticketSchema = z.object({
   }),
 });
 
-export interface Watcher {
-  onOpen(): void;
-  onFrame(): void;
-}
-
 /**
  * Holds one connection until it ends or `signal` aborts, and says why it ended. The SDK speaks the
  * protocol, but does not reconnect: its loop waits for minutes, and gives up on most refusals.
@@ -30,7 +25,7 @@ export async function holdSocket(
   context: Context,
   ticket: z.infer<typeof ticketSchema>,
   inbox: Inbox,
-  watcher: Watcher,
+  onFrame: () => void,
   signal: AbortSignal,
 ): Promise<string> {
   const { app, domain, log, clock, timing } = context;
@@ -39,12 +34,16 @@ export async function holdSocket(
   const stop = (): void => end("The bot is stopping.");
 
   // The SDK's watchdog starts afresh at each ping, so it never fires when pings come faster than it.
+  // This one counts from the last frame.
   const silenceMs = ticket.data.ClientConfig.PingInterval * 1000 + timing.pongMs;
   let cancelWatchdog = (): void => {};
-  const heard = (): void => {
+  const rearmWatchdog = (): void => {
     cancelWatchdog();
     cancelWatchdog = clock.after(silenceMs, () => end("Feishu stopped answering pings."));
-    watcher.onFrame();
+  };
+  const heard = (): void => {
+    rearmWatchdog();
+    onFrame();
   };
 
   let socket: Duplex | undefined;
@@ -66,10 +65,9 @@ export async function holdSocket(
     handshakeTimeoutMs: timing.handshakeMs,
     wsConfig: { pingTimeout: timing.pongMs / 1000 },
     onReady() {
+      rearmWatchdog();
       socket?.on("data", heard);
       void socketClosed.then(() => end(`The long connection was lost${fault}.`));
-      heard();
-      watcher.onOpen();
     },
     onError: () => end(`The handshake of the long connection failed or timed out${fault}.`),
     ...sdkLogging(context, (line) => {

@@ -1,0 +1,197 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { readEvent, readStored } from "../../src/feishu/incoming.js";
+import { sample } from "./stage.js";
+
+const CODER = { key: "@_user_1", id: { open_id: "ou_coder" }, mentioned_type: "bot", name: "Coder" };
+
+function event(type, content, fields = {}) {
+  const message = {
+    message_id: "om_1",
+    chat_id: "oc_1",
+    chat_type: "group",
+    create_time: "1000",
+    message_type: type,
+    content: JSON.stringify(content),
+    mentions: [CODER],
+    ...fields,
+  };
+  const sender = { sender_type: "user", sender_id: { open_id: "ou_ann", union_id: "on_ann" } };
+  return { header: { event_type: "im.message.receive_v1" }, event: { sender, message } };
+}
+
+/** Mentions in ⟨⟩ and insets in ⟦⟧. */
+function sketch({ parts }) {
+  const marks = {
+    text: ({ text }) => text,
+    inset: ({ text }) => `⟦${text}⟧`,
+    mention: ({ name }) => `⟨${name}⟩`,
+    everyone: () => "⟨all⟩",
+  };
+  return parts?.map((part) => marks[part.kind](part)).join("");
+}
+
+const read = (...args) => sketch(readEvent(event(...args)).message);
+const md = (text) => [[{ tag: "md", text }]];
+
+describe("the samples", () => {
+  test.for(["text-mentions", "text-from-bot", "many-mentions", "quoted-reply", "thread-reply", "at-all"])(
+    "%s has each placeholder in its place",
+    (name, context) => {
+      const envelope = sample(context, name);
+      const { message: source, sender } = envelope.event;
+      const { message } = readEvent(envelope);
+      const keyOf = ({ openId, name, bot }) =>
+        source.mentions.find(
+          (one) => one.id.open_id === openId && one.name === name && bot === (one.mentioned_type === "bot"),
+        ).key;
+      const rebuilt = message.parts.map(
+        (part) => part.text ?? (part.kind === "everyone" ? "@_all" : keyOf(part)),
+      );
+      expect(rebuilt.join("")).toBe(JSON.parse(source.content).text);
+      expect(sketch(message)).not.toContain("@_");
+      expect(message).toMatchObject({
+        id: source.message_id,
+        chat: source.chat_id,
+        direct: false,
+        thread: source.thread_id,
+        root: source.root_id,
+        parent: source.parent_id,
+        createdAt: Number(source.create_time),
+        sender: {
+          kind: name === "text-from-bot" ? "bot" : "person",
+          openId: sender.sender_id.open_id,
+          unionId: sender.sender_id.union_id,
+        },
+      });
+    },
+  );
+
+  test("the eleventh mention is not read as the first", (context) => {
+    expect(sketch(readEvent(sample(context, "many-mentions")).message)).toMatch(/⟩\. ⟨Coder⟩ /);
+  });
+
+  test("a bot's post keeps its Markdown", (context) => {
+    expect(sketch(readEvent(sample(context, "post-from-bot")).message)).toMatch(/^⟨Coder⟩ [^<*]+\*\*.+\*\*$/);
+  });
+
+  test("a rich post keeps its title, link and code", (context) => {
+    expect(sketch(readEvent(sample(context, "post-rich")).message)).toMatch(
+      /^.+\n⟨Coder⟩ .+\[.+\]\(https:.+\)\n⟦```typescript\n.+;\n```⟧\n⟦\[image\]⟧\n⟦---⟧\n.+⟦\[THINKING\]⟧$/,
+    );
+  });
+
+  test.for(["file", "image", "merge-forward"])("%s is a message that cannot be read", (name, context) => {
+    const { message } = readEvent(sample(context, name));
+    expect(message).toMatchObject({ type: name.replace("-", "_"), direct: true, parts: undefined });
+  });
+
+  test.for(["recalled", "bot-added", "card-action"])("%s is ignored", (name, context) => {
+    const envelope = sample(context, name);
+    expect(readEvent(envelope)).toMatchObject({
+      kind: "ignored",
+      malformed: false,
+      eventType: envelope.header.event_type,
+    });
+  });
+
+  test("messages in the REST shape", (context) => {
+    const { items } = sample(context, "merge-forward.get-response").data;
+    expect(items.map((item) => readStored(item, false))).toMatchObject([
+      { type: "merge_forward", parts: undefined },
+      {
+        sender: { kind: "person" },
+        parts: [{ openId: items[1].mentions[0].id, bot: undefined }, { kind: "text" }],
+      },
+      { sender: { kind: "bot", openId: items[2].sender.id } },
+    ]);
+  });
+});
+
+describe("text", () => {
+  test.each([
+    '<at user_id="ou_coder">Coder</at>',
+    '<at user_id="all"></at>',
+    "@_user_9",
+    "@_user_10",
+    "@Coder",
+    "@_allowed",
+  ])("%s stays text", (text) => expect(read("text", { text })).toBe(text));
+
+  test("a name that looks like a placeholder is not replaced again", () => {
+    const mentions = [
+      { ...CODER, name: "@_user_2" },
+      { ...CODER, key: "@_user_2" },
+    ];
+    expect(read("text", { text: "@_user_1" }, { mentions })).toBe("⟨@_user_2⟩");
+  });
+
+  test("@all may have an entry with blank ids", () => {
+    const mentions = [{ key: "@_all", id: { open_id: "", union_id: null }, name: "所有人" }];
+    expect(read("text", { text: "@_all开会" }, { mentions })).toBe("⟨all⟩开会");
+  });
+});
+
+describe("posts", () => {
+  const at = { tag: "at", user_id: "@_user_1", user_name: "Coder" };
+
+  test("a word stays whole across a change of style", () => {
+    const content = [
+      [
+        { tag: "text", text: "群内" },
+        { tag: "text", text: "协作", style: ["bold"] },
+      ],
+    ];
+    expect(readEvent(event("post", { content })).message.parts).toEqual([{ kind: "text", text: "群内协作" }]);
+  });
+
+  test.each([
+    [{ ...at, user_id: "@_user_7" }, "@Coder"],
+    [{ ...at, user_id: "@_all" }, "⟨all⟩"],
+    [{ tag: "a", text: "https://a.example", href: "https://a.example" }, "https://a.example"],
+    [{ tag: "code_block", text: "```\n@_user_1" }, "⟦````\n```\n@_user_1\n````⟧"],
+    [{ tag: "media", file_key: "f" }, "⟦[video]⟧"],
+    [{ tag: "hologram" }, "⟦[hologram]⟧"],
+  ])("%j reads %j", (element, expected) => {
+    expect(read("post", { content: [[element]] })).toBe(expected);
+  });
+
+  test("in Markdown, a block of code is an inset and an unlisted tag is text", () => {
+    const content_v2 = md('<at user_id="all">x</at>\n```\n@_user_1\n```\n@_user_1\n~~~\nopen');
+    expect(read("post", { content: [[at]], content_v2 })).toBe(
+      '<at user_id="all">x</at>\n⟦```\n@_user_1\n```⟧\n⟨Coder⟩\n⟦~~~\nopen⟧',
+    );
+  });
+
+  test("a tag with the sender's id does not cost the mention", () => {
+    const content_v2 = md('<at user_id="ou_in_another_view">Coder</at> **go**');
+    expect(read("post", { content: [[at, { tag: "text", text: " go" }]], content_v2 })).toBe("⟨Coder⟩ go");
+  });
+});
+
+describe("bad events", () => {
+  test.each([
+    [null, "header.event_type"],
+    [event("text", { text: "x" }, { chat_id: undefined }), "event.message.chat_id"],
+    [event("text", { text: "x" }, { create_time: "soon" }), "event.message.create_time"],
+    [event("text", { text: 1 }), "content"],
+    [event("post", {}, { content: "{" }), "content"],
+    [event("text", {}, { content: "" }), "recalled"],
+  ])("one is ignored with its reason (%#)", (envelope, reason) => {
+    expect(readEvent(envelope)).toMatchObject({ kind: "ignored", reason: expect.stringContaining(reason) });
+  });
+
+  test("no value in any field makes the reading throw", () => {
+    const field = fc.constantFrom(...Object.keys(event("post", {}).event.message));
+    const tag = fc.constantFrom("text", "md", "a", "at", "code_block", "constructor");
+    const element = fc.record({ tag, text: fc.jsonValue(), user_id: fc.jsonValue() });
+    fc.assert(
+      fc.property(field, fc.jsonValue(), fc.array(element), (key, value, row) => {
+        expect(readEvent(event("post", { content: [row] }, { [key]: value })).kind).toMatch(
+          /message|ignored/,
+        );
+      }),
+      { seed: 1, numRuns: 300 },
+    );
+  });
+});

@@ -1,0 +1,109 @@
+import { describe, expect, test } from "vitest";
+import { DEFAULT_SCOPES } from "../../src/emulator/feishu/index.js";
+import { stage } from "./stage.js";
+
+const CONTACT_SCOPE = "contact:user.basic_profile:readonly";
+const textsOf = (history) => history.value.map(({ parts }) => parts[0].text);
+
+test("bots are listed by the ids that this app has for them", async () => {
+  const { feishu, group, app, peer, account } = await stage();
+  expect(await feishu.botsIn(group.id)).toEqual({ ok: true, value: [account(app), account(peer)] });
+});
+
+test("groups come most recently active first, over several pages", async () => {
+  const { platform, feishu, app, ann } = await stage();
+  const groups = Array.from({ length: 120 }, () => platform.addGroup({ members: [app, ann] }));
+  for (const group of groups) platform.say(group, ann, "hi");
+  const newestFirst = groups.map(({ id }) => id).toReversed();
+  expect((await feishu.groups(2)).value).toEqual(newestFirst.slice(0, 2));
+  expect((await feishu.groups(110)).value).toEqual(newestFirst.slice(0, 110));
+});
+
+test("a message's sender is found by union_id, unless it is a bot", async () => {
+  const { platform, feishu, group, ann, send } = await stage();
+  expect(await feishu.senderOf(platform.say(group, ann, "hi").id)).toEqual({ ok: true, value: ann.unionId });
+  expect(await feishu.senderOf((await send()).value.messageId)).toMatchObject({ next: "give-up" });
+});
+
+describe("names", () => {
+  test("one reading of the members names everyone seen", async () => {
+    const { platform, feishu, group, place, ann, account, calls } = await stage();
+    const people = Array.from({ length: 250 }, (_, index) => platform.addPerson(`P${index}`));
+    for (const person of people) platform.join(group, person);
+    const nameOf = async (person) => (await feishu.personName(place, account(person).openId)).value;
+    expect(await Promise.all([nameOf(people[150]), nameOf(people[150])])).toEqual(["P150", "P150"]);
+    expect([await nameOf(ann), await nameOf(people[3])]).toEqual(["Ann", "P3"]);
+    expect(calls("members")).toBe(2);
+  });
+
+  test("past the bound on pages, the contacts are asked", async () => {
+    const { platform, feishu, app, ann, account, calls } = await stage({
+      scopes: [...DEFAULT_SCOPES, CONTACT_SCOPE],
+    });
+    const crowd = Array.from({ length: 1100 }, (_, index) => platform.addPerson(`P${index}`));
+    const place = { chat: platform.addGroup({ members: [app, ...crowd, ann] }).id, direct: false };
+    expect((await feishu.personName(place, account(ann).openId)).value).toBe("Ann");
+    expect([calls("members"), calls("user-names")]).toEqual([10, 1]);
+  });
+
+  test("a missing scope is remembered for some minutes", async () => {
+    const { platform, feishu, app, place, ann, account, calls, skip } = await stage({ scopes: [] });
+    for (const person of [ann, platform.addPerson("Bo")]) {
+      expect(await feishu.personName(place, account(person).openId)).toMatchObject({ next: "grant-scope" });
+    }
+    expect([calls("members"), calls("user-names")]).toEqual([1, 1]);
+    app.scopes.push(CONTACT_SCOPE);
+    skip(11 * 60_000);
+    expect((await feishu.personName(place, account(ann).openId)).value).toBe("Ann");
+  });
+
+  test("someone who is not found is not sought again at once", async () => {
+    const { feishu, place, calls } = await stage();
+    expect(await feishu.personName(place, "ou_nobody")).toMatchObject({ ok: false });
+    expect(await feishu.personName(place, "ou_nobody")).toMatchObject({ ok: false });
+    expect(calls("members")).toBe(1);
+  });
+
+  test("a passing fault is not remembered", async () => {
+    const { platform, feishu, place, ann, account } = await stage();
+    platform.failNext({ route: "members", status: 503 });
+    expect(await feishu.personName(place, account(ann).openId)).toMatchObject({ next: "retry" });
+    expect((await feishu.personName(place, account(ann).openId)).value).toBe("Ann");
+  });
+});
+
+describe("history", () => {
+  test("it starts at the millisecond, runs oldest first and leaves out what was recalled", async () => {
+    const { platform, feishu, group, place, ann, app, send } = await stage();
+    platform.say(group, ann, "before", { createdAt: 5400 });
+    platform.say(group, ann, "first", { createdAt: 5500 });
+    platform.recall(platform.say(group, ann, "recalled", { createdAt: 6000 }));
+    await send({ text: "last" });
+    const history = await feishu.history(place, 5500);
+    expect(textsOf(history)).toEqual(["first", "last"]);
+    expect(history.value[1].sender).toEqual({ kind: "bot", openId: app.id });
+  });
+
+  test("a thread is read only back to the time asked for", async () => {
+    const { platform, feishu, group, place, ann, calls } = await stage();
+    const root = platform.say(group, ann, "root", { createdAt: 1 });
+    for (let at = 2; at <= 200; at++) platform.say(group, ann, `m${at}`, { thread: root, createdAt: at });
+    expect(textsOf(await feishu.history({ ...place, thread: root.thread }, 199))).toEqual(["m199", "m200"]);
+    expect(calls("list-messages")).toBe(1);
+  });
+
+  test("a long one keeps its newest 500", async () => {
+    const { platform, feishu, group, place, ann } = await stage();
+    for (let at = 1; at <= 600; at++) platform.say(group, ann, `m${at}`, { createdAt: at });
+    const texts = textsOf(await feishu.history(place, 0));
+    expect([texts.length, texts[0], texts.at(-1)]).toEqual([500, "m101", "m600"]);
+  });
+
+  test("the missing scope is named", async () => {
+    const { feishu, place } = await stage({ scopes: ["im:message:readonly"] });
+    expect(await feishu.history(place, 0)).toMatchObject({
+      next: "grant-scope",
+      scopes: ["im:message.group_msg"],
+    });
+  });
+});
