@@ -47,6 +47,15 @@ export interface Skill {
   groupsOnly: boolean;
 }
 
+export interface Project {
+  /** A git URL, or an absolute path. */
+  repo: string;
+  setup?: string;
+  test?: string;
+  redLines: string[];
+  pr?: string;
+}
+
 /** A crew's folder and environment, read and checked. */
 export interface Crew {
   dir: string;
@@ -60,6 +69,12 @@ export interface Crew {
   /** Consent keywords, beside the built-in ones. */
   keywords: string[];
   limits: Limits;
+  /** The folder in which each chat gets one of its own. */
+  workspace: string;
+  /** False only with `sandbox: off`. */
+  sandbox: boolean;
+  /** By chat id. */
+  projects: Record<string, Project>;
   /** How long the steps of a finished run are kept. 0 keeps them for good. */
   retentionDays: number;
   /** The lead first, then by id. */

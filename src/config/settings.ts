@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { z } from "zod";
 import { DEFAULT_LIMITS } from "../run/limits.js";
 import type { Crew } from "./crew.js";
@@ -11,7 +11,18 @@ import { readYaml } from "./yaml.js";
 const DEFAULT_RETENTION_DAYS = 30;
 const SEE_LOG = "The log line of an ignored message gives it.";
 
-type Settings = Pick<Crew, "language" | "admins" | "allow" | "keywords" | "limits" | "retentionDays">;
+type Settings = Pick<
+  Crew,
+  | "language"
+  | "admins"
+  | "allow"
+  | "keywords"
+  | "limits"
+  | "retentionDays"
+  | "workspace"
+  | "sandbox"
+  | "projects"
+>;
 
 /** An id of the wrong kind would match nobody, and so lock people out without a word. */
 function ids(prefix: string, kind: string): z.ZodType<string[]> {
@@ -68,6 +79,9 @@ export function readSettings(dir: string, findings: Findings): Settings {
     keywords: fields.keywords ?? [],
     limits: { ...DEFAULT_LIMITS, ...fields.limits },
     retentionDays: fields.retentionDays ?? DEFAULT_RETENTION_DAYS,
+    workspace: resolve(dir, fields.workspace ?? "work"),
+    sandbox: true,
+    projects: {},
   };
 }
 

@@ -6,16 +6,22 @@ import type { TaskSpec } from "../run/events.js";
 import type { Note, Text } from "../run/report.js";
 import type { Run, Task } from "../run/state.js";
 import type { Store } from "../store/store.js";
+import type { Clock } from "../support/clock.js";
 import type { Voice } from "../view/voice.js";
+import type { Workspace } from "../workspace/workspace.js";
 
 /** What a tool knows of the turn that calls it. It can reach no chat but the run's. */
 export interface ToolContext {
   crew: Crew;
   store: Store;
+  workspace: Workspace;
   voice: Voice;
+  clock: Clock;
   /** As they were when the turn was last started or resumed. */
   run: Run;
   task: Task;
+  /** The files that this turn has read or written, by path, each with a hash. It is saved with the turn. */
+  seen: Map<string, string>;
   members(): Promise<Member[]>;
   /** The bots that this turn can @, with the ids that its app has for them. */
   reachable(): Promise<ReadonlyMap<BotId, string>>;
@@ -27,4 +33,9 @@ export interface ToolContext {
 }
 
 /** A tool that hands out work returns the tasks, and its turn waits for them. */
-export type CrewTool<Args = unknown> = Tool<TaskSpec[], Args>;
+export interface CrewTool<Args = unknown> extends Tool<TaskSpec[], Args> {
+  /** Left out of the prompt until it is asked for. A call to it works all the same. */
+  onDemand?: boolean;
+  /** The exact command that an admin must approve before `run` is called, if this call needs that. */
+  approval?(args: Args): string | undefined;
+}

@@ -4,25 +4,25 @@ import { expect, onTestFinished, test } from "vitest";
 import { setUpCrew, until } from "../support/crew.js";
 import { sharedDir } from "../support/files.js";
 
-const ANSWERED = { posted: /^好的$/ };
-const FROM_A_BOT = { ignored: /from a bot/ };
-const OTHER_EVENT = { ignored: /\w/ };
+const answered = (words) => ({ posts: ["好的"], prompt: expect.stringContaining(words) });
+const declined = (words) => ({ posts: [expect.stringContaining(words)] });
+const ignored = (reason) => ({ posts: [], reason: expect.stringMatching(reason) });
 
 const OUTCOMES = {
-  "text-mentions.json": { ...ANSWERED, prompt: "@Coder 请修一下登录超时的问题，完成后告诉 @Omar Reyes" },
-  "post-rich.json": { ...ANSWERED, prompt: "[第 418 次构建](https://ci.example.com/runs/418)" },
-  "quoted-reply.json": { ...ANSWERED, prompt: "mobile client" },
-  "thread-reply.json": { ...ANSWERED, prompt: "在这个话题里继续" },
-  "many-mentions.json": { ...ANSWERED, prompt: "@纪明. @Coder collect their answers, starting with @安然." },
-  "file.json": { posted: /读不了文件/ },
-  "image.json": { posted: /读不了图片/ },
-  "merge-forward.json": { posted: /读不了合并转发/ },
-  "at-all.json": { ignored: /addresses no bot/ },
-  "text-from-bot.json": FROM_A_BOT,
-  "post-from-bot.json": FROM_A_BOT,
-  "bot-added.json": OTHER_EVENT,
-  "recalled.json": OTHER_EVENT,
-  "card-action.json": OTHER_EVENT,
+  "text-mentions.json": answered("@Coder 请修一下登录超时的问题，完成后告诉 @Omar Reyes"),
+  "post-rich.json": answered("[第 418 次构建](https://ci.example.com/runs/418)"),
+  "quoted-reply.json": answered("mobile client"),
+  "thread-reply.json": answered("在这个话题里继续"),
+  "many-mentions.json": answered("@纪明. @Coder collect their answers, starting with @安然."),
+  "file.json": declined("读不了文件"),
+  "image.json": declined("读不了图片"),
+  "merge-forward.json": declined("读不了合并转发"),
+  "at-all.json": ignored(/addresses no bot/),
+  "text-from-bot.json": ignored(/from a bot/),
+  "post-from-bot.json": ignored(/from a bot/),
+  "bot-added.json": ignored(/\w/),
+  "recalled.json": ignored(/\w/),
+  "card-action.json": ignored(/\w/),
 };
 
 async function coderAlone(app = {}) {
@@ -40,7 +40,7 @@ test("every sample event is answered, declined in words, or ignored with a logge
     .filter((name) => name.endsWith(".json"))
     .map((name) => [name, JSON.parse(readFileSync(join(dir, name), "utf8"))])
     .filter(([, payload]) => payload.header);
-  expect(events.map(([name]) => name).toSorted()).toEqual(Object.keys(OUTCOMES).toSorted());
+  expect(new Set(events.map(([name]) => name))).toEqual(new Set(Object.keys(OUTCOMES)));
 
   const sample = Object.fromEntries(events)["text-mentions.json"];
   const crew = await coderAlone({
@@ -68,13 +68,7 @@ test("every sample event is answered, declined in words, or ignored with a logge
     seen[name] = { posts, reason: line.reason, prompt: crew.model.requests.at(-1)?.last };
   }
 
-  for (const [name, { posted, ignored, prompt }] of Object.entries(OUTCOMES)) {
-    expect(seen[name], name).toMatchObject({
-      posts: posted ? [expect.stringMatching(posted)] : [],
-      reason: ignored && expect.stringMatching(ignored),
-      ...(prompt && { prompt: expect.stringContaining(prompt) }),
-    });
-  }
+  expect(seen).toMatchObject(OUTCOMES);
   expect(crew.model.requests).toHaveLength(5);
 });
 

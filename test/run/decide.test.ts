@@ -173,15 +173,15 @@ test("the requester is told once that a bot is down, by a bot of the run", () =>
 });
 
 test.each([
-  [{ a: [], b: ["a", "earlier"] }, undefined],
+  [{ a: [], b: ["a", "earlier"] }, "sound"],
   [{ a: ["a"] }, "cycle: a → a"],
   [{ d: ["a"], a: ["b"], b: ["a"] }, "cycle: a → b → a"],
   [{ a: ["x"] }, 'depends on "x", which does not exist. The ids are: a, earlier'],
-  [{ a: [], b: ["a"], c: ["b"] }, undefined],
+  [{ a: [], b: ["a"], c: ["b"] }, "sound"],
   [{ a: [], b: ["a"], c: ["b"], d: ["c"] }, "limits.dependencyDepth"],
   [{ a: [], b: [], c: [], d: [], e: [] }, "limits.tasksPerRun"],
 ])("the plan %j: %s", (graph, flaw) => {
   const plan = Object.entries(graph).map(([id, dependencies]) => ({ id, dependencies }));
   const found = checkPlan(plan, ["earlier"], 4, { ...DEFAULT_LIMITS, dependencyDepth: 2 });
-  expect(found?.message).toEqual(flaw && expect.stringContaining(flaw));
+  expect(found?.message ?? "sound").toContain(flaw);
 });

@@ -52,7 +52,7 @@ const REQUESTS = [
  * Runs real bots through one seed's requests and faults. Gives the promises that were broken,
  * and what happened, so that a test can tell that the faults did bite.
  */
-export async function simulate(seed, { faults = Object.keys(FAULTS), trace = undefined } = {}) {
+export async function simulate(seed, { faults = Object.keys(FAULTS), trace } = {}) {
   const world = makeWorld(seed, faults, trace);
   const { clock, random, checks, feishu, disk, crew } = world;
   const lives = new Map();

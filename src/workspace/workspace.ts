@@ -1,0 +1,85 @@
+import type { ChatId } from "../run/state.js";
+
+/** A refusal or a failure that its reader can act on: the message names the cause and the fix. */
+export class WorkspaceError extends Error {}
+
+export interface Command {
+  /** The only place that it can write, and where it starts. */
+  folder: string;
+  /** Run by bash. */
+  line: string;
+  /** With the network come the operator's registry, proxy and CA settings, without tokens. */
+  network: boolean;
+  timeoutMs: number;
+  signal: AbortSignal;
+}
+
+export interface Finished {
+  /** Undefined when it was ended by a signal. */
+  exitCode: number | undefined;
+  /** Both streams, with secrets masked. A long one keeps its start and end, and says what it left out. */
+  output: string;
+  timedOut: boolean;
+}
+
+/** Runs code that a model can shape. */
+export interface Shell {
+  /**
+   * Waits for one of the bot's `concurrentCommands` slots, and leaves no process behind. Throws a
+   * WorkspaceError where the sandbox cannot run, and rejects when `signal` aborts.
+   */
+  run(command: Command): Promise<Finished>;
+}
+
+export interface Service {
+  name: string;
+  line: string;
+  status: string;
+  restarts: number;
+}
+
+/** Sandboxed servers that outlive a turn and the bot. A chat has only its own. */
+export interface Services {
+  /** Resolves once it has stayed up for a moment. If it exits at once, throws with its last output. */
+  start(chat: ChatId, service: { name: string; line: string; folder: string }): Promise<Service>;
+  stop(chat: ChatId, name: string): Promise<void>;
+  list(chat: ChatId): Promise<Service[]>;
+  logs(chat: ChatId, name: string, lines: number): Promise<string>;
+}
+
+export interface Folder {
+  path: string;
+  /** Set when the project's `setup` failed: its exit status and the end of its output. */
+  setupFailure?: string;
+}
+
+export interface Diff {
+  /** As `git diff --stat` gives it. Empty when nothing has changed. */
+  stat: string;
+  patch: string;
+}
+
+export interface Pushed {
+  branch: string;
+  commit: string;
+  /** What the project's `pr` command printed, if it has one. */
+  pr?: { ok: boolean; output: string };
+}
+
+/** Each chat's folder, which for a chat with a project is the crew's own clone. */
+export interface Folders {
+  /** Makes the folder if need be: clones the project, and runs its `setup` until that has once succeeded. */
+  open(chat: ChatId, signal: AbortSignal): Promise<Folder>;
+  /** The project's AGENTS.md, or else its CLAUDE.md. Undefined for a chat without a project. */
+  instructions(chat: ChatId, signal: AbortSignal): Promise<{ file: string; text: string } | undefined>;
+  /** All the work since the base, committed or not. */
+  diff(chat: ChatId, signal: AbortSignal): Promise<Diff>;
+  /** Sends that work to a branch of `repo`, never the default one. Doing it twice is harmless. */
+  push(chat: ChatId, options: { branch?: string; message: string }, signal: AbortSignal): Promise<Pushed>;
+}
+
+export interface Workspace {
+  shell: Shell;
+  services: Services;
+  folders: Folders;
+}
