@@ -1,0 +1,88 @@
+import type { ChatId } from "../run/state.js";
+import type { Store } from "../store/store.js";
+import { type Head, PAGE_NUMBERS, readHead, readPage, restoreHead } from "./pages.js";
+import { type Searchable, searchable } from "./search.js";
+
+const CACHE_BYTES_MAX = 16 * 2 ** 20; // Then the chats unused for longest are dropped, never the one in use.
+const PAGE_BYTES = 600;
+const MEMORY_BYTES = 250;
+
+/** A chat's memory at one moment, expired entries included. */
+export interface Snapshot {
+  head: Head;
+  /** By number. */
+  pages: Map<number, Page>;
+  bytes: number;
+}
+
+type Page = Searchable & { bytes: number };
+
+/** What one process has read of the chats' memories. Only the pages that have changed are read again. */
+export class Cache {
+  /** The latest used comes last. */
+  private readonly snapshots = new Map<ChatId, Snapshot>();
+  private readonly reads = new Lines();
+  /** So that the turns of one process do not make each other try again. */
+  readonly writes = new Lines();
+
+  constructor(
+    private readonly store: Store,
+    private readonly bytesMax = CACHE_BYTES_MAX,
+  ) {}
+
+  read(chat: ChatId): Promise<Snapshot> {
+    return this.reads.join(chat, async () => {
+      const head = await this.head(chat);
+      const known = this.snapshots.get(chat);
+      const snapshot: Snapshot = { head, pages: new Map(), bytes: 2 * PAGE_BYTES };
+      // One by one, so that other work goes on between the pages of a first read.
+      for (const number of PAGE_NUMBERS) {
+        const version = head.pages[number] ?? 0;
+        if (version === 0) continue;
+        const kept = known?.head.pages[number] === version ? known.pages.get(number) : undefined;
+        const page = kept ?? (await this.page(chat, head, number));
+        snapshot.pages.set(number, page);
+        snapshot.bytes += page.bytes;
+      }
+      this.keep(chat, snapshot);
+      return snapshot;
+    });
+  }
+
+  private async head(chat: ChatId): Promise<Head> {
+    const head = await readHead(this.store, chat);
+    if (head.version > 0) return head;
+    await restoreHead(this.store, chat);
+    return readHead(this.store, chat);
+  }
+
+  private async page(chat: ChatId, head: Head, number: number): Promise<Page> {
+    const page = searchable(await readPage(this.store, chat, head, number));
+    const textBytes = page.memories.reduce((sum, { content }) => sum + MEMORY_BYTES + 2 * content.length, 0);
+    return { ...page, bytes: PAGE_BYTES + textBytes + page.hashes.byteLength };
+  }
+
+  private keep(chat: ChatId, snapshot: Snapshot): void {
+    this.snapshots.delete(chat);
+    let bytes = [snapshot, ...this.snapshots.values()].reduce((sum, each) => sum + each.bytes, 0);
+    for (const [other, old] of this.snapshots) {
+      if (bytes <= this.bytesMax) break;
+      this.snapshots.delete(other);
+      bytes -= old.bytes;
+    }
+    this.snapshots.set(chat, snapshot);
+  }
+}
+
+/** Does each chat's work in turn. */
+class Lines {
+  private readonly last = new Map<ChatId, Promise<unknown>>();
+
+  join<T>(chat: ChatId, work: () => Promise<T>): Promise<T> {
+    const result = (this.last.get(chat) ?? Promise.resolve()).then(work, work);
+    this.last.set(chat, result);
+    return result.finally(() => {
+      if (this.last.get(chat) === result) this.last.delete(chat);
+    });
+  }
+}
