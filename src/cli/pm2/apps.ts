@@ -1,10 +1,11 @@
 import { SHUTDOWN_MS_MAX } from "../../bot/process.js";
 import type { Crew } from "../../config/crew.js";
 import { loadCrew, requireModels } from "../../config/load.js";
+import { namespaceOf } from "../../support/pm2.js";
 import { credentialNames } from "../credentials.js";
 import { EXIT_MISTAKE, EXIT_OCCUPIED, Failure } from "../failure.js";
 import { BOT_NODE_FLAGS, MAIN_FILE } from "../spawn.js";
-import { logFile, namespaceOf, processName } from "./names.js";
+import { logFile, processName } from "./names.js";
 
 const RESTART_FIRST_MS = 200; // pm2 raises it by half each time, up to 15 s.
 

@@ -1,9 +1,10 @@
+import { daemonMayRun } from "../../support/pm2.js";
 import { Failure } from "../failure.js";
 import { sizeOf } from "../log-lines.js";
 import { storeOf } from "../reading.js";
 import { print, printable, table } from "../terminal.js";
 import { appOf, startableCrew, STOP_EXIT_CODES } from "./apps.js";
-import { connect, daemonMayRun } from "./daemon.js";
+import { connect } from "./daemon.js";
 import { logFile } from "./names.js";
 import { awaitConnected } from "./outcome.js";
 

@@ -1,14 +1,11 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import type Pm2 from "pm2";
 import { z } from "zod";
+import { namespaceOf, NO_TELEMETRY, pm2Home } from "../../support/pm2.js";
 import { messageOf } from "../../support/text.js";
 import { Failure } from "../failure.js";
-import { namespaceOf, pm2Home, processName } from "./names.js";
-
-// Without these pm2 reports to its vendor, on first use and then daily.
-const NO_TELEMETRY = { PM2_DISCRETE_MODE: "true", PM2_DISABLE_VERSION_CHECK: "true" };
+import { processName } from "./names.js";
 
 const listedSchema = z.object({
   name: z.string(),
@@ -35,11 +32,6 @@ export interface Daemon {
   stop(process: Managed): Promise<void>;
   /** Stops them side by side, and makes pm2 forget them. */
   remove(processes: Managed[]): Promise<void>;
-}
-
-/** False only when it is sure. Asking pm2 itself would start a daemon. */
-export function daemonMayRun(): boolean {
-  return existsSync(process.env["PM2_PID_FILE_PATH"] || join(pm2Home(), "pm2.pid"));
 }
 
 /** Starts the daemon if there is none. The connection ends with this process. */

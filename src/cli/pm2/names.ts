@@ -1,17 +1,6 @@
-import { createHash } from "node:crypto";
 import { existsSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-
-/** Where pm2 itself looks. */
-export function pm2Home(): string {
-  return resolve(process.env["PM2_HOME"] || join(homedir(), ".pm2"));
-}
-
-/** Made from the crew's folder, so that crews which share a pm2 never touch each other. */
-export function namespaceOf(dir: string): string {
-  return `crew-${createHash("sha256").update(dir).digest("hex").slice(0, 8)}`;
-}
+import { join } from "node:path";
+import { namespaceOf, pm2Home } from "../../support/pm2.js";
 
 export function processName(dir: string, bot: string): string {
   return `${namespaceOf(dir)}-${bot}`;

@@ -1,0 +1,138 @@
+import { createHash } from "node:crypto";
+import { rm } from "node:fs/promises";
+import { join } from "node:path";
+import type { Crew } from "../../config/crew.js";
+import type { ChatId } from "../../run/state.js";
+import { systemFiles } from "../../store/lowdb/disk.js";
+import { Locks } from "../../store/lowdb/locks.js";
+import { sleep, systemClock as clock } from "../../support/clock.js";
+import type { Log } from "../../support/log.js";
+import { namespaceOf } from "../../support/pm2.js";
+import { LAUNCHER } from "../shell/keeper.js";
+import { Sandbox } from "../shell/sandbox.js";
+import { type Service, type Services, WorkspaceError } from "../workspace.js";
+import { endOfLog } from "./logs.js";
+import { type Listed, Pm2 } from "./pm2.js";
+
+const NAME = /^[a-z0-9][a-z0-9_-]{0,31}$/; // Lower case, since a disk may not tell cases apart.
+const SERVICES_PER_CHAT_MAX = 5;
+const RESTARTS_MAX = 5; // In all. Then it is listed as failed.
+const RESTART_DELAY_MS = 2000;
+const SETTLE_MS = 1500;
+const LAST_WORDS_LINES = 30;
+const TEN_YEARS_MS = 10 * 365 * 24 * 3600 * 1000;
+
+export function openServices(
+  crew: Crew,
+  { log, env = process.env }: { log: Log; env?: NodeJS.ProcessEnv },
+): Services {
+  const sandbox = new Sandbox(crew, env);
+  const pm2 = new Pm2(env);
+  const locks = new Locks({ root: crew.dataDir, files: systemFiles, clock, log });
+  const namespace = namespaceOf(crew.dir);
+
+  // A bot's process and its log are known by names that start with the crew's namespace. These do not.
+  const prefixOf = (chat: ChatId): string =>
+    `service-${namespace}-${createHash("sha256").update(chat).digest("hex").slice(0, 16)}-`;
+  const logFile = (name: string): string => join(pm2.home, "logs", `${name}.log`);
+  /** Two bots could otherwise take one name, or each start a daemon. */
+  const alone = <T>(work: () => Promise<T>): Promise<T> =>
+    locks.hold(join(crew.dataDir, "services.lock"), work);
+
+  async function find(chat: ChatId, name: string): Promise<Listed> {
+    const all = await pm2.list(prefixOf(chat));
+    const found = all.find((one) => one.name === prefixOf(chat) + name);
+    if (found) return found;
+    const names = all.map((one) => serviceOf(prefixOf(chat), one).name).join(", ");
+    throw new WorkspaceError(
+      `This chat has no service named ${JSON.stringify(name)}. It has: ${names || "none"}.`,
+    );
+  }
+
+  async function remove(listed: Listed): Promise<void> {
+    await pm2.remove(listed);
+    await rm(logFile(listed.name), { force: true });
+  }
+
+  async function makeRoom(prefix: string, name: string): Promise<void> {
+    const all = await pm2.list(prefix);
+    const same = all.find((one) => one.name === prefix + name);
+    if (same?.pm2_env.status === "online") {
+      throw new WorkspaceError(
+        `The service "${name}" is already running. Stop it first, or use another name.`,
+      );
+    }
+    if (same) await pm2.remove(same);
+    else if (all.length >= SERVICES_PER_CHAT_MAX) {
+      throw new WorkspaceError(`A chat can have ${SERVICES_PER_CHAT_MAX} services. Stop one first.`);
+    }
+    await rm(logFile(prefix + name), { force: true });
+  }
+
+  return {
+    async start(chat, { name, line, folder }) {
+      if (!NAME.test(name)) {
+        throw new WorkspaceError('A service\'s name is 1 to 32 of a-z, 0-9, "-" and "_", such as "web".');
+      }
+      const args = await sandbox.argumentsFor({ folder, line, network: true });
+      const prefix = prefixOf(chat);
+      const file = logFile(prefix + name);
+      return alone(async () => {
+        await makeRoom(prefix, name);
+        await pm2.start({ ...appOf(args, file), name: prefix + name, namespace: `${namespace}-services` });
+        await sleep(clock, SETTLE_MS);
+        const listed = await find(chat, name);
+        const service = serviceOf(prefix, listed);
+        if (service.status === "running" && service.restarts === 0) {
+          log.info({ chat, service: name, process: listed.name }, "service started");
+          return service;
+        }
+        const output = await endOfLog(file, LAST_WORDS_LINES, crew.secrets);
+        await remove(listed);
+        throw new WorkspaceError(
+          `The service "${name}" exited at once. Its command must stay in the foreground. Its output:\n${output || "(none)"}`,
+        );
+      });
+    },
+    stop: (chat, name) =>
+      alone(async () => {
+        await remove(await find(chat, name));
+        log.info({ chat, service: name }, "service stopped");
+      }),
+    list: async (chat) => (await pm2.list(prefixOf(chat))).map((one) => serviceOf(prefixOf(chat), one)),
+    logs: async (chat, name, lines) => endOfLog(logFile((await find(chat, name)).name), lines, crew.secrets),
+  };
+}
+
+function appOf(args: string[], logFile: string): object {
+  return {
+    script: LAUNCHER,
+    args,
+    interpreter: "none",
+    cwd: "/",
+    out_file: logFile,
+    error_file: logFile,
+    merge_logs: true,
+    vizion: false,
+    treekill: false, // The keeper ends the tree.
+    restart_delay: RESTART_DELAY_MS,
+    // pm2 counts only the exits that come within `min_uptime`.
+    min_uptime: TEN_YEARS_MS,
+    max_restarts: RESTARTS_MAX + 1,
+  };
+}
+
+function serviceOf(
+  prefix: string,
+  { name, pm2_env: { status, restart_time: restarts, args } }: Listed,
+): Service {
+  // pm2 goes on saying "waiting restart" after it has given up.
+  const waiting = restarts < RESTARTS_MAX ? "restarting" : "failed";
+  const words: Record<string, string> = { online: "running", "waiting restart": waiting, errored: "failed" };
+  return {
+    name: name.slice(prefix.length),
+    line: args.at(-1) ?? "",
+    status: words[status] ?? status,
+    restarts,
+  };
+}

@@ -1,0 +1,75 @@
+import { execFile } from "node:child_process";
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { z } from "zod";
+import { daemonMayRun, NO_TELEMETRY, pm2Home } from "../../support/pm2.js";
+import { homeOf } from "../shell/private.js";
+import { WorkspaceError } from "../workspace.js";
+
+const CALL_MS_MAX = 60_000;
+const LIST_BYTES_MAX = 64 * 1024 * 1024;
+const OWN_FILES = /^PM2_\w+_(?:PATH|PORT)$/;
+
+const namedSchema = z.array(z.looseObject({ name: z.string().optional() }));
+const listedSchema = z.object({
+  name: z.string(),
+  pm_id: z.number(),
+  pm2_env: z.object({ status: z.string(), restart_time: z.number(), args: z.array(z.string()) }),
+});
+export type Listed = z.infer<typeof listedSchema>;
+
+/** The user's pm2, by its command line: loaded into a bot, it would stay in memory. */
+export class Pm2 {
+  readonly home: string;
+  /** pm2 saves its caller's environment with each process, and a daemon that it starts inherits it. */
+  private readonly env: NodeJS.ProcessEnv;
+
+  constructor(env: NodeJS.ProcessEnv) {
+    this.home = pm2Home(env);
+    this.env = {
+      ...Object.fromEntries(Object.entries(env).filter(([name]) => OWN_FILES.test(name))),
+      ...NO_TELEMETRY,
+      PATH: env["PATH"],
+      HOME: homeOf(env),
+      PM2_HOME: this.home,
+    };
+  }
+
+  async list(prefix: string): Promise<Listed[]> {
+    if (!daemonMayRun(this.env)) return [];
+    const printed = await this.call("jlist");
+    // Notices come first, such as that the daemon is of another version.
+    const all = namedSchema.parse(JSON.parse(printed.trimEnd().split("\n").at(-1) ?? ""));
+    return all.filter(({ name }) => name?.startsWith(prefix)).map((one) => listedSchema.parse(one));
+  }
+
+  async start(app: object): Promise<void> {
+    const folder = await mkdtemp(join(tmpdir(), "crew-"));
+    try {
+      const file = join(folder, "service.json");
+      await writeFile(file, JSON.stringify({ apps: [app] }));
+      await this.call("start", file);
+    } finally {
+      await rm(folder, { recursive: true, force: true });
+    }
+  }
+
+  async remove({ pm_id: id }: Listed): Promise<void> {
+    await this.call("delete", String(id));
+  }
+
+  private async call(...args: string[]): Promise<string> {
+    const cli = createRequire(import.meta.url).resolve("pm2/bin/pm2");
+    const options = { env: this.env, cwd: "/", timeout: CALL_MS_MAX, maxBuffer: LIST_BYTES_MAX };
+    try {
+      return (await promisify(execFile)(process.execPath, [cli, ...args], options)).stdout;
+    } catch (cause) {
+      // What pm2 prints can tell of other chats and of the user's own programs.
+      const message = `\`pm2 ${args[0]}\` failed. The operator can see why in ${join(this.home, "pm2.log")}.`;
+      throw new WorkspaceError(message, { cause });
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { systemClock as clock, within } from "../../support/clock.js";
+import type { Command, Finished } from "../workspace.js";
+import { LAUNCHER } from "./keeper.js";
+import { Output } from "./output.js";
+
+const DRAIN_MS_MAX = 2000; // Without a sandbox, a process that left its group can hold the pipe for good.
+
+/** Runs what `keptArguments` gave. */
+export async function execute(
+  args: string[],
+  secrets: readonly string[],
+  { timeoutMs, signal }: Pick<Command, "timeoutMs"> & Partial<Pick<Command, "signal">>,
+): Promise<Finished> {
+  signal?.throwIfAborted();
+  // Detached, it has no terminal to type into.
+  const child = spawn(LAUNCHER, args, {
+    env: {},
+    cwd: "/",
+    detached: true,
+    stdio: ["pipe", "pipe", "ignore"],
+  });
+  await once(child, "spawn");
+  const output = new Output(secrets);
+  child.stdout.setEncoding("utf8").on("data", (text: string) => output.add(text));
+  const drained = new Promise((resolve) => child.stdout.once("close", resolve));
+
+  let timedOut = false;
+  const end = (): void => void child.stdin.destroy();
+  const cancel = clock.after(timeoutMs, () => {
+    timedOut = true;
+    end();
+  });
+  signal?.addEventListener("abort", end);
+  if (signal?.aborted) end();
+  await once(child, "exit");
+  cancel();
+  signal?.removeEventListener("abort", end);
+  await within(clock, DRAIN_MS_MAX, drained);
+  child.stdout.destroy();
+
+  signal?.throwIfAborted();
+  return { exitCode: timedOut ? undefined : (child.exitCode ?? undefined), output: output.text(), timedOut };
+}

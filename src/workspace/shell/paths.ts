@@ -1,0 +1,28 @@
+import { readdirSync, realpathSync, type Dirent } from "node:fs";
+
+/** Whether `path` is `folder` or lies in it. Both are absolute and normal. */
+export function holds(folder: string, path: string): boolean {
+  return folder === "/" || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** Undefined for what does not exist, or is out of this user's reach. */
+export function realPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function realPaths(paths: string[]): string[] {
+  return [...new Set(paths.flatMap((path) => realPath(path) ?? []))];
+}
+
+/** None for what is not a folder that this user can list. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,53 @@
+import { statSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { entriesOf, holds, realPath, realPaths } from "./paths.js";
+
+export interface Layer {
+  /** A real path. */
+  path: string;
+  access: "read" | "write" | "hide-folder" | "hide-file";
+}
+
+/** All of the disk that a command can see. */
+export interface Sight {
+  /** Outer ones first. The innermost that holds a path decides, and what none holds is not there. */
+  layers: Layer[];
+  /** Other names by which those paths are known, such as /bin for /usr/bin. */
+  links: { path: string; target: string }[];
+}
+
+export function sightOf(wanted: { read: string[]; write: string[]; hide: string[] }): Sight {
+  const [read, write] = [realPaths(wanted.read), realPaths(wanted.write)];
+  // A socket takes connections even where it is read-only.
+  const sockets = read.flatMap((folder) =>
+    entriesOf(folder).flatMap((entry) => (entry.isSocket() ? join(folder, entry.name) : [])),
+  );
+  // Of two with the same path the later counts, so a link to a secret shows nothing.
+  const accesses = new Map<string, Layer["access"]>([
+    ...read.map((path) => [path, "read"] as const),
+    ...[...wanted.hide, ...sockets].map((path) => [path, hiding(path)] as const),
+    ...write.map((path) => [path, "write"] as const),
+  ]);
+
+  const layers: Layer[] = [];
+  const accessAt = (path: string): string => {
+    const access = layers.findLast((layer) => holds(layer.path, path))?.access;
+    return access === "read" || access === "write" ? access : "hidden";
+  };
+  for (const [path, access] of [...accesses].toSorted(([a], [b]) => a.length - b.length)) {
+    if (accessAt(path) !== (access.startsWith("hide") ? "hidden" : access)) layers.push({ path, access });
+  }
+
+  const links: Sight["links"] = [];
+  const names = [...wanted.read, ...wanted.write].map((path) => resolve(path));
+  for (const path of names.toSorted((a, b) => a.length - b.length)) {
+    const target = realPath(path);
+    if (target === undefined || accessAt(target) === "hidden" || accessAt(path) !== "hidden") continue;
+    if (!links.some((link) => holds(link.path, path))) links.push({ path, target });
+  }
+  return { layers, links };
+}
+
+function hiding(path: string): Layer["access"] {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ? "hide-folder" : "hide-file";
+}

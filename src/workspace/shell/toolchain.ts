@@ -1,0 +1,58 @@
+import { existsSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
+import { entriesOf, holds, realPath, realPaths } from "./paths.js";
+import { homeOf, type Private } from "./private.js";
+
+// What programs need of an installation. Its settings, tokens, data and sockets lie elsewhere in it.
+const PARTS = [
+  ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"],
+  ["Cellar", "opt", "Frameworks"], // Homebrew
+  ["versions", "version", "plugins", "installs"], // pyenv, rbenv, asdf
+  ["pyvenv.cfg", "package.json"],
+].flat();
+// Go and a JDK are spread over their whole folder.
+const WHOLE_MARKS = ["go.env", "jmods"];
+
+export interface Toolchain {
+  /** Folders and files to show. */
+  paths: string[];
+  variables: Record<string, string> & { PATH: string };
+}
+
+/** The programs on the operator's PATH and this Node.js, with what they need to run. */
+export function toolchainOf(env: NodeJS.ProcessEnv, { all, closed }: Private): Toolchain {
+  const harmless = (path: string): boolean => {
+    const real = realPath(path);
+    if (real === undefined) return false;
+    return !all.some((secret) => holds(real, secret)) && !closed.some((secret) => holds(secret, real));
+  };
+  const home = realPath(homeOf(env)) ?? "/";
+  const installation = (bin: string): string[] => {
+    const prefix = dirname(bin);
+    // ~/.local/share is a person's own data.
+    const shared = all.includes(prefix) || basename(prefix) === ".local" || prefix === "/";
+    if (shared || !["bin", "shims"].includes(basename(bin))) return [bin];
+    const whole = WHOLE_MARKS.some((mark) => existsSync(join(prefix, mark))) && harmless(prefix);
+    return whole ? [prefix] : [bin, ...PARTS.map((part) => join(prefix, part))];
+  };
+
+  const listed = (env["PATH"] ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
+  const bins = realPaths([...listed, dirname(process.execPath), "/usr/bin", "/bin"]).filter(harmless);
+  const rustup = env["RUSTUP_HOME"] || join(home, ".rustup"); // The programs in ~/.cargo/bin only point there.
+  const installed = [...new Set([...bins, ...bins.flatMap(linkedBins)])].flatMap(installation);
+  return {
+    paths: [...[...installed, rustup].filter(harmless), process.execPath],
+    variables: {
+      PATH: [...new Set([...bins, dirname(process.execPath)])].join(delimiter),
+      ...(harmless(rustup) && { RUSTUP_HOME: rustup }),
+    },
+  };
+}
+
+/** The other `bin` folders that links in this one lead to, as pipx and update-alternatives make them. */
+function linkedBins(bin: string): string[] {
+  const links = entriesOf(bin).filter((entry) => entry.isSymbolicLink());
+  return realPaths(links.map(({ name }) => join(bin, name)))
+    .map((target) => dirname(target))
+    .filter((folder) => basename(folder) === "bin");
+}
