@@ -1,0 +1,73 @@
+import { pick } from "../../dist/emulator/feishu/faults.js";
+
+const KILL_PERIOD_MS = 2000;
+const DROP_PERIOD_MS = 5000;
+const DELAY_EVENT_MS_MAX = 3000;
+
+/** Shorter than some restarts, so that catching up from history has work to do. */
+export const REDELIVERY_MS = [500, 1000, 2000];
+/** By then Feishu has pushed the last copy of any event. */
+export const LAST_COPY_MS = REDELIVERY_MS.reduce((sum, pauseMs) => sum + pauseMs, DELAY_EVENT_MS_MAX);
+
+const RATES = [
+  ["duplicateEvent", 0.1, "events copied"],
+  ["delayEvent", 0.1, "events delayed"],
+  ["loseBotEvent", 0.2, "bots' events lost"],
+  ["loseAnswer", 0.05, "HTTP answers lost"],
+  ["serverError", 0.05, "calls answered with 5xx"],
+  ["expireToken", 0.01, "calls that find their token expired"],
+];
+
+export function describeFaults() {
+  return `Fault rates: ${RATES.map(([, rate, what]) => `${what} ${rate * 100}%`).join(", ")}.`;
+}
+
+/** Turns everything on. `stop` turns it off, and says what struck as far as that can be counted. */
+export function startFaults({ feishu, apps }, pm2, random) {
+  const rates = Object.fromEntries(RATES.map(([name, rate]) => [name, rate]));
+  feishu.setFaults({ ...rates, delayEventMsMax: DELAY_EVENT_MS_MAX });
+  let [kills, drops] = [0, 0];
+  const cancels = [
+    aboutEvery(KILL_PERIOD_MS, random, () => {
+      if (pm2.killOne((bots) => pick(random, bots))) kills++;
+    }),
+    aboutEvery(DROP_PERIOD_MS, random, () => {
+      const app = pick(random, Object.values(apps));
+      drops += feishu.connections(app);
+      feishu.dropConnections(app);
+    }),
+  ];
+
+  return {
+    stop() {
+      for (const cancel of cancels) cancel();
+      feishu.setFaults({});
+      const calls = (test) => feishu.calls.filter(test).length;
+      const posts = feishu.transcript().filter(({ fromBot }) => fromBot).length;
+      return {
+        "kill -9": kills,
+        "dropped connections": drops,
+        "calls answered with 5xx": calls(({ code }) => code >= 500 && code < 600),
+        "calls with an expired token": calls(({ code }) => code === 99991663),
+        "calls over a rate limit": calls(({ code }) => code === 230020 || code === 99991400),
+        "posts sent again under their uuid":
+          calls(({ route, code }) => route === "send" && code === 0) - posts,
+      };
+    },
+  };
+}
+
+function aboutEvery(periodMs, random, action) {
+  let timer;
+  const arm = () => {
+    timer = setTimeout(
+      () => {
+        action();
+        arm();
+      },
+      periodMs * (0.5 + random()),
+    );
+  };
+  arm();
+  return () => clearTimeout(timer);
+}

@@ -1,0 +1,51 @@
+// What people ask for, and the model that plays along. Each text carries a mark that says what it is.
+import { setTimeout as pause } from "node:timers/promises";
+import { pick } from "../../dist/emulator/feishu/faults.js";
+import { NAMES, plan } from "../../test/support/crew.js";
+
+const THINK_MS_MAX = 400; // So that kills also land in the middle of a turn.
+
+export const ANSWER_MARK = "[answer]";
+/** In a thread every message has the same parent, so only this ties a report to its task. */
+export const TASK_MARK = /\[task \d+\.\d+\]/;
+
+const task = (job, index) => `[task ${job}.${index}]`;
+const tag = (id) => `<at user_id="${id}">${NAMES[id]}</at>`;
+
+/** `handOut` is the owner's first reply. Without one it answers at once. */
+const KINDS = {
+  question: { opening: `@${NAMES.lead}` },
+  "worker-question": { opening: `@${NAMES.debug}` },
+  workers: {
+    opening: `@${NAMES.lead} 群内协作`,
+    handOut: (job) => plan(["coder", task(job, 1)], ["debug", task(job, 2)], ["tester", task(job, 3)]),
+  },
+  dependencies: {
+    opening: `@${NAMES.lead} 群内协作`,
+    handOut: (job) =>
+      plan(["coder", task(job, 1)], ["debug", task(job, 2), ["1"]], ["tester", task(job, 3), ["1", "2"]]),
+  },
+  tags: {
+    opening: `@${NAMES.lead} 群内协作`,
+    handOut: (job) => `分工如下\n${tag("coder")} ${task(job, 1)}\n${tag("tester")} ${task(job, 2)}`,
+  },
+};
+
+export function requestText(job, random) {
+  const kind = pick(random, Object.keys(KINDS));
+  return `${KINDS[kind].opening} [job ${job} ${kind}]`;
+}
+
+/** It keeps no state, so a turn that is repeated after a crash gets the same reply. */
+export function scriptOf(random) {
+  return async ({ messages, step }) => {
+    await pause(random() * THINK_MS_MAX);
+    // Only the message that opens a turn has a time; the earlier talk of the chat has none.
+    const { content } = messages.findLast((one) => one.role === "user" && / time="/.test(one.content));
+    const given = TASK_MARK.exec(content)?.[0];
+    if (given) return `${given} 做完了`;
+    const [, job, kind] = /\[job (\d+) ([a-z-]+)\]/.exec(content);
+    const { handOut } = KINDS[kind];
+    return handOut && step === 0 ? handOut(job) : `${ANSWER_MARK} ${job}`;
+  };
+}

@@ -1,0 +1,111 @@
+import { mkdtempSync, renameSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import { pick, seededRandom } from "../../dist/emulator/feishu/faults.js";
+import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../dist/emulator/feishu/index.js";
+import { NAMES, setUpCrew } from "../../test/support/crew.js";
+import { count } from "./count.js";
+import { LAST_COPY_MS, REDELIVERY_MS, startFaults } from "./faults.js";
+import { requestText, scriptOf } from "./jobs.js";
+import { pm2Of } from "./pm2.js";
+
+const ASK_PERIOD_MS = 300;
+/** People wait while this many requests are unanswered, so that a slow machine meets the same faults. */
+const UNANSWERED_MAX = 40;
+const FAULTS_MS_PER_RUN_MAX = 800; // Then the faults end, and what is left is asked without them.
+const SETTLE_MS_MAX = 90_000; // What is missing by then counts as lost.
+const PROGRESS_PERIOD_MS = 15_000;
+const TOPIC_GROUP_EVERY = 4;
+
+/** The seed fixes the requests and the dice. Real processes keep their own time, so no two runs are alike. */
+export async function runChaos({ runs, chats, seed }, print, signal) {
+  const scopes = [...DEFAULT_SCOPES, ...HISTORY_SCOPES];
+  const crew = await setUpCrew({
+    apps: Object.fromEntries(Object.keys(NAMES).map((id) => [id, { scopes }])),
+    feishu: { rateLimits: true, seed, redeliveryMs: REDELIVERY_MS },
+  });
+  const [forPeople, forModel, forFaults] = [1, 2, 3].map((stream) => seededRandom(seed + stream / 4));
+  crew.script = scriptOf(forModel);
+  const pm2 = pm2Of(crew);
+  try {
+    const people = peopleOf(crew, chats, runs, forPeople);
+    await pm2.start();
+    print(`The crew in ${crew.dir} runs under pm2.`);
+    const startedAt = Date.now();
+    const watch = watcher(crew, people, print, signal);
+
+    const faults = startFaults(crew, pm2, forFaults);
+    let injected;
+    const stormy = await watch(
+      runs * FAULTS_MS_PER_RUN_MAX,
+      ({ requests, lost }) => requests === runs && lost.length === 0,
+    ).finally(() => (injected = faults.stop()));
+    const counts = await watch(SETTLE_MS_MAX, settled(crew, runs));
+
+    const sound = counts.lost.length + counts.doubled.length + counts.open.length === 0;
+    const ownExits = pm2.ownExits();
+    const seconds = Math.round((Date.now() - startedAt) / 1000);
+    if (sound && counts.requests < runs) throw new Error(`Time ran out after ${counts.requests} requests.`);
+    await pm2.end();
+    const evidence = sound && ownExits === 0 ? undefined : keepEvidence(crew);
+    const answeredUnderFaults = stormy.requests - stormy.lost.length;
+    return { sound, counts, injected, ownExits, answeredUnderFaults, seconds, evidence };
+  } finally {
+    await pm2.end().finally(() => crew.close());
+  }
+}
+
+/** Gives a function that makes the next request, if one is left. */
+function peopleOf({ feishu, apps }, chats, runs, random) {
+  const places = Array.from({ length: chats }, (_, index) => {
+    const person = feishu.addPerson(`同事${index + 1}`);
+    const topic = index % TOPIC_GROUP_EVERY === 1;
+    return { person, chat: feishu.addGroup({ members: [person, ...Object.values(apps)], topic }) };
+  });
+  let asked = 0;
+  return () => {
+    if (asked === runs) return;
+    const { chat, person } = pick(random, places);
+    feishu.say(chat, person, requestText(++asked, random));
+  };
+}
+
+/** Gives a function that keeps the requests coming until `done` or `limitMs`, and returns the counts. */
+function watcher({ feishu }, askNext, print, signal) {
+  let shownAt = Date.now();
+  return async (limitMs, done) => {
+    for (const end = Date.now() + limitMs; ; await pause(ASK_PERIOD_MS, undefined, { signal })) {
+      const counts = count(feishu.transcript());
+      if (done(counts) || Date.now() > end) return counts;
+      if (counts.lost.length < UNANSWERED_MAX) askNext();
+      if (Date.now() - shownAt < PROGRESS_PERIOD_MS) continue;
+      shownAt = Date.now();
+      print(`${counts.requests} asked, ${counts.requests - counts.lost.length} answered`);
+    }
+  };
+}
+
+/** Nothing is owed, every bot is back, and the chats have been quiet for long enough to show a late double. */
+function settled({ feishu, apps }, runs) {
+  let [busyAt, postsBefore] = [Date.now(), 0];
+  return ({ requests, posts, lost, open }) => {
+    const owed = requests < runs || lost.length + open.length > 0;
+    const away = Object.values(apps).some((app) => feishu.connections(app) === 0);
+    if (owed || away || posts > postsBefore) busyAt = Date.now();
+    postsBefore = posts;
+    return Date.now() - busyAt > LAST_COPY_MS;
+  };
+}
+
+function keepEvidence({ dir, feishu }) {
+  const folder = mkdtempSync(join(tmpdir(), "crew-chaos-"));
+  const lines = feishu.transcript().map(({ sender, mentions, ...post }) => ({
+    ...post,
+    sender: sender.name,
+    mentions: mentions.map(({ name }) => name),
+  }));
+  writeFileSync(join(folder, "transcript.jsonl"), lines.map((line) => `${JSON.stringify(line)}\n`).join(""));
+  for (const name of ["data", "pm2"]) renameSync(join(dir, name), join(folder, name));
+  return folder;
+}
