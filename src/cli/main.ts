@@ -75,6 +75,15 @@ program
   .action(async (id, options) => (await import("./runs.js")).runs(dir(), id, options));
 
 program
+  .command("memory [words...]")
+  .description("list what the crew remembers, search it, or delete an entry")
+  .option("--chat <id>", "only this chat")
+  .option("--delete <key>", "delete this entry of the chat")
+  .option("--limit <count>", "how many entries to list", count, 50)
+  .option("--json", "print JSON")
+  .action(async (words, options) => (await import("./memory.js")).memory(dir(), words, options));
+
+program
   .command("bot <id>")
   .description("run one bot in the foreground")
   .addOption(new Option("--from-parent", "take the crew from the parent process").hideHelp())

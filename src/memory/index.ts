@@ -1,6 +1,7 @@
 import type { ChatId } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Ms } from "../support/clock.js";
+import type { Log } from "../support/log.js";
 import { foldName } from "../support/text.js";
 import { Cache, type Snapshot } from "./cache.js";
 import { type Decision, decideStore, type Draft, expiredKeys, type Stored, unexpired } from "./decide.js";
@@ -73,6 +74,19 @@ export class ChatMemory {
       }
     });
   }
+}
+
+/** Removes the expired memories of every chat, and says how many. One chat's failure does not stop the rest. */
+export async function sweepMemories(store: Store, now: Ms, log: Log): Promise<number> {
+  let count = 0;
+  for (const chat of await store.chats()) {
+    try {
+      count += await new ChatMemory(store, chat).sweep(now);
+    } catch (err) {
+      log.error({ err, chat }, "could not remove the chat's expired memories");
+    }
+  }
+  return count;
 }
 
 export function foldKey(key: string): string {

@@ -47,6 +47,8 @@ export interface Store {
   update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat>;
   /** Every chat that has a live run, and perhaps a few that no longer do. */
   liveChats(): Promise<ChatId[]>;
+  /** Every chat that has a state or a document, and perhaps a few that have neither. */
+  chats(): Promise<ChatId[]>;
 
   /** Hints to a bot that a chat has changed. Never fails, and may be lost. */
   signal(bot: BotId, chat: ChatId): void;

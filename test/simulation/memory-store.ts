@@ -43,6 +43,9 @@ export function memoryDisk(clock: Pick<Clock, "now"> = systemClock) {
         return result.finally(() => updates.delete(result));
       },
       liveChats: async () => [...chats].filter(([, chat]) => isLive(chat)).map(([id]) => id),
+      chats: async () => [
+        ...new Set([...chats.keys(), ...[...documents.keys()].map((id) => JSON.parse(id)[0])]),
+      ],
 
       signal(bot, chat) {
         // Later, as on a real store: a watcher never runs inside the signaller's call.

@@ -231,6 +231,14 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       expect(await b.readDocument(CHAT, { ...notes, name: "other" }, "k")).toEqual([]);
     });
 
+    test("get their chat listed, as its state does", async () => {
+      const { a, b } = await twoViews();
+      expect(await b.chats()).toEqual([]);
+      await a.update(CHAT, addRun(first));
+      for (const chat of [CHAT, "oc_Other"]) await a.updateDocument(chat, notes, "k", () => ["one"]);
+      expect((await b.chats()).toSorted()).toEqual([CHAT, "oc_Other"].toSorted());
+    });
+
     test("lose none of many updates made at once", async () => {
       const { a, b } = await twoViews();
       const counter = { name: "counter", schema: z.number(), empty: () => 20 };
@@ -285,6 +293,7 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       expect(await (at % 2 ? a : b).occupy(id)).toBe(true);
     }
     expect((await b.liveChats()).toSorted()).toEqual(HOSTILE_IDS.toSorted());
+    expect((await b.chats()).toSorted()).toEqual([CHAT, ...HOSTILE_IDS].toSorted());
     for (const [at, id] of HOSTILE_IDS.entries()) {
       expect(Object.keys((await b.read(id)).runs)).toEqual([runId(at)]);
       expect(await b.readDocument(CHAT, notes, id)).toEqual([id]);

@@ -21,10 +21,12 @@ export class Chats {
     return this.documents.update(this.state(chat), change);
   }
 
-  async live(): Promise<ChatId[]> {
-    const names = await this.disk.files.readdir(join(this.disk.root, "live"));
-    const ids = await Promise.all(names.map(async (name) => idOf(name) ?? this.storedId(name)));
-    return ids.filter((id) => id !== undefined);
+  live(): Promise<ChatId[]> {
+    return this.listedIn("live");
+  }
+
+  all(): Promise<ChatId[]> {
+    return this.listedIn("chats");
   }
 
   document<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Document<T> {
@@ -60,6 +62,13 @@ export class Chats {
         );
       },
     };
+  }
+
+  private async listedIn(folder: string): Promise<ChatId[]> {
+    const entries = await this.disk.files.readdir(join(this.disk.root, folder));
+    const names = entries.filter((name) => !name.includes(".")); // Such as a file manager leaves.
+    const ids = await Promise.all(names.map(async (name) => idOf(name) ?? this.storedId(name)));
+    return ids.filter((id) => id !== undefined);
   }
 
   private async storedId(name: string): Promise<ChatId | undefined> {

@@ -39,6 +39,7 @@ export async function openStore(
     read: (chat) => chats.read(chat),
     update: (chat, change) => writing(chats.update(chat, change)),
     liveChats: () => chats.live(),
+    chats: () => chats.all(),
 
     signal: (bot, chat) => void writing(signal(disk, bot, chat)),
     watch(bot, wake) {

@@ -1,0 +1,96 @@
+import type { Crew } from "../config/crew.js";
+import { loadCrew } from "../config/load.js";
+import { expiryOf, type Memory, newestFirst } from "../memory/entry.js";
+import { ChatMemory } from "../memory/index.js";
+import type { ChatId } from "../run/state.js";
+import type { Store } from "../store/store.js";
+import { oneLine } from "../support/text.js";
+import { EXIT_MISTAKE, Failure } from "./failure.js";
+import { reading } from "./reading.js";
+import { print, printJson, table, timeText } from "./terminal.js";
+
+const CONTENT_LENGTH_MAX = 200; // --json has all of it.
+
+interface Options {
+  chat?: string;
+  delete?: string;
+  limit: number;
+  json?: boolean;
+}
+
+type Row = Memory & { chat: ChatId };
+
+export function memory(dir: string, words: string[], options: Options): Promise<void> {
+  const crew = loadCrew(dir, process.env);
+  if (options.delete === undefined) return list(crew, words.join(" ").trim(), options);
+  if (options.chat === undefined || words.length > 0) {
+    const usage = "To delete, name one chat and one key: feishu-crew memory --chat <id> --delete <key>";
+    throw new Failure(usage, EXIT_MISTAKE);
+  }
+  return remove(crew, options.chat, options.delete, options);
+}
+
+async function list(crew: Crew, query: string, { chat, limit, json }: Options): Promise<void> {
+  const found = await reading(crew, async (store) => {
+    const chats = await store.chats();
+    if (chat === undefined) return rowsOf(store, chats, query);
+    return chats.includes(chat) ? rowsOf(store, [chat], query) : undefined;
+  });
+  if (found === undefined && chat !== undefined) throw unknownChat(crew, chat);
+  const rows = found ?? [];
+  const shown = rows.slice(0, limit);
+  if (json) printJson(shown.map(jsonOf));
+  else if (rows.length === 0) print(query === "" ? "No memories yet." : "No memory matches.");
+  else print(memoryTable(shown));
+  if (rows.length > limit) console.error(`${limit} of ${rows.length} are shown. --limit shows more.`);
+}
+
+async function rowsOf(store: Store, chats: ChatId[], query: string): Promise<Row[]> {
+  const ranked: { row: Row; score: number }[] = [];
+  for (const chat of chats) {
+    const kept = new ChatMemory(store, chat);
+    const matches =
+      query === ""
+        ? (await kept.list(Date.now())).map((one) => ({ memory: one, score: 0 }))
+        : await kept.search(query, Date.now());
+    for (const match of matches) ranked.push({ row: { chat, ...match.memory }, score: match.score });
+  }
+  return ranked.sort((a, b) => b.score - a.score || newestFirst(a.row, b.row)).map(({ row }) => row);
+}
+
+async function remove(crew: Crew, chat: ChatId, key: string, { json }: Options): Promise<void> {
+  const row = await reading(crew, async (store): Promise<Row | undefined> => {
+    if (!(await store.chats()).includes(chat)) return undefined;
+    const forgotten = await new ChatMemory(store, chat).forget(key, Date.now());
+    if (forgotten) return { chat, ...forgotten };
+    throw new Failure(
+      `Chat ${chat} has no memory with the key "${key}". \`feishu-crew memory --chat ${chat}\` lists the keys.`,
+    );
+  });
+  if (row === undefined) throw unknownChat(crew, chat);
+  if (json) printJson(jsonOf(row));
+  else print(`Deleted "${row.key}" from ${chat}: ${row.content}`);
+}
+
+function unknownChat(crew: Crew, chat: ChatId): Failure {
+  return new Failure(
+    `There is no chat "${chat}" in ${crew.dataDir}. \`feishu-crew memory\` shows the chat of each memory.`,
+  );
+}
+
+function jsonOf(row: Row): object {
+  return { ...row, expiresAt: row.class === "permanent" ? null : expiryOf(row) };
+}
+
+function memoryTable(rows: Row[]): string {
+  const cells = rows.map((row) => [
+    row.chat,
+    row.key,
+    timeText(row.at),
+    row.class,
+    row.author,
+    row.requester,
+    oneLine(row.content, CONTENT_LENGTH_MAX),
+  ]);
+  return table([["CHAT", "KEY", "STORED", "CLASS", "BY", "FOR", "CONTENT"], ...cells]);
+}
