@@ -6,7 +6,7 @@ import { voiceOf } from "../view/voice.js";
 import { Engine } from "./engine.js";
 import { Hearing } from "./hearing.js";
 import type { Edges, Parts } from "./parts.js";
-import { prune, repeat, sweep } from "./upkeep.js";
+import { prune, Pulse, repeat, sweep } from "./upkeep.js";
 
 const BEAT_MS_MAX = 5000;
 const PRUNE_PERIOD_MS = 3_600_000;
@@ -29,19 +29,20 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   };
   const startedAt = clock.now();
   const last = (await store.presences()).find((presence) => presence.bot === bot.id);
+  // A power cut can empty a presence. The latest run then shows when the crew last heard anything.
+  const lastHeard = last?.heardUntil ?? (await store.recent(1))[0]?.createdAt;
+  const downMs = crew.limits.downAfterSeconds * 1000;
+  const beatMs = Math.min(BEAT_MS_MAX, downMs / 4);
+  const pulse = new Pulse(clock, beatMs, downMs);
   const engine = new Engine(parts);
-  const hearing = new Hearing(
-    parts,
-    engine,
-    last?.heardUntil,
-    (link) => void announce().then(() => onLink(link)),
-  );
+  const hearing = new Hearing(parts, engine, lastHeard, (link) => void announce().then(() => onLink(link)));
 
   // One after another, so that an older state never replaces a newer one.
   let announced = Promise.resolve();
   const announce = (): Promise<void> =>
     (announced = announced
       .then(() => store.announce(presence()))
+      .then(() => pulse.beat())
       .catch((error: unknown) => log.error({ err: error }, "could not record this bot's state")));
   const presence = (): Presence => {
     const { link, heardUntil } = hearing.state();
@@ -61,10 +62,10 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   const unwatch = store.watch(bot.id, (chat) => engine.wake(chat));
   for (const chat of await store.liveChats()) engine.wake(chat);
   void hearing.start();
-  const beatMs = Math.min(BEAT_MS_MAX, (crew.limits.downAfterSeconds * 1000) / 4);
   void repeat(parts, beatMs, "record this bot's state", announce);
-  void repeat(parts, beatMs, "sweep the live chats", () => sweep(parts, engine));
-  void repeat(parts, PRUNE_PERIOD_MS, "prune old steps", () => prune(parts));
+  void repeat(parts, beatMs, "sweep the live chats", () => sweep(parts, engine, pulse));
+  void repeat(parts, beatMs, "store the events left over", () => hearing.retake());
+  void repeat(parts, PRUNE_PERIOD_MS, "prune old steps", () => prune(parts), beatMs);
 
   return {
     async stop() {

@@ -27,8 +27,7 @@ export async function catchUp(
   const groups = await feishu.groups(catchUpChats);
   if (!groups.ok && passing(groups)) whole = false;
   const listed = (groups.ok ? groups.value : []).map((chat) => ({ chat, direct: false }));
-  const places = new Map([...(await knownPlaces(parts)), ...listed].map((place) => [keyOf(place), place]));
-  const queue = [...places.values()].slice(0, catchUpChats);
+  const queue = distinct(inTurns(distinct(await knownPlaces(parts)), listed)).slice(0, catchUpChats);
 
   // Groups and direct chats need different scopes; one refusal speaks for its whole kind.
   const denied = new Set<boolean>();
@@ -66,14 +65,26 @@ export async function catchUp(
 
 /** Where people have lately talked to the crew, the latest first. */
 async function knownPlaces({ store, bot }: Parts): Promise<Place[]> {
-  const chats = await Promise.all((await store.liveChats()).map((chat) => store.read(chat)));
+  // A chat that cannot be read must not cost the others. The engine logs it.
+  const chats = await Promise.allSettled((await store.liveChats()).map((chat) => store.read(chat)));
   const runs = [
-    ...chats.flatMap((chat) => Object.values(chat.runs)),
+    ...chats.flatMap((chat) => (chat.status === "fulfilled" ? Object.values(chat.value.runs) : [])),
     ...(await store.recent(RUNS_CONSULTED)),
   ];
   return runs
     .filter(({ owner, place }) => owner === bot.id || !place.direct)
     .flatMap(({ place }) => [{ chat: place.chat, direct: place.direct }, place]);
+}
+
+/** One of each in turn, so that neither old threads nor busy groups take up the whole limit. */
+function inTurns(first: Place[], second: Place[]): Place[] {
+  return first
+    .flatMap((place, at) => [place, ...second.slice(at, at + 1)])
+    .concat(second.slice(first.length));
+}
+
+function distinct(places: Place[]): Place[] {
+  return [...new Map(places.map((place) => [keyOf(place), place])).values()];
 }
 
 function keyOf({ chat, thread }: Place): string {

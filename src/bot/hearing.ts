@@ -1,9 +1,12 @@
+import type { Message } from "../a2a/message.js";
 import type { Account, Connection, Link } from "../feishu/port.js";
 import { backoffMs, type Ms, sleep } from "../support/clock.js";
 import { catchUp } from "./catch-up.js";
 import type { Engine } from "./engine.js";
 import { Intake } from "./intake.js";
 import type { Parts } from "./parts.js";
+
+const UNTAKEN_MAX = 1000; // Any more are left to Feishu's own repeats.
 
 /** A bot's ear: who it is in Feishu, its connection, and catching up after each gap in it. */
 export class Hearing {
@@ -13,6 +16,9 @@ export class Hearing {
   #caughtUp = false;
   /** Aborts the catching up that belongs to the last connection. */
   #gap = new AbortController();
+  /** Events that could not be stored. Feishu repeats them only four times, and soon hours apart. */
+  readonly #untaken = new Map<string, Message>();
+  #intake: Intake | undefined;
 
   /** `heardUntil` is undefined on a bot's very first start, which has nothing to catch up on. */
   constructor(
@@ -25,7 +31,8 @@ export class Hearing {
   state(): { link: Link; heardUntil: Ms | undefined } {
     const link = this.#connection?.link() ?? this.#link;
     if (this.#caughtUp && link.state === "connected") this.heardUntil = link.lastFrameAt ?? this.heardUntil;
-    return { link, heardUntil: this.heardUntil };
+    const untaken = [...this.#untaken.values()].map((message) => message.createdAt);
+    return { link, heardUntil: this.heardUntil && Math.min(this.heardUntil, ...untaken) };
   }
 
   async start(): Promise<void> {
@@ -44,8 +51,13 @@ export class Hearing {
       }
     }
     const intake = new Intake(this.parts, this.engine, this.self.openId);
+    this.#intake = intake;
     this.#connection = feishu.listen({
-      onMessage: (message) => intake.hear(message),
+      onMessage: (message) =>
+        intake.hear(message).catch((error: unknown) => {
+          if (this.#untaken.size < UNTAKEN_MAX) this.#untaken.set(message.id, message);
+          throw error;
+        }),
       onLink: (link) => {
         this.#caughtUp = false;
         this.#gap.abort();
@@ -54,6 +66,18 @@ export class Hearing {
         this.#setLink(link);
       },
     });
+  }
+
+  /** Tries again to store the events that could not be stored. */
+  async retake(): Promise<void> {
+    for (const message of this.#untaken.values()) {
+      if (this.parts.stopping.aborted) return;
+      await this.#intake?.hear(message).then(
+        () => this.#untaken.delete(message.id),
+        (error: unknown) =>
+          this.parts.log.debug({ err: error, chat: message.chat }, "still cannot store an event"),
+      );
+    }
   }
 
   async stop(): Promise<void> {
@@ -65,6 +89,8 @@ export class Hearing {
 
   #setLink(link: Link): void {
     this.#link = link;
+    // A first start that cannot connect has a gap like any other.
+    if (link.detail !== undefined) this.heardUntil ??= this.parts.clock.now();
     const level = link.state === "failed" ? "error" : link.detail === undefined ? "info" : "warn";
     this.parts.log[level]({ detail: link.detail }, `Feishu link: ${link.state}`);
     this.changed(link);
