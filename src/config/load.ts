@@ -7,6 +7,7 @@ import { readModelDefaults } from "./endpoints.js";
 import { readEnvironment } from "./environment.js";
 import { ConfigError } from "./error.js";
 import { Findings } from "./findings.js";
+import { remoteOf } from "./repo.js";
 import { readSettings } from "./settings.js";
 import { readSkills } from "./skills.js";
 import { Variables } from "./variables.js";
@@ -22,12 +23,13 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
   const findings = new Findings();
   const variables = new Variables(home, env, findings);
   const environment = readEnvironment(home, variables);
-  const settings = readSettings(home, findings);
+  const settings = readSettings(home, environment.dataDir, env, findings);
   const shelf = readSkills(home, findings);
   const bots = readBots(home, { variables, defaults: readModelDefaults(variables), shelf }, findings);
   variables.checkUnused(bots.map((bot) => bot.id));
 
-  const secrets = variables.secrets();
+  const inRepos = Object.values(settings.projects).flatMap(({ repo }) => remoteOf(repo).secrets);
+  const secrets = [...variables.secrets(), ...inRepos];
   const mask = maskOf(secrets); // A secret may have been pasted where a key or a name belongs.
   if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes.map(mask));
   const warnings = findings.warnings.map(mask);

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { z } from "zod";
 import { DEFAULT_LIMITS } from "../run/limits.js";
 import type { Crew } from "./crew.js";
 import { readLines } from "./files.js";
 import type { Findings } from "./findings.js";
-import { check, names, number, oneOf, phrases, section, text } from "./values.js";
+import { pathFrom, workspaceFlaw } from "./places.js";
+import { projects, projectsOf } from "./projects.js";
+import { check, flag, names, number, oneOf, phrases, section, word } from "./values.js";
 import { readYaml } from "./yaml.js";
 
 const DEFAULT_RETENTION_DAYS = 30;
@@ -63,15 +65,27 @@ const crewYaml = section({
       Object.keys(DEFAULT_LIMITS).map((key) => [key, key.endsWith("Seconds") ? seconds : count]),
     ),
   ),
-  workspace: text,
-  projects: z.record(z.string(), z.unknown(), "must be a map from chat ids to projects. Write {} for none."),
+  workspace: word,
+  sandbox: flag,
+  projects,
 });
 
 /** crew.yaml, which is optional. */
-export function readSettings(dir: string, findings: Findings): Settings {
+export function readSettings(
+  dir: string,
+  dataDir: string,
+  env: NodeJS.ProcessEnv,
+  findings: Findings,
+): Settings {
   const [file, second] = ["crew.yaml", "crew.yml"].map((name) => join(dir, name)).filter(existsSync);
   if (second) findings.mistake(second, undefined, "there is a crew.yaml too. Keep one of the two.");
   const fields = file ? readFields(file, findings) : {};
+  const places = {
+    workspace: pathFrom(dir, fields.workspace ?? "work"),
+    projects: projectsOf(dir, fields.projects ?? {}),
+  };
+  const flaw = workspaceFlaw({ dir, dataDir, ...places }, env);
+  if (flaw) findings.mistake(file ?? join(dir, "crew.yaml"), "workspace", flaw);
   return {
     language: fields.language ?? "zh",
     admins: fields.admins ?? [],
@@ -79,17 +93,20 @@ export function readSettings(dir: string, findings: Findings): Settings {
     keywords: fields.keywords ?? [],
     limits: { ...DEFAULT_LIMITS, ...fields.limits },
     retentionDays: fields.retentionDays ?? DEFAULT_RETENTION_DAYS,
-    workspace: resolve(dir, fields.workspace ?? "work"),
-    sandbox: true,
-    projects: {},
+    sandbox: fields.sandbox ?? true,
+    ...places,
   };
 }
 
 function readFields(file: string, findings: Findings): z.output<typeof crewYaml> {
   const typed = readYaml(readLines(file, findings) ?? [], file, findings);
   const fields = check(crewYaml, typed ?? {}, file, findings);
-  if (Object.keys(fields.projects ?? {}).length > 0) {
-    findings.warn(file, "projects", "this version has no projects, so it has no effect.");
+  if (fields.sandbox === false) {
+    findings.warn(
+      file,
+      "sandbox",
+      "is off, so a model's commands can do all that this user can, such as read .env and use the network.",
+    );
   }
   return fields;
 }

@@ -1,0 +1,91 @@
+import { z } from "zod";
+import { ToolError } from "../agent/turn.js";
+import { runApart } from "../workspace/files/apart.js";
+import { type Editor, editFile, readFile, writeFile } from "../workspace/files/editor.js";
+import { lockFileOf } from "../workspace/folders/paths.js";
+import type { CrewTool, ToolContext } from "./context.js";
+
+const filled = z.string().min(1);
+
+export function fileTools(context: ToolContext): CrewTool[] {
+  const { crew, workspace, run, clock } = context;
+  const open = async (signal: AbortSignal): Promise<Editor> => ({
+    folder: (await workspace.folders.open(run.place.chat, signal)).path,
+    seen: context.seen,
+    lockFile: lockFileOf(crew, run.place.chat, "edit"),
+    signal,
+  });
+  const search =
+    (kind: "glob" | "grep") =>
+    async (args: { pattern: string; path?: string; glob?: string }, signal: AbortSignal): Promise<string> => {
+      const { folder } = await open(signal);
+      const job = {
+        kind,
+        folder,
+        pattern: args.pattern,
+        path: args.path || ".",
+        glob: args.glob || undefined,
+      };
+      return runApart(job, clock, signal);
+    };
+
+  return [
+    tool({
+      name: "read",
+      description: "Reads a text file, from line `offset`.",
+      parameters: z.object({ path: filled, offset: z.number().optional(), limit: z.number().optional() }),
+      run: async ({ path, offset, limit }, signal) =>
+        readFile(await open(signal), path, counting(offset), counting(limit)),
+    }),
+    tool({
+      name: "write",
+      description: "Writes a whole file. Read an existing one first.",
+      parameters: z.object({ path: filled, content: z.string() }),
+      sideEffects: true,
+      async run({ path, content }, signal) {
+        await writeFile(await open(signal), path, content);
+        return `Wrote ${path}.`;
+      },
+    }),
+    tool({
+      name: "edit",
+      description: "Replaces exact text in a file that you have read.",
+      parameters: z.object({
+        path: filled,
+        old_string: z.string(),
+        new_string: z.string(),
+        replace_all: z.boolean().optional(),
+      }),
+      sideEffects: true,
+      async run({ path, old_string: before, new_string: after, replace_all: all = false }, signal) {
+        const count = await editFile(await open(signal), path, { before, after, all });
+        return count === 1 ? `Edited ${path}.` : `Edited ${path} in ${count} places.`;
+      },
+    }),
+    tool({
+      name: "glob",
+      description: "Lists files by a pattern such as **/*.js.",
+      parameters: z.object({ pattern: filled, path: z.string().optional() }),
+      run: search("glob"),
+    }),
+    tool({
+      name: "grep",
+      description: "Finds lines by a regular expression.",
+      parameters: z.object({ pattern: filled, path: z.string().optional(), glob: z.string().optional() }),
+      run: search("grep"),
+    }),
+  ];
+}
+
+/** Gives `run` the type of its parameters. */
+function tool<Args>(definition: CrewTool<Args>): CrewTool {
+  return definition;
+}
+
+/** Models send 0 for "from the start" and for "no limit". */
+function counting(value: number | undefined): number | undefined {
+  if (value !== undefined && (!Number.isInteger(value) || value < 0)) {
+    throw new ToolError("offset and limit count lines. Give whole numbers from 1.");
+  }
+  return value || undefined;
+}

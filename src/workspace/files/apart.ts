@@ -1,0 +1,39 @@
+import { once } from "node:events";
+import { join } from "node:path";
+import { Worker } from "node:worker_threads";
+import { type Clock, within } from "../../support/clock.js";
+import { PACKAGE_DIR } from "../../support/package.js";
+import { WorkspaceError } from "../workspace.js";
+import type { Copy } from "./copy.js";
+import type { Search } from "./search.js";
+
+const WORKER_FILE = join(PACKAGE_DIR, "dist", "workspace", "files", "worker.js");
+const SEARCH_TIMEOUT_MS = 20_000;
+const COPY_TIMEOUT_MS = 300_000;
+const HEAP_MB_MAX = 512;
+
+export type Job = ({ kind: "glob" | "grep" } & Search) | ({ kind: "copy" } & Copy);
+export type Answer = { result: string } | { refusal: string };
+
+/** Walks a folder in a thread that can be ended: a pattern, or a line of .gitignore, can take years to match. */
+export async function runApart(job: Job, clock: Clock, signal: AbortSignal): Promise<string> {
+  signal.throwIfAborted();
+  const [limitMs, fix] =
+    job.kind === "copy"
+      ? [COPY_TIMEOUT_MS, "Name generated folders in .gitignore, and keep its patterns simple."]
+      : [SEARCH_TIMEOUT_MS, "Use a simpler pattern, or a narrower path."];
+  const worker = new Worker(WORKER_FILE, {
+    workerData: job,
+    execArgv: [],
+    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB_MAX },
+  });
+  try {
+    const [answer] = ((await within(clock, limitMs, once(worker, "message", { signal }))) ?? []) as Answer[];
+    if (!answer) throw new WorkspaceError(`Going through the files took over ${limitMs / 1000} s. ${fix}`);
+    if ("refusal" in answer) throw new WorkspaceError(answer.refusal);
+    return answer.result;
+  } finally {
+    // An error that comes after the wait has ended would otherwise end the process.
+    await worker.on("error", () => {}).terminate();
+  }
+}

@@ -1,0 +1,67 @@
+import { randomUUID } from "node:crypto";
+import { constants } from "node:fs";
+import { rename, unlink } from "node:fs/promises";
+import { WorkspaceError } from "../workspace.js";
+import type { Dir } from "./dir.js";
+
+export const MEGABYTE = 1024 * 1024;
+export const TEXT_BYTES_MAX = 10 * MEGABYTE;
+
+export interface Content {
+  bytes: Buffer;
+  mode: number;
+}
+
+/** A regular file. `tooLarge` says what to do about one of over `bytesMax`. */
+export async function readContent(
+  dir: Dir,
+  name: string,
+  bytesMax: number,
+  tooLarge: string,
+): Promise<Content> {
+  const path = dir.pathOf(name);
+  const file = await dir.openFile(name);
+  try {
+    const found = await file.stat();
+    if (found.isDirectory()) throw new WorkspaceError(`${path} is a folder. List it with glob.`);
+    if (!found.isFile()) throw new WorkspaceError(`${path} is not a regular file.`);
+    if (found.size > bytesMax) {
+      throw new WorkspaceError(`${path} is over ${bytesMax / MEGABYTE} MB. ${tooLarge}`);
+    }
+    // Not readFile, which would measure again a file that may have grown since.
+    const bytes = Buffer.alloc(found.size);
+    const { bytesRead } = await file.read(bytes, 0, bytes.length, 0);
+    return { bytes: bytes.subarray(0, bytesRead), mode: found.mode & 0o777 };
+  } finally {
+    await file.close();
+  }
+}
+
+export async function readText(dir: Dir, name: string): Promise<Content> {
+  const content = await readContent(dir, name, TEXT_BYTES_MAX, "Work on it with a command.");
+  if (!content.bytes.includes(0)) return content;
+  throw new WorkspaceError(`${dir.pathOf(name)} is a binary file. Work on it with a command.`);
+}
+
+/** Without a BOM or line ends. */
+export function linesOf(bytes: Buffer): string[] {
+  const lines = new TextDecoder().decode(bytes).split(/\r?\n/);
+  return lines.at(-1) === "" ? lines.slice(0, -1) : lines;
+}
+
+/** Readers see the old bytes or the new, never a part. */
+export async function replaceContent(dir: Dir, name: string, bytes: Buffer, mode?: number): Promise<void> {
+  const temp = `.crew-${randomUUID()}.tmp`;
+  const file = await dir.openFile(temp, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL);
+  try {
+    if (mode !== undefined) await file.chmod(mode);
+    await file.writeFile(bytes);
+    await file.sync();
+    await rename(dir.addressOf(temp), dir.addressOf(name));
+  } catch (error) {
+    await unlink(dir.addressOf(temp)).catch(() => {});
+    throw error;
+  } finally {
+    await file.close();
+  }
+}

@@ -1,0 +1,65 @@
+import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { readlink } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { WorkspaceError } from "../workspace.js";
+import { MEGABYTE, readContent } from "./content.js";
+import { explained, isMissing } from "./errors.js";
+import { locate } from "./locate.js";
+import { noRules, type Walk, walk } from "./walk.js";
+
+const FILE_BYTES_MAX = 100 * MEGABYTE;
+const TOTAL_BYTES_MAX = 2048 * MEGABYTE;
+const TOO_LARGE = "Remove what does not belong in git, or name it in .gitignore.";
+
+export interface Copy {
+  folder: string;
+  /** An empty folder, which only this copy writes to. */
+  to: string;
+  /** These count even where .gitignore names them. */
+  tracked: string[];
+  /** These become empty folders, which git takes for "unchanged". */
+  submodules: string[];
+}
+
+/** Copies what git would commit: no .git at any depth, nothing ignored, and symlinks as symlinks. */
+export async function copy({ folder, to, tracked, submodules }: Copy): Promise<string> {
+  const kept = new Set(tracked.flatMap(withParents));
+  const how: Walk = {
+    wants: (path, ignored) => (!ignored || kept.has(path)) && !submodules.includes(path),
+    failed(path, error) {
+      // A name that is not UTF-8 cannot be opened as it was listed, and must not pass for a deleted file.
+      if (!isMissing(error)) throw explained(error, path);
+      if (path.includes("\uFFFD"))
+        throw new WorkspaceError(`${path} has a name that is not UTF-8. Rename it.`);
+    },
+  };
+  for (const path of submodules) mkdirSync(join(to, path), { recursive: true });
+  const links = new Map<string, Buffer>();
+  let totalBytes = 0;
+  await locate(folder, ".", async (top) => {
+    for await (const { dir, entry, path } of walk(top.dir, noRules(), how)) {
+      try {
+        mkdirSync(dirname(join(to, path)), { recursive: true });
+        if (entry.isSymbolicLink()) {
+          links.set(path, await readlink(dir.addressOf(entry.name), "buffer"));
+          continue;
+        }
+        const { bytes, mode } = await readContent(dir, entry.name, FILE_BYTES_MAX, TOO_LARGE);
+        totalBytes += bytes.length;
+        if (totalBytes > TOTAL_BYTES_MAX) {
+          throw new WorkspaceError(`The files come to over ${TOTAL_BYTES_MAX / MEGABYTE} MB. ${TOO_LARGE}`);
+        }
+        writeFileSync(join(to, path), bytes, { mode: mode | 0o600 });
+      } catch (error) {
+        how.failed(path, error);
+      }
+    }
+  });
+  // Last, so that nothing is written through one when a name was both a symlink and a folder.
+  for (const [path, target] of links) symlinkSync(target, join(to, path));
+  return to;
+}
+
+function withParents(path: string): string[] {
+  return path.split("/").map((_, at, parts) => parts.slice(0, at + 1).join("/"));
+}

@@ -1,0 +1,71 @@
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { WorkspaceError } from "../workspace.js";
+import { type Content, linesOf, readText, replaceContent } from "./content.js";
+import { unless } from "./errors.js";
+import { locate, type Place } from "./locate.js";
+import { withLock } from "./lock.js";
+import { pageOf } from "./page.js";
+import { type Replacement, replaceIn } from "./replace.js";
+
+/** One turn's view of a folder. It changes only files that it has seen as they are now. */
+export interface Editor {
+  folder: string;
+  /** A hash of each file, by its real path in the folder. */
+  seen: Map<string, string>;
+  /** Held from the check to the write, by every bot that edits in this folder. */
+  lockFile: string;
+  signal: AbortSignal;
+}
+
+export function readFile(editor: Editor, path: string, offset?: number, limit?: number): Promise<string> {
+  return locate(editor.folder, path, async ({ dir, name }) => {
+    const { bytes } = await readText(dir, name);
+    const page = pageOf(linesOf(bytes), offset, limit);
+    editor.seen.set(dir.pathOf(name), hashOf(bytes));
+    return page;
+  });
+}
+
+export async function writeFile(editor: Editor, path: string, text: string): Promise<void> {
+  if (path.endsWith("/")) throw new WorkspaceError(`${path} names a folder. Name a file in it.`);
+  const write = async (place: Place): Promise<void> => {
+    const old = await unless(["ENOENT"], readSeen(editor, place));
+    await save(editor, place, text, old?.mode);
+  };
+  await withLock(editor.lockFile, editor.signal, () =>
+    locate(editor.folder, path, write, { makeFolders: true }),
+  );
+}
+
+/** Returns how many places it changed. */
+export function editFile(editor: Editor, path: string, replacement: Replacement): Promise<number> {
+  const edit = async (place: Place): Promise<number> => {
+    const { bytes, mode } = await readSeen(editor, place);
+    if (!isUtf8(bytes)) {
+      throw new WorkspaceError(`${path} is not UTF-8, and an edit would damage it. Use a command.`);
+    }
+    const { text, count } = replaceIn(bytes.toString(), replacement);
+    await save(editor, place, text, mode);
+    return count;
+  };
+  return withLock(editor.lockFile, editor.signal, () => locate(editor.folder, path, edit));
+}
+
+async function readSeen({ seen }: Editor, { dir, name }: Place): Promise<Content> {
+  const content = await readText(dir, name);
+  const path = dir.pathOf(name);
+  if (!seen.has(path)) throw new WorkspaceError(`${path} exists, and you have not read it. Read it first.`);
+  if (seen.get(path) === hashOf(content.bytes)) return content;
+  throw new WorkspaceError(`${path} has changed since you read it. Read it again.`);
+}
+
+async function save({ seen }: Editor, { dir, name }: Place, text: string, mode?: number): Promise<void> {
+  const bytes = Buffer.from(text);
+  await replaceContent(dir, name, bytes, mode);
+  seen.set(dir.pathOf(name), hashOf(bytes));
+}
+
+function hashOf(bytes: Buffer): string {
+  return createHash("sha256").update(bytes).digest("hex").slice(0, 32);
+}

@@ -1,0 +1,76 @@
+import { mkdir, readlink } from "node:fs/promises";
+import { WorkspaceError } from "../workspace.js";
+import { DEPTH_MAX, Dir } from "./dir.js";
+import { explained, unless } from "./errors.js";
+
+const LINKS_MAX = 40;
+
+/** Where a path leads, with its symlinks followed. Nothing need be there yet. */
+export interface Place {
+  dir: Dir;
+  /** "." when the path ends in `dir` itself. */
+  name: string;
+  /** The folders above `dir`, from the chat's own down. */
+  above: Dir[];
+}
+
+/** Runs `use` on the place that `path` names inside `folder`, and refuses one that leads out of it. */
+export async function locate<T>(
+  folder: string,
+  path: string,
+  use: (place: Place) => Promise<T>,
+  { makeFolders = false } = {},
+): Promise<T> {
+  if (path.includes("\0")) throw new WorkspaceError("A path cannot hold a NUL character.");
+  const dirs: Dir[] = [];
+  try {
+    dirs.push(await Dir.open(folder));
+    return await use(await descend(dirs, folder, path, makeFolders));
+  } catch (error) {
+    throw explained(error, path);
+  } finally {
+    await Promise.all(dirs.map((dir) => dir.close()));
+  }
+}
+
+/** `dirs` holds what is open at every moment, for the caller to close. */
+async function descend(dirs: Dir[], folder: string, path: string, makeFolders: boolean): Promise<Place> {
+  const rest: string[] = [];
+  const outside = new WorkspaceError(`${path} leads outside this chat's folder. Use a path inside it.`);
+  const follow = async (target: string): Promise<void> => {
+    const parts = partsOf(target);
+    if (target.startsWith("/")) {
+      if (!partsOf(folder).every((part) => parts.shift() === part)) throw outside;
+      await Promise.all(dirs.splice(1).map((dir) => dir.close()));
+    }
+    rest.unshift(...parts);
+  };
+
+  await follow(path);
+  let links = 0;
+  for (let dir = dirs.at(-1); dir; dir = dirs.at(-1)) {
+    const name = rest.shift() ?? ".";
+    if (name === "..") {
+      await dirs.pop()?.close();
+      continue;
+    }
+    const target = await unless(["EINVAL", "ENOENT"], readlink(dir.addressOf(name)));
+    if (target !== undefined) {
+      if (++links > LINKS_MAX) throw new WorkspaceError(`${path} has a loop of symlinks.`);
+      await follow(target);
+    } else if (rest.length === 0) {
+      return { dir, name, above: dirs.slice(0, -1) };
+    } else if (dirs.length + rest.length > DEPTH_MAX) {
+      throw new WorkspaceError(`${path} is over ${DEPTH_MAX} folders deep.`);
+    } else {
+      // A path that turns back may yet be refused, and should then have made nothing.
+      if (makeFolders && !rest.includes("..")) await unless(["EEXIST"], mkdir(dir.addressOf(name)));
+      dirs.push(await dir.enter(name));
+    }
+  }
+  throw outside;
+}
+
+function partsOf(path: string): string[] {
+  return path.split("/").filter((part) => part !== "" && part !== ".");
+}

@@ -1,0 +1,73 @@
+import type { Dirent } from "node:fs";
+import ignore, { type Ignore } from "ignore";
+import { WorkspaceError } from "../workspace.js";
+import { linesOf, readText } from "./content.js";
+import { DEPTH_MAX, type Dir } from "./dir.js";
+
+export interface Found {
+  /** Open until the next one is asked for. */
+  dir: Dir;
+  entry: Dirent;
+  path: string;
+}
+
+export interface Walk {
+  /** Whether to visit a file or a folder, given what .gitignore says of it. */
+  wants(path: string, ignored: boolean): boolean;
+  /** Told of a folder that cannot be listed. The walk goes on unless it throws. */
+  failed(path: string, error: unknown): void;
+}
+
+export function noRules(): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true });
+}
+
+/** Every file and symlink below `dir`, in order. It follows no symlink, and enters no .git. */
+export async function* walk(dir: Dir, outer: Ignore, how: Walk): AsyncGenerator<Found> {
+  const entries = await dir.list();
+  const rules = entries.some(({ name }) => name === ".gitignore") ? await withRulesOf(dir, outer) : outer;
+  for (const entry of entries) {
+    const path = dir.pathOf(entry.name);
+    if (isGit(entry.name) || !how.wants(path, rules.ignores(entry.isDirectory() ? `${path}/` : path)))
+      continue;
+    if (entry.isFile() || entry.isSymbolicLink()) yield { dir, entry, path };
+    if (!entry.isDirectory()) continue;
+    let inner: Dir | undefined;
+    try {
+      if (path.split("/").length > DEPTH_MAX) {
+        throw new WorkspaceError(
+          `${path} is over ${DEPTH_MAX} folders deep. Remove it, or name it in .gitignore.`,
+        );
+      }
+      inner = await dir.enter(entry.name);
+      yield* walk(inner, rules, how);
+    } catch (error) {
+      how.failed(path, error);
+    } finally {
+      await inner?.close();
+    }
+  }
+}
+
+/** Also in the spellings that a Mac's disk takes for it. */
+export function isGit(name: string): boolean {
+  return name.replace(/\p{Default_Ignorable_Code_Point}/gu, "").toLowerCase() === ".git";
+}
+
+/** As for git, a .gitignore that is not a readable, regular file has no rules. */
+export async function withRulesOf(dir: Dir, outer: Ignore): Promise<Ignore> {
+  const content = await readText(dir, ".gitignore").catch(() => undefined);
+  if (!content) return outer;
+  const rules = linesOf(content.bytes).filter((line) => line.trim() !== "" && !line.startsWith("#"));
+  return noRules()
+    .add(outer)
+    .add(dir.path === "" ? rules : rules.map((rule) => fromTop(dir.path, rule)));
+}
+
+/** A rule of the .gitignore in `folder`, as the top one would say it. In one list, an inner rule can undo an outer. */
+function fromTop(folder: string, rule: string): string {
+  const sign = rule.startsWith("!") ? "!" : "";
+  const pattern = rule.slice(sign.length);
+  const anchored = pattern.trimEnd().slice(0, -1).includes("/");
+  return `${sign}/${folder.replace(/[\\*?[\]]/g, "\\$&")}/${anchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+}

@@ -1,0 +1,16 @@
+import { parentPort, workerData } from "node:worker_threads";
+import { WorkspaceError } from "../workspace.js";
+import type { Answer, Job } from "./apart.js";
+import { copy } from "./copy.js";
+import { glob, grep } from "./search.js";
+
+async function answer(job: Job): Promise<Answer> {
+  try {
+    return { result: await (job.kind === "copy" ? copy(job) : { glob, grep }[job.kind](job)) };
+  } catch (error) {
+    if (error instanceof WorkspaceError) return { refusal: error.message };
+    throw error;
+  }
+}
+
+parentPort?.postMessage(await answer(workerData as Job));

@@ -1,0 +1,36 @@
+import { open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { FILE_MODE, ifPresent } from "../../store/lowdb/disk.js";
+import { WorkspaceError } from "../workspace.js";
+
+const FORMAT = 1;
+
+export async function readRecord<Value>(file: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
+  const text = await ifPresent(readFile(file, "utf8"));
+  if (text === undefined) return undefined;
+  try {
+    return z.object({ format: z.literal(FORMAT), value: schema }).parse(JSON.parse(text)).value;
+  } catch {
+    throw new WorkspaceError(`${file} is damaged, or from a newer version. Restore it, or move it away.`);
+  }
+}
+
+/** Atomic and durable. The caller holds the file's lock. */
+export async function writeRecord(file: string, value: unknown): Promise<void> {
+  const temp = await open(`${file}.tmp`, "w", FILE_MODE);
+  await temp
+    .writeFile(JSON.stringify({ format: FORMAT, value }))
+    .then(() => temp.sync())
+    .finally(() => temp.close());
+  await rename(`${file}.tmp`, file);
+  const folder = await open(dirname(file));
+  await folder.sync().finally(() => folder.close());
+}
+
+/** Removes what is left over in `dir`. The git of a killed bot may still be writing there: then the next sweep gets it. */
+export async function sweep(dir: string, isLeftOver: (name: string) => boolean): Promise<void> {
+  for (const name of (await readdir(dir)).filter(isLeftOver)) {
+    await rm(join(dir, name), { recursive: true, force: true }).catch(() => {});
+  }
+}

@@ -1,0 +1,70 @@
+import { join } from "node:path";
+import { z } from "zod";
+import { hashOf } from "../../store/lowdb/names.js";
+import { backoffMs } from "../../support/clock.js";
+import { withLock } from "../files/lock.js";
+import { type Finished, type Shell, WorkspaceError } from "../workspace.js";
+import type { Clone } from "./clone.js";
+import type { Job } from "./job.js";
+import { lockFileOf } from "./paths.js";
+import { readRecord, writeRecord } from "./records.js";
+
+const TIMEOUT_MS = 15 * 60_000;
+const RETRY_FIRST_MS = 5 * 60_000;
+const RETRY_MAX_MS = 60 * 60_000;
+const TAIL_LENGTH_MAX = 2000;
+
+const setupSchema = z.object({
+  /** Of the command. */
+  hash: z.string(),
+  failed: z.object({ text: z.string(), times: z.number(), retryAt: z.number() }).optional(),
+});
+type Setup = z.infer<typeof setupSchema>;
+
+/** Runs the project's `setup` if it is due. Returns what went wrong, for as long as it has not succeeded. */
+export async function setUp(job: Job, clone: Clone, shell: Shell): Promise<string | undefined> {
+  const { crew, chat, folder, clock, signal } = job;
+  const line = job.project.setup;
+  if (line === undefined) return undefined;
+  const file = join(clone.git.dir, "setup.json");
+  const hash = hashOf(line);
+  const last = async (): Promise<Setup | undefined> => {
+    const setup = await readRecord(file, setupSchema);
+    return setup?.hash === hash ? setup : undefined;
+  };
+  const stands = (setup: Setup): boolean => !setup.failed || clock.now() < setup.failed.retryAt;
+
+  const known = await last();
+  if (known && stands(known)) return known.failed?.text;
+  return withLock(lockFileOf(crew, chat, "setup"), signal, async () => {
+    const before = await last();
+    if (before && stands(before)) return before.failed?.text;
+    let finished: Finished;
+    try {
+      finished = await shell.run({ folder, line, network: true, timeoutMs: TIMEOUT_MS, signal });
+    } catch (error) {
+      if (!(error instanceof WorkspaceError)) throw error;
+      // Nothing ran, so nothing is recorded: it is due as soon as the sandbox works.
+      return `The project's setup could not be run. ${error.message}`;
+    }
+    if (finished.exitCode === 0 && !finished.timedOut) {
+      await writeRecord(file, { hash });
+      return undefined;
+    }
+    const text = failureOf(finished);
+    const times = (before?.failed?.times ?? 0) + 1;
+    const retryAt = clock.now() + backoffMs(times, RETRY_FIRST_MS, RETRY_MAX_MS);
+    await writeRecord(file, { hash, failed: { text, times, retryAt } });
+    job.log.warn({ chat }, text);
+    return text;
+  });
+}
+
+function failureOf({ exitCode, output, timedOut }: Finished): string {
+  const ending = exitCode === undefined ? "was ended by a signal" : `exited with ${exitCode}`;
+  const tail =
+    output.length > TAIL_LENGTH_MAX
+      ? `…${output.slice(-TAIL_LENGTH_MAX).replace(/^[\uDC00-\uDFFF]/, "")}`
+      : output;
+  return `The project's setup ${timedOut ? `took over ${TIMEOUT_MS / 60_000} minutes` : ending}.\n${tail}`.trimEnd();
+}
