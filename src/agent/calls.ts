@@ -27,7 +27,7 @@ export function prepareCall<Wait>(call: ToolCall, step: Step, tools: Tool<Wait>[
       sideEffects: tool.sideEffects === true,
       async run(signal) {
         try {
-          return await tool.run(args, signal);
+          return await tool.run(args, signal, call.id);
         } catch (error) {
           signal.throwIfAborted();
           return errorResult(error);

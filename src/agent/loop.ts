@@ -1,9 +1,9 @@
 import type { Reason } from "../run/report.js";
-import { prepareCall } from "./calls.js";
+import { prepareCall, type ReadyCall } from "./calls.js";
 import { contextOf } from "./context.js";
 import { decideNext, decideTrim } from "./next.js";
-import { lastVisibleText, openCalls, type Step, transcriptOf } from "./transcript.js";
-import type { Ending, Entry, Progress, Turn } from "./turn.js";
+import { callsOf, lastVisibleText, openCalls, type Step, transcriptOf } from "./transcript.js";
+import type { Ending, Entry, Progress, ToolResult, Turn } from "./turn.js";
 
 /** Asks the model and runs its calls until it answers, waits or fails. Rejects on an abort or a failed save. */
 export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
@@ -31,7 +31,8 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
     }
 
     if (!first) await turn.save(journal.take());
-    const reply = await model({ system, messages: contextOf(transcript), tools }, signal);
+    const offered = turn.offer?.(transcript.steps.flatMap(callsOf)) ?? tools;
+    const reply = await model({ system, messages: contextOf(transcript), tools: offered }, signal);
     if (reply.ok) {
       journal.add(reply.message, reply.usage.total);
       if (reply.cut) journal.add({ role: "cut" });
@@ -43,7 +44,7 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
   }
 }
 
-/** Runs the step's open calls side by side. Results go to the journal, and waits are returned. */
+/** Runs the step's open calls. Results go to the journal, and waits are returned. */
 async function runCalls<Wait>(step: Step, turn: Turn<Wait>, journal: Journal): Promise<Map<string, Wait>> {
   const calls = openCalls(step).map((call) => prepareCall(call, step, turn.tools));
   const callIds = calls.filter((call) => call.sideEffects).map((call) => call.id);
@@ -53,9 +54,12 @@ async function runCalls<Wait>(step: Step, turn: Turn<Wait>, journal: Journal): P
     turn.signal.throwIfAborted();
   }
 
-  const outcomes = await Promise.all(
-    calls.map(async (call) => ({ callId: call.id, result: await call.run(turn.signal) })),
-  );
+  const outcomes: { callId: string; result: ToolResult<Wait> }[] = [];
+  for (const batch of batchesOf(calls)) {
+    turn.signal.throwIfAborted();
+    const running = batch.map(async (call) => ({ callId: call.id, result: await call.run(turn.signal) }));
+    outcomes.push(...(await Promise.all(running)));
+  }
   turn.signal.throwIfAborted();
   const waits = new Map<string, Wait>();
   for (const { callId, result } of outcomes) {
@@ -65,6 +69,17 @@ async function runCalls<Wait>(step: Step, turn: Turn<Wait>, journal: Journal): P
   // Run again, such a call would hand out its work twice.
   if (waits.size > 0) journal.add({ role: "started", callIds: [...waits.keys()] });
   return waits;
+}
+
+/** Calls run side by side, except that one with side effects runs alone: "write, then test" means that order. */
+function batchesOf<Wait>(calls: ReadyCall<Wait>[]): ReadyCall<Wait>[][] {
+  const batches: ReadyCall<Wait>[][] = [];
+  for (const call of calls) {
+    const last = batches.at(-1);
+    if (last && !call.sideEffects && !last[0]?.sideEffects) last.push(call);
+    else batches.push([call]);
+  }
+  return batches;
 }
 
 interface Journal {

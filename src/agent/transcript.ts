@@ -42,7 +42,8 @@ export function openCalls(step: Step): ToolCall[] {
 }
 
 export function wasStarted(step: Step, call: ToolCall): boolean {
-  return step.after.some((entry) => entry.role === "started" && entry.callIds.includes(call.id));
+  const last = step.after.findLast((entry) => "callIds" in entry && entry.callIds.includes(call.id));
+  return last?.role === "started";
 }
 
 export function isCut(step: Step): boolean {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Reason } from "../run/report.js";
-import { type Model, modelMessageSchema, type ToolSpec } from "./model.js";
+import { type Model, modelMessageSchema, type ToolCall, type ToolSpec } from "./model.js";
 
 /** What a turn saves. The messages for the model are derived from these. */
 export const entrySchema = z.discriminatedUnion("role", [
@@ -11,6 +11,8 @@ export const entrySchema = z.discriminatedUnion("role", [
   z.object({ role: z.literal("cut") }),
   // These calls of the step before must not be run again.
   z.object({ role: z.literal("started"), callIds: z.array(z.string()) }),
+  // These calls waited for leave to run, and now have it.
+  z.object({ role: z.literal("permitted"), callIds: z.array(z.string()) }),
   // The model refused what came before, and is shown less of it from here on.
   z.object({ role: z.literal("trimmed"), fault: z.enum(["overflow", "filter"]) }),
 ]);
@@ -24,9 +26,9 @@ export class ToolError extends Error {}
 
 export interface Tool<Wait, Args = unknown> extends ToolSpec {
   parameters: z.ZodType<Args>;
-  /** If set, a call that a crash interrupted is not run again. */
+  /** If set, a call keeps its place among the step's calls, and is not run again if a crash interrupted it. */
   sideEffects?: boolean;
-  run(args: Args, signal: AbortSignal): Promise<ToolResult<Wait>>;
+  run(args: Args, signal: AbortSignal, callId: string): Promise<ToolResult<Wait>>;
 }
 
 /** What has happened since the last save. */
@@ -39,6 +41,8 @@ export interface Turn<Wait> {
   model: Model;
   system: string;
   tools: Tool<Wait>[];
+  /** Which of them the model is shown, given the calls that it has made. By default all. */
+  offer?(calls: ToolCall[]): ToolSpec[];
   /** Every entry saved so far. */
   saved: Entry[];
   /**

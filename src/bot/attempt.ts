@@ -31,6 +31,8 @@ export async function runAttempt(
     signal,
     log,
     save,
+    record: async (where, event) =>
+      (await insist(() => commit(where, event), signal, parts, log)) !== undefined,
     keep: (value) => insist(() => store.put(run.id, value), signal, parts, log),
     keepText: (text) => insist(() => keepText(store, run.id, mask(text)), signal, parts, log),
   };

@@ -3,8 +3,9 @@ import { due } from "../run/due.js";
 import { subjectOf } from "../run/posts.js";
 import type { ChatId, Post, Run } from "../run/state.js";
 import { remember } from "../runners/conversation.js";
-import { modelRunner } from "../runners/model.js";
+import { runnerOf } from "../runners/index.js";
 import { sleep } from "../support/clock.js";
+import { listEnded } from "../tools/task-list.js";
 import { type Commit, insist, ledger } from "./ledger.js";
 import type { Parts } from "./parts.js";
 import { Turns } from "./turns.js";
@@ -25,7 +26,7 @@ export class Engine {
   constructor(private readonly parts: Parts) {
     const wake = (chat: ChatId): void => this.wake(chat);
     this.commit = ledger(parts, wake);
-    this.turns = new Turns(parts, modelRunner(parts), this.commit, wake);
+    this.turns = new Turns(parts, runnerOf(parts), this.commit, wake);
   }
 
   /** Looks at a chat. Calling it without need, or twice, costs only a read. */
@@ -71,7 +72,8 @@ export class Engine {
     if (tick) return this.#chore(chat, "tick", () => this.commit(chat, { type: "tick" }));
     offer(work);
     for (const post of posts) {
-      if ((this.#chores.get(chat)?.size ?? 0) >= POSTS_IN_FLIGHT_MAX) break;
+      const inFlight = [...(this.#chores.get(chat)?.keys() ?? [])].filter((key) => key in state.outbox);
+      if (inFlight.length >= POSTS_IN_FLIGHT_MAX) break;
       this.#chore(chat, post.key, () => this.#post(chat, post));
     }
     for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
@@ -108,6 +110,7 @@ export class Engine {
     const { store, voice, crew, log } = this.parts;
     await Promise.all([
       store.archive(run),
+      listEnded(store, run, crew.limits.completedTasksListed),
       remember(run, { store, voice, tokensMax: crew.limits.historyTokens }),
     ]);
     if (await this.commit(run.place.chat, { type: "archived", run: run.id })) {

@@ -1,16 +1,19 @@
 import { createHash } from "node:crypto";
 import { judge } from "../a2a/address.js";
+import { commandIn, type Said } from "../a2a/commands.js";
 import { textOf, wordsOf } from "../a2a/members.js";
 import type { BotId, Message } from "../a2a/message.js";
-import type { Crew } from "../config/crew.js";
+import { barredBy } from "../config/rights.js";
+import { commandOf } from "../run/answers.js";
 import type { Request } from "../run/events.js";
 import { limitHit } from "../run/limits.js";
+import { openQuestions } from "../run/questions.js";
 import type { Reason } from "../run/report.js";
 import type { Chat, Run, RunId } from "../run/state.js";
 import { findRun, keepText } from "../store/texts.js";
 import { type Ms, within } from "../support/clock.js";
 import { oneLine } from "../support/text.js";
-import { TITLE_LENGTH_MAX } from "../tools/team.js";
+import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import type { Engine } from "./engine.js";
 import type { Parts } from "./parts.js";
 
@@ -58,18 +61,23 @@ export class Intake {
     if (await findRun(store, state, id)) return "it is a duplicate";
 
     const earlier = await this.#earlierRun(message, state);
+    // History leaves the union_id out. The look-up is metered, so it is made only where it matters.
+    const asking = Object.values(state.runs).some((run) => openQuestions(run).length > 0);
+    const sender =
+      message.sender.unionId ?? (asking || message.direct ? await this.#lookUpSender(message) : undefined);
+    const meaning = await this.#meaning(message, commandIn(words), sender ?? "", state);
     const verdict = judge({
       words,
       direct: message.direct,
       self: bot.id,
       members,
       extraKeywords: crew.keywords,
-      talkingTo: earlier && talkingTo(message, earlier),
+      talkingTo: meaning?.askedBy ?? (earlier && talkingTo(message, earlier)),
     });
     if (!verdict.takes) return verdict.reason;
-    const unionId = message.sender.unionId ?? (await this.#lookUpSender(message));
+    const unionId = sender ?? (await this.#lookUpSender(message));
     if (unionId === undefined) return "Feishu does not say who sent it";
-    const barred = barredBy(crew, message, unionId);
+    const barred = barredBy(crew, place, unionId);
     if (barred) return barred;
 
     for (const word of words)
@@ -93,11 +101,38 @@ export class Intake {
       input: await keepText(store, id, text),
       consent: verdict.consent,
       alwaysDelegates: bot.delegation === "always",
+      command: meaning?.command,
       declined: this.#declined(message, unionId),
     };
     return (await this.engine.commit(message.chat, { type: "heard", request }))
       ? request
       : "it is a duplicate";
+  }
+
+  /** The command that the message is, or the question that it answers. */
+  async #meaning(
+    message: Message,
+    said: Said | undefined,
+    person: string,
+    state: Chat,
+  ): Promise<ReturnType<typeof commandOf>> {
+    const { store, crew, bot } = this.parts;
+    if (message.parts === undefined) return undefined;
+    const runs = Object.values(state.runs);
+    // Approvals for this bot's other direct chats are asked here.
+    if (said?.name === "verdict" && message.direct && crew.admins.includes(person)) {
+      const others = (await store.liveChats()).filter((chat) => chat !== message.chat);
+      const live = (await Promise.all(others.map((chat) => store.read(chat)))).flatMap((chat) =>
+        Object.values(chat.runs),
+      );
+      runs.push(
+        ...live.filter(
+          ({ owner, place, requester }) =>
+            owner === bot.id && place.direct && !crew.admins.includes(requester.unionId),
+        ),
+      );
+    }
+    return commandOf({ message, said, person, self: bot.id, runs });
   }
 
   /** The run that posted the message which this one quotes, or that its thread began with. */
@@ -144,12 +179,4 @@ function talkingTo({ thread, parent, root, sender }: Message, earlier: Run): Bot
   const opened =
     earlier.id === runIdOf(earlier.owner, root ?? "") && earlier.requester.openId === sender.openId;
   return opened ? earlier.owner : undefined;
-}
-
-function barredBy({ admins, allow }: Crew, { chat, direct }: Message, unionId: string): string | undefined {
-  if (admins.includes(unionId)) return undefined;
-  if (allow.users.length > 0 && !allow.users.includes(unionId)) return `${unionId} is not in allow.users`;
-  if (!direct && allow.chats.length > 0 && !allow.chats.includes(chat))
-    return `${chat} is not in allow.chats`;
-  return undefined;
 }

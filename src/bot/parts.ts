@@ -7,6 +7,7 @@ import type { Clock } from "../support/clock.js";
 import type { Log } from "../support/log.js";
 import type { Mask } from "../support/secrets.js";
 import type { Voice } from "../view/voice.js";
+import type { Workspace } from "../workspace/workspace.js";
 
 /** All that a bot touches outside itself. The simulator passes its own. */
 export interface Edges {
@@ -14,6 +15,7 @@ export interface Edges {
   bot: Bot;
   store: Store;
   feishu: Feishu;
+  workspace: Workspace;
   modelOf(bot: Bot): Model;
   clock: Clock;
   log: Log;

@@ -8,6 +8,7 @@ import { openStore } from "../store/lowdb/index.js";
 import { systemClock as clock, within } from "../support/clock.js";
 import { type Log, openLog } from "../support/log.js";
 import { maskOf } from "../support/secrets.js";
+import { openWorkspace } from "../workspace/index.js";
 import { startBot } from "./bot.js";
 
 /** A shutdown that takes longer is cut short. That is safe: it is then no worse than a crash. */
@@ -47,7 +48,7 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
     clock,
   });
   const running = await startBot(
-    { crew, bot, store, feishu, modelOf: models(crew, log), clock, log },
+    { crew, bot, store, feishu, workspace: openWorkspace(crew, log), modelOf: models(crew, log), clock, log },
     (link) => {
       if (link.state === "failed") end({ kind: "refused", detail: link.detail ?? "Feishu refused the app" });
       if (link.state === "connected" && process.connected) process.send?.("ready");

@@ -2,6 +2,7 @@ import { CRASHES_MAX } from "../run/attempts.js";
 import type { Due } from "../run/due.js";
 import type { Attempt } from "../run/events.js";
 import type { ChatId, Task } from "../run/state.js";
+import { priorityOf } from "../run/tasks.js";
 import type { Runner } from "../runners/runner.js";
 import { sleep } from "../support/clock.js";
 import { runAttempt } from "./attempt.js";
@@ -14,7 +15,10 @@ interface Ticket {
   key: string;
   chat: ChatId;
   attempt: Attempt;
-  request: boolean;
+  /** People's requests come first, then tasks by their priority. */
+  rank: number;
+  /** A command needs no model, so it takes no slot and never queues. */
+  command: boolean;
   createdAt: number;
   /** One more crash will fail it. */
   suspect: boolean;
@@ -56,7 +60,11 @@ export class Turns {
       for (const turn of earlier) if (!tickets.has(turn.ticket.key)) turn.controller.abort();
       for (const [key, ticket] of this.#queue)
         if (ticket.chat === chat && !tickets.has(key)) this.#queue.delete(key);
-      for (const [key, ticket] of tickets) if (!this.#turns.has(key)) this.#queue.set(key, ticket);
+      for (const [key, ticket] of tickets) {
+        if (this.#turns.has(key)) continue;
+        if (ticket.command) this.#start(ticket);
+        else this.#queue.set(key, ticket);
+      }
       this.#fill();
     };
   }
@@ -70,15 +78,17 @@ export class Turns {
   #fill(): void {
     if (this.parts.stopping.aborted) return;
     const { concurrentTurns, queuedTasks } = this.parts.crew.limits;
-    if (this.#turns.size < concurrentTurns) {
+    let free = concurrentTurns - [...this.#turns.values()].filter((turn) => !turn.ticket.command).length;
+    if (free > 0) {
       const inOrder = [...this.#queue.values()].toSorted(
-        (a, b) => Number(b.request) - Number(a.request) || a.createdAt - b.createdAt,
+        (a, b) => b.rank - a.rank || a.createdAt - b.createdAt,
       );
       for (const ticket of inOrder) {
-        if (this.#turns.size >= concurrentTurns) break;
+        if (free === 0) break;
         // Suspects run one at a time, so that a task that kills the process takes no other with it.
         if (ticket.suspect && [...this.#turns.values()].some((turn) => turn.ticket.suspect)) continue;
         this.#start(ticket);
+        free--;
       }
     }
     if (this.#queue.size <= queuedTasks) return;
@@ -127,7 +137,8 @@ function ticketOf(chat: ChatId, run: string, task: Task): Ticket {
     key: `${run}/${task.id}`,
     chat,
     attempt: { run, task: task.id, attempt: task.attempt },
-    request: task.via === "request",
+    rank: task.via === "request" ? Number.MAX_SAFE_INTEGER : priorityOf(task),
+    command: task.command !== undefined,
     createdAt: task.createdAt,
     suspect: task.crashes + Number(task.state === "running") >= CRASHES_MAX - 1,
   };

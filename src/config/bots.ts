@@ -6,7 +6,6 @@ import { type FiledBot, readBot, type Surroundings } from "./bot-file.js";
 import type { Bot } from "./crew.js";
 import { listFolder } from "./files.js";
 import type { Findings } from "./findings.js";
-import { warnOfTools } from "./tools.js";
 import type { Variables } from "./variables.js";
 
 const EXTENSION = /\.md$/i;
@@ -35,7 +34,6 @@ export function readBots(dir: string, around: Surroundings, findings: Findings):
   for (const [at, bot] of bots.entries()) {
     for (const earlier of bots.slice(0, at)) checkPair(earlier, bot, around.variables, findings);
   }
-  warnOfTools(bots, findings);
   return bots
     .map(({ file: _file, ...bot }) => bot)
     .toSorted((a, b) => Number(b.role === "lead") - Number(a.role === "lead") || (a.id < b.id ? -1 : 1));

@@ -34,6 +34,8 @@ export interface Outgoing {
   place: Place;
   /** With `place.thread`, the reply stays in the thread. Without it the message goes to the chat. */
   replyTo?: string;
+  /** A union_id. The message then goes to that person's direct chat, and not to `place`. */
+  toPerson?: string;
   uuid: string;
   /** The only @ that the message will hold. Whatever looks like one in `text` is made inert. */
   mention?: Account;

@@ -11,15 +11,15 @@ const answer = z.object({
 });
 
 export async function send(api: Api, message: Outgoing): ReturnType<Feishu["send"]> {
-  const { place, replyTo, uuid, mention } = message;
+  const { place, replyTo, toPerson, uuid, mention } = message;
   const body = { ...contentOf(message), uuid };
   const sent = await api(
     replyTo === undefined
       ? {
           route: "send",
           path: "/im/v1/messages",
-          query: { receive_id_type: "chat_id" },
-          body: { ...body, receive_id: place.chat },
+          query: { receive_id_type: toPerson === undefined ? "chat_id" : "union_id" },
+          body: { ...body, receive_id: toPerson ?? place.chat },
           answer,
         }
       : {

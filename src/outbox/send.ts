@@ -49,6 +49,7 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
 
   const message: Outgoing = {
     place: run.place,
+    toPerson: post.content.kind === "question" ? post.content.to : undefined,
     uuid: uuidOf(post),
     mention: mention.value,
     ...worded(parts[index] ?? "", post, run, voice, clock.now()),
@@ -75,6 +76,7 @@ function uuidOf({ key, sent, refusal }: Post): string {
 
 /** What to reply to, best first. The last choice is the chat itself. */
 function parentsOf({ content }: Post, run: Run): (string | undefined)[] {
+  if (content.kind === "question" && content.to !== undefined) return [undefined];
   const own = content.kind === "report" ? taskOf(run, content.task).messageId : undefined;
   return [...[own, taskOf(run, ROOT).messageId].filter(Boolean), undefined];
 }
@@ -118,7 +120,8 @@ async function mentionOf(
 
   const found = await peers.senderOf(run.place.chat, run.owner, task.messageId);
   if (found.ok && found.value !== undefined) return account(run.owner, found.value);
-  if (!found.ok && found.next !== "grant-scope") return found;
+  // A look-up that is refused for good costs the @, and not the report.
+  if (!found.ok && found.next !== "grant-scope" && found.next !== "give-up") return found;
   if (failures < ID_WAITS_MAX) return { ok: false, next: "retry", detail: "the owner's id is not known yet" };
   log.warn(
     "this app has no id for the owner, so the report goes out without its @; grant im:chat.members:read",

@@ -1,18 +1,11 @@
+import { needsAreOpen } from "./backlog.js";
+import { type Draft, queuePost, record } from "./draft.js";
 import type { Step, TaskEvent } from "./events.js";
 import { limitHit } from "./limits.js";
+import { ask } from "./questions.js";
 import { ROOT, type Task, taskOf } from "./state.js";
 import { tokensOf } from "./summary.js";
-import {
-  addTasks,
-  type Draft,
-  endTask,
-  mayMention,
-  queuePost,
-  record,
-  room,
-  settle,
-  startWaiting,
-} from "./tasks.js";
+import { addTasks, endTask, mayMention, room, settle } from "./tasks.js";
 
 export const CRASHES_MAX = 3; // Then the task is failed, rather than take its process down again.
 
@@ -33,6 +26,12 @@ export function applyTaskEvent(draft: Draft, event: TaskEvent): boolean {
       if (task.state !== "running") return false;
       task.state = "ready";
       record(draft, task.id, "task", "put back, since its bot is shutting down");
+      return true;
+    case "listed":
+      if (task.state !== "running" || event.made !== draft.chat.itemsMade) return false;
+      if (!event.items.every((item) => needsAreOpen(draft.chat, item))) return false;
+      draft.chat.backlog.push(...event.items);
+      draft.chat.itemsMade += event.items.length;
       return true;
     case "stepped":
       if (task.state !== "running") return false;
@@ -72,7 +71,8 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   const notices = (step.notices ?? []).filter(
     (notice) => notice.openId !== undefined && mayMention(run, task, notice.assignee),
   );
-  if (waits.reduce((sum, [, wait]) => sum + wait.tasks.length, notices.length) > room(run, limits)) {
+  const planned = waits.flatMap(([, wait]) => (wait.on === "tasks" ? wait.tasks : []));
+  if (planned.length + notices.length > room(run, limits)) {
     return endTask(draft, task, { status: "failed", reason: limitHit(limits, "tasksPerRun") });
   }
   if (step.remark !== undefined && task.via === "request") {
@@ -89,8 +89,11 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
     endTask(draft, task, spent);
   }
   if (task.state !== "running" || waits.length === 0) return;
-  const made = waits.map(
-    ([key, wait]) => [key, { on: wait.on, tasks: addTasks(draft, task, wait.tasks, false) }] as const,
-  );
-  startWaiting(draft, task, Object.fromEntries(made));
+  for (const [key, spec] of waits) {
+    task.waits[key] =
+      spec.on === "tasks"
+        ? { on: "tasks", tasks: addTasks(draft, task, spec.tasks, false) }
+        : ask(draft, task, spec);
+  }
+  task.state = "waiting";
 }

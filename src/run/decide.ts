@@ -3,12 +3,14 @@ import { coversAnyone, FOLLOW_UP_MS, withFollowUp } from "../a2a/consent.js";
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import { applyTaskEvent } from "./attempts.js";
+import { type Draft, queuePost } from "./draft.js";
 import { isFinished, waitsForBot } from "./due.js";
 import type { Event, Request } from "./events.js";
 import { limitHit, type Limits } from "./limits.js";
 import { abandon, applyPostEvent, POST_LIFE_MS } from "./posts.js";
+import { answer, openQuestions } from "./questions.js";
 import { type Chat, ROOT, type Run } from "./state.js";
-import { type Draft, endTask, newTask, queuePost, settle } from "./tasks.js";
+import { endTask, newTask, settle } from "./tasks.js";
 
 /**
  * A chat's next state, or "refused" for an event that is stale or a duplicate.
@@ -43,6 +45,7 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
     case "claimed":
     case "released":
     case "shed":
+    case "listed":
     case "stepped":
       return change(chat.runs[event.run], (draft) => applyTaskEvent(draft, event));
     case "sending":
@@ -57,6 +60,8 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
       for (const run of Object.values(chat.runs))
         change(run, (draft) => tellDown(draft, event.bot, event.seenBy));
       return true;
+    case "answered":
+      return change(chat.runs[event.run], (draft) => answer(draft, event.code, event.answer));
     case "tick":
       for (const run of Object.values(chat.runs)) change(run, expire);
       return true;
@@ -68,7 +73,7 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
 }
 
 function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
-  const { owner, requester, place, title, input, messageId } = request;
+  const { owner, requester, place, title, input, messageId, command } = request;
   const consent = request.declined ? [] : consentOf(chat, request, now, limits);
   const root = newTask({
     id: ROOT,
@@ -78,6 +83,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     title,
     input,
     messageId,
+    command,
     createdAt: now,
   });
   const run: Run = {
@@ -122,6 +128,9 @@ function expire(draft: Draft): void {
   for (const task of Object.values(run.tasks)) {
     if (task.deadline === undefined || task.deadline > now) continue;
     endTask(draft, task, { status: "timed-out", reason: limitHit(limits, "taskTimeoutSeconds") });
+  }
+  for (const { question } of openQuestions(run)) {
+    if (question.deadline <= now) answer(draft, question.code, { kind: "expired" });
   }
   for (const post of Object.values(chat.outbox)) {
     if (post.run === run.id && post.createdAt + POST_LIFE_MS <= now) abandon(draft, post, "it waited a week");

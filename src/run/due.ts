@@ -1,6 +1,7 @@
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import { POST_LIFE_MS } from "./posts.js";
+import { openQuestions } from "./questions.js";
 import type { Chat, Post, Run, RunId, Task } from "./state.js";
 
 /** How long a post waits for those that should come first, while none of its run gets posted. */
@@ -26,6 +27,7 @@ export function due(chat: Chat, bot: BotId, now: Ms): Due {
   const own = posts.filter((post) => post.sender === bot).map((post) => ({ post, at: dueAt(chat, post) }));
   const deadlines = [
     ...tasks.flatMap(({ task }) => task.deadline ?? []),
+    ...runs.flatMap(openQuestions).map(({ question }) => question.deadline),
     ...posts.map((post) => post.createdAt + POST_LIFE_MS),
   ];
   const later = [...deadlines, ...own.map(({ at }) => at)].filter((at) => at > now);

@@ -2,7 +2,7 @@ import type { Consent } from "../a2a/consent.js";
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import type { Note, Reason, Report, Text } from "./report.js";
-import type { LogLine, Place, Post, Run, RunId, TaskId } from "./state.js";
+import type { Answer, Command, Item, LogLine, Place, Post, Question, Run, RunId, TaskId } from "./state.js";
 
 export interface Request {
   run: RunId;
@@ -18,6 +18,7 @@ export interface Request {
   consent: Consent;
   /** The owner's file says `delegation: always`. */
   alwaysDelegates: boolean;
+  command?: Command;
   /** The request is not run, and its answer says why. */
   declined?: Reason;
 }
@@ -28,18 +29,26 @@ export interface TaskSpec {
   input: Text;
   goal?: Text;
   assignee: string;
+  profile?: string;
+  /** The id of the item that it takes from the chat's task list. */
+  item?: string;
   /** Given when the assignee is a bot that the owner can @ in this chat. */
   openId?: string;
   /** Labels: of this plan's tasks, or else of earlier ones in the run. */
   needs: string[];
 }
 
+export type WaitSpec =
+  | { on: "tasks"; tasks: TaskSpec[] }
+  /** With `admins`, union_ids, each of them is asked in a direct chat instead. */
+  | ({ on: "person"; admins?: string[] } & Pick<Question, "who" | "text" | "code">);
+
 /** What a runner saves. With neither `waits` nor `report` it is still working. */
 export interface Step {
   /** The key of the runner's own state. */
   saved?: string;
   tokens: number;
-  waits?: Record<string, { on: "tasks"; tasks: TaskSpec[] }>;
+  waits?: Record<string, WaitSpec>;
   report?: Report;
   remark?: Text;
   notices?: TaskSpec[];
@@ -61,6 +70,8 @@ export type TaskEvent =
   | ({ type: "released" } & Attempt)
   /** The host's queue has no room for it. */
   | ({ type: "shed" } & Attempt)
+  /** Adds to the chat's task list. `made` is the count that the items' ids were worked out from. */
+  | ({ type: "listed"; made: number; items: Item[] } & Attempt)
   /** `index` is the number of steps saved before, which makes a repeated save harmless. */
   | ({ type: "stepped"; index: number; step: Step } & Attempt);
 
@@ -78,5 +89,6 @@ export type Event =
   | TaskEvent
   | PostEvent
   | { type: "down"; bot: BotId; seenBy: BotId }
+  | { type: "answered"; run: RunId; code: string; answer: Answer }
   | { type: "tick" }
   | { type: "archived"; run: RunId };

@@ -11,6 +11,8 @@ export const DEFAULT_LIMITS = {
   concurrentTurns: 20,
   concurrentCommands: 2,
   completedTasksListed: 100,
+  /** How long a question or an approval waits for its person. */
+  questionTimeoutSeconds: 1800,
   /** How much of a chat's or thread's conversation a turn starts with. */
   historyTokens: 8000,
   /** Per person and bot. */

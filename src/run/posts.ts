@@ -1,6 +1,8 @@
+import { type Draft, record } from "./draft.js";
 import type { PostEvent } from "./events.js";
+import { questionLost, questionPosted } from "./questions.js";
 import { type Post, ROOT, taskOf } from "./state.js";
-import { type Draft, endTask, queueReport, record } from "./tasks.js";
+import { endTask, queueReport } from "./tasks.js";
 
 /** A post waits this long for its sender and for Feishu. Then it is given up, and the run can end. */
 export const POST_LIFE_MS = 7 * 24 * 3_600_000;
@@ -17,6 +19,15 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
       posted(draft, post, event.messageId, event.last);
       return true;
     case "refused":
+      // Nobody may approve a command that they have not seen as it is.
+      if (
+        post.content.kind === "question" &&
+        post.content.who === "admin" &&
+        event.refusal.form !== "plain"
+      ) {
+        abandon(draft, post, event.refusal.detail);
+        return true;
+      }
       post.refusal = event.refusal;
       delete post.triedAt; // The next wording is a new message, with a new uuid.
       record(
@@ -55,6 +66,7 @@ function posted(draft: Draft, post: Post, messageId: string, last: boolean): voi
   if (!last) return;
   delete chat.outbox[post.key];
   record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`);
+  if (post.content.kind === "question") questionPosted(draft, post.content.code, post.sent);
   if (post.content.kind !== "task") return;
   const task = taskOf(run, post.content.task);
   task.messageId = post.sent[0];
@@ -65,6 +77,7 @@ function posted(draft: Draft, post: Post, messageId: string, last: boolean): voi
 export function abandon(draft: Draft, post: Post, detail: string): void {
   delete draft.chat.outbox[post.key];
   record(draft, subjectOf(post), "rule", `${post.sender} could not post the ${post.content.kind}: ${detail}`);
+  if (post.content.kind === "question") questionLost(draft, post.content.code);
   if (post.content.kind !== "task") return;
   const task = taskOf(draft.run, post.content.task);
   endTask(draft, task, { status: "failed", reason: { kind: "not-posted", detail } });

@@ -39,6 +39,8 @@ export type LimitHit = z.infer<typeof limitSchema>;
 export const noteSchema = z.discriminatedUnion("kind", [
   limitSchema,
   z.object({ kind: z.literal("scope"), scope: z.string() }),
+  /** A command needed approval, and nobody can give it. `asker` is a union_id. */
+  z.object({ kind: z.literal("no-admins"), asker: z.string() }),
 ]);
 export type Note = z.infer<typeof noteSchema>;
 

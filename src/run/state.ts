@@ -18,7 +18,77 @@ export type Place = z.infer<typeof placeSchema>;
 /** The bots that an owner may @. */
 const consentSchema = z.union([z.literal("all"), z.array(z.string())]);
 
-const waitSchema = z.object({ on: z.literal("tasks"), tasks: z.array(z.string()) });
+export const TASK_TYPES = [
+  "EXPLORATION",
+  "DEVELOPMENT",
+  "ANALYSIS",
+  "DOCUMENTATION",
+  "TESTING",
+  "REVIEW",
+] as const;
+export const DEFAULT_PRIORITY = 5;
+
+/** An entry of the chat's task list. It leaves the list in the write that makes it a task. */
+const itemSchema = z.object({
+  id: z.string(),
+  title: z.string(),
+  description: z.string(),
+  type: z.enum(TASK_TYPES),
+  priority: z.number(),
+  /** Ids of the items, listed or being worked on, that must be done first. */
+  needs: z.array(z.string()),
+  /** The title of one of them that did not get done. */
+  lost: z.string().optional(),
+});
+export type Item = z.infer<typeof itemSchema>;
+
+const answerSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("text"), text: textSchema }),
+  /** `by` is the admin's union_id. */
+  z.object({ kind: z.enum(["approved", "approved-for-run", "refused"]), by: z.string() }),
+  z.object({ kind: z.enum(["expired", "not-posted"]) }),
+]);
+export type Answer = z.infer<typeof answerSchema>;
+
+/** A question for the requester, or a command for an admin to approve. */
+const askSchema = z.object({
+  who: z.enum(["requester", "admin"]),
+  text: textSchema,
+  /** Short enough to type. */
+  code: z.string(),
+});
+
+const questionSchema = askSchema.extend({
+  on: z.literal("person"),
+  askedAt: z.number(),
+  deadline: z.number(),
+  /** The messages that have put it to someone. */
+  messageIds: z.array(z.string()),
+  answer: answerSchema.optional(),
+});
+export type Question = z.infer<typeof questionSchema>;
+
+const waitSchema = z.discriminatedUnion("on", [
+  z.object({ on: z.literal("tasks"), tasks: z.array(z.string()) }),
+  questionSchema,
+]);
+export type Wait = z.infer<typeof waitSchema>;
+
+const questionRefSchema = z.object({ chat: z.string(), run: z.string(), code: z.string() });
+export type QuestionRef = z.infer<typeof questionRefSchema>;
+
+/** A request that code carries out, with no model. The questions that it may answer are fixed on hearing. */
+const commandSchema = z.discriminatedUnion("name", [
+  z.object({ name: z.literal("reply"), question: questionRefSchema }),
+  z.object({
+    name: z.literal("verdict"),
+    verdict: z.enum(["approved", "approved-for-run", "refused"]),
+    candidates: z.array(questionRefSchema),
+  }),
+  z.object({ name: z.literal("diff") }),
+  z.object({ name: z.literal("push"), branch: z.string().optional() }),
+]);
+export type Command = z.infer<typeof commandSchema>;
 
 const taskSchema = z.object({
   id: z.string(),
@@ -30,12 +100,17 @@ const taskSchema = z.object({
   via: z.enum(["request", "mention", "notice", "inside"]),
   /** A bot's id or a subagent type. */
   assignee: z.string(),
+  /** The key of a subagent's definition, as it was when the task was made. */
+  profile: z.string().optional(),
+  command: commandSchema.optional(),
   /** The bot whose process does it. */
   host: z.string(),
   /** The assignee's open_id in the owner's view, for the @. */
   openId: z.string().optional(),
   /** The id that the model gave it in its plan. */
   label: z.string().optional(),
+  /** Given when it comes from the chat's task list. */
+  item: itemSchema.pick({ id: true, type: true, priority: true }).optional(),
   title: z.string(),
   input: textSchema,
   /** The job that its plan was made for. */
@@ -88,6 +163,8 @@ export const runSchema = z.object({
   /** Bots that the requester has been told are down. */
   toldDown: z.array(z.string()),
   notes: z.array(noteSchema),
+  /** An admin has approved every further command of this run. */
+  approvedAll: z.boolean().optional(),
   log: z.array(logLineSchema),
 });
 export type Run = z.infer<typeof runSchema>;
@@ -100,6 +177,10 @@ const contentSchema = z.discriminatedUnion("kind", [
   /** What the owner wrote before the first tag of a reply. */
   z.object({ kind: z.literal("remark"), text: textSchema }),
   z.object({ kind: z.literal("down"), bot: z.string() }),
+  /** With `to`, a union_id, it goes to that admin's direct chat. */
+  askSchema.extend({ kind: z.literal("question"), task: z.string(), to: z.string().optional() }),
+  /** Tells a direct chat that the admins have been asked elsewhere. */
+  z.object({ kind: z.literal("asked-admins"), task: z.string() }),
 ]);
 export type Content = z.infer<typeof contentSchema>;
 
@@ -128,13 +209,16 @@ export const chatSchema = z.object({
   id: z.string(),
   runs: z.record(z.string(), runSchema),
   outbox: z.record(z.string(), postSchema),
+  backlog: z.array(itemSchema),
+  /** How many items the task list has ever had. Their ids count on from here. */
+  itemsMade: z.number(),
   /** Consent that follow-ups inherit, by conversation and person. */
   consents: z.record(z.string(), z.object({ consent: consentSchema, at: z.number() })),
 });
 export type Chat = z.infer<typeof chatSchema>;
 
 export function emptyChat(id: ChatId): Chat {
-  return { id, runs: {}, outbox: {}, consents: {} };
+  return { id, runs: {}, outbox: {}, backlog: [], itemsMade: 0, consents: {} };
 }
 
 /** Whether any bot still has something to do in the chat. A post never outlives its run. */

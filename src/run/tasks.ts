@@ -1,57 +1,11 @@
 import { covers } from "../a2a/consent.js";
-import type { BotId } from "../a2a/message.js";
-import type { Ms } from "../support/clock.js";
+import { itemEnded, takeItems } from "./backlog.js";
+import { type Draft, pendingPosts, postKey, queuePost, record, withdrawPosts } from "./draft.js";
 import type { TaskSpec } from "./events.js";
 import type { Limits } from "./limits.js";
+import { isAsking } from "./questions.js";
 import type { Report } from "./report.js";
-import { type Chat, type Content, type LogLine, type Run, type Task, type TaskId, taskOf } from "./state.js";
-
-/** One run within a draft of its chat's next state. The functions here change the draft. */
-export interface Draft {
-  chat: Chat;
-  run: Run;
-  now: Ms;
-  limits: Limits;
-}
-
-const LOG_LINES_MAX = 2000; // The log is in the chat's document, which must stay small.
-
-export function record({ run, now }: Draft, task: TaskId, kind: LogLine["kind"], text: string): void {
-  if (run.log.length < LOG_LINES_MAX) run.log.push({ at: now, task, kind, text });
-  else if (run.log.length === LOG_LINES_MAX)
-    run.log.push({ at: now, task, kind: "rule", text: "the log is full" });
-}
-
-export function postKey(run: Run, kind: Content["kind"], which: string): string {
-  return `${run.id}/${kind}/${which}`;
-}
-
-export function queuePost(
-  draft: Draft,
-  sender: BotId,
-  content: Content,
-  which: string,
-  after: string[] = [],
-): void {
-  const { chat, run, now } = draft;
-  const key = postKey(run, content.kind, which);
-  chat.outbox[key] = {
-    key,
-    run: run.id,
-    sender,
-    content,
-    after: after.filter((earlier) => earlier in chat.outbox),
-    createdAt: now,
-    sent: [],
-    failures: 0,
-  };
-}
-
-function pendingPosts({ chat, run }: Draft, kind?: Content["kind"]): string[] {
-  return Object.values(chat.outbox)
-    .filter((post) => post.run === run.id && (kind === undefined || post.content.kind === kind))
-    .map((post) => post.key);
-}
+import { DEFAULT_PRIORITY, type Run, type Task, type TaskId, taskOf } from "./state.js";
 
 export function newTask(
   fields: Pick<Task, "id" | "via" | "assignee" | "host" | "title" | "input" | "createdAt"> & Partial<Task>,
@@ -69,9 +23,14 @@ export function room(run: Run, limits: Limits): number {
   return limits.tasksPerRun - (Object.keys(run.tasks).length - 1);
 }
 
+export function priorityOf(task: Task): number {
+  return task.item?.priority ?? DEFAULT_PRIORITY;
+}
+
 /** Adds the tasks of one plan, blocked; `settle` starts them. */
-export function addTasks(draft: Draft, parent: Task, specs: readonly TaskSpec[], notices: boolean): TaskId[] {
+export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], notices: boolean): TaskId[] {
   const { run, now } = draft;
+  const { specs, items } = takeItems(draft, plan);
   const first = Object.keys(run.tasks).length;
   const labels = new Map([
     ...Object.values(run.tasks)
@@ -79,15 +38,22 @@ export function addTasks(draft: Draft, parent: Task, specs: readonly TaskSpec[],
       .map((task) => [task.label, task.id] as const),
     ...specs.map((spec, index) => [spec.label, `t${first + index}`] as const),
   ]);
-  return specs.map(({ needs, openId, ...spec }, index) => {
+  return specs.map(({ needs, openId, item: itemId, ...spec }, index) => {
     const id = `t${first + index}`;
     const mentioned = openId !== undefined && mayMention(run, parent, spec.assignee);
     const route: Pick<Task, "via" | "host" | "openId"> = mentioned
       ? { via: notices ? "notice" : "mention", host: spec.assignee, openId }
       : { via: "inside", host: parent.host };
     const needed = needs.flatMap((label) => labels.get(label) ?? []);
-    run.tasks[id] = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
+    const task = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
+    run.tasks[id] = task;
     record(draft, id, "task", `made for ${spec.assignee}${mentioned ? "" : " as a subagent"}: ${spec.title}`);
+
+    const item = items.find((taken) => taken.id === itemId);
+    if (item) task.item = { id: item.id, type: item.type, priority: item.priority };
+    if (item?.lost !== undefined) {
+      endTask(draft, task, { status: "cancelled", reason: { kind: "dependency", title: item.lost } });
+    }
     return id;
   });
 }
@@ -101,7 +67,7 @@ export function queueReport(draft: Draft, task: Task): void {
 /** The only way that a task ends, so that it ends once and always with its report queued. */
 export function endTask(draft: Draft, task: Task, report: Report): void {
   if (task.state === "ended") return;
-  const { chat, run, now } = draft;
+  const { run, now } = draft;
   task.state = "ended";
   task.report = report;
   task.endedAt = now;
@@ -119,22 +85,13 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
     if (child.parent !== task.id || child.via === "notice") continue;
     endTask(draft, child, { status: "cancelled", reason: { kind: "parent-ended" } });
   }
-  // A message that has been tried may be in the chat already; it stays, and is reported on.
-  const message = chat.outbox[postKey(run, "task", task.id)];
-  if (message && message.triedAt === undefined && message.sent.length === 0) delete chat.outbox[message.key];
+  itemEnded(draft, task);
+  withdrawPosts(draft, ({ content }) => "task" in content && content.task === task.id);
 
+  // A command that only passes a person's answer on has nothing to say: the run that asked goes on.
+  if (task.command && report.status === "done" && report.text === undefined) return;
   if (task.via === "request") queuePost(draft, run.owner, { kind: "answer" }, task.id, pendingPosts(draft));
   else if (task.messageId !== undefined) queueReport(draft, task);
-}
-
-export function startWaiting({ now }: Draft, task: Task, waits: Task["waits"]): void {
-  task.state = "waiting";
-  task.waits = waits;
-  // The request must outlive the tasks that it waits for, or nobody could sum them up.
-  if (task.via === "request" && task.deadline !== undefined) {
-    task.remainingMs = task.deadline - now;
-    delete task.deadline;
-  }
 }
 
 /** Starts, cancels and wakes whatever the last change has made due. */
@@ -149,6 +106,7 @@ export function settle(draft: Draft): void {
       moved ||= task.state !== before;
     }
   }
+  windClocks(draft, tasks);
 }
 
 function unblock(draft: Draft, task: Task): void {
@@ -164,15 +122,38 @@ function unblock(draft: Draft, task: Task): void {
     return;
   }
   task.state = "posting";
-  const after = [...pendingPosts(draft, "remark"), ...task.needs.map((id) => postKey(run, "report", id))];
+  const urgent = Object.values(run.tasks).filter((other) => priorityOf(other) > priorityOf(task));
+  const after = [
+    ...pendingPosts(draft, "remark"),
+    ...task.needs.map((id) => postKey(run, "report", id)),
+    ...urgent.map((other) => postKey(run, "task", other.id)),
+  ];
   queuePost(draft, run.owner, { kind: "task", task: task.id }, task.id, after);
 }
 
-function wake({ run, now }: Draft, task: Task): void {
-  const awaited = Object.values(task.waits).flatMap((wait) => wait.tasks);
-  if (awaited.some((id) => taskOf(run, id).state !== "ended")) return;
-  task.state = "ready";
-  if (task.remainingMs === undefined) return;
-  task.deadline = now + task.remainingMs;
-  delete task.remainingMs;
+function wake({ run }: Draft, task: Task): void {
+  const over = Object.values(task.waits).every((wait) =>
+    wait.on === "person"
+      ? wait.answer !== undefined
+      : wait.tasks.every((id) => taskOf(run, id).state === "ended"),
+  );
+  if (over) task.state = "ready";
+}
+
+/**
+ * A task's clock stands still while it, or its subagent, waits for a person. The request's stands
+ * in any wait: it must outlive the tasks that it waits for, or nobody could sum them up.
+ */
+function windClocks({ now }: Draft, tasks: readonly Task[]): void {
+  const held = new Set(tasks.filter(isAsking).flatMap((task) => [task.id, task.parent]));
+  for (const task of tasks) {
+    const still = task.state === "waiting" && (task.via === "request" || held.has(task.id));
+    if (still && task.deadline !== undefined) {
+      task.remainingMs = task.deadline - now;
+      delete task.deadline;
+    } else if (!still && task.remainingMs !== undefined) {
+      task.deadline = now + task.remainingMs;
+      delete task.remainingMs;
+    }
+  }
 }

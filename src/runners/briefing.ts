@@ -1,88 +1,111 @@
 import { covers } from "../a2a/consent.js";
 import { senderHeader } from "../a2a/reply.js";
 import type { ModelMessage } from "../agent/model.js";
-import type { Crew } from "../config/crew.js";
+import { mayUseWorkspace } from "../config/rights.js";
+import { WORKSPACE_TOOLS } from "../config/tools.js";
 import type { Peers } from "../outbox/peers.js";
-import { ROOT, type Run, type Task, taskOf } from "../run/state.js";
-import type { Store } from "../store/store.js";
+import { ROOT, taskOf } from "../run/state.js";
 import { readText } from "../store/texts.js";
+import { maskOf } from "../support/secrets.js";
+import { teammatesOf } from "../tools/assignees.js";
+import type { ToolContext } from "../tools/context.js";
+import { recalled } from "../tools/memory.js";
 import { en } from "../view/en.js";
 import { marked } from "../view/marked.js";
-import type { Voice } from "../view/voice.js";
-import { reasonText } from "../view/words.js";
+import { WorkspaceError } from "../workspace/workspace.js";
+import { reportBlock } from "./arrivals.js";
 import { recall } from "./conversation.js";
-import { prompt } from "./prompts.js";
 
-/** The key of the wait that tags in a reply make. A tool's wait has the key of its call. */
-export const REPLY_WAIT = "reply";
-export const CALL_WAIT = "call:";
-
-export interface Sources {
-  crew: Crew;
-  store: Store;
-  peers: Peers;
-  voice: Voice;
-}
-
-/** What a turn starts with. */
-export async function opening(run: Run, task: Task, sources: Sources): Promise<ModelMessage[]> {
-  const { crew, store, voice, peers } = sources;
-  const read = (text: Task["goal"]): Promise<string> => readText(store, run.id, text);
+/** What a turn starts with. Whatever differs from chat to chat is here, and not in the system prompt. */
+export async function opening(
+  context: ToolContext,
+  peers: Peers,
+  signal: AbortSignal,
+): Promise<ModelMessage[]> {
+  const { crew, store, voice, run, task } = context;
+  const asked = await readText(store, run.id, taskOf(run, ROOT).input);
   const time = new Date(run.createdAt).toString().replace(/ \(.*/, "");
-  const request = marked("message", { from: run.requester.name, time }, await read(taskOf(run, ROOT).input));
+  const request = marked("message", { from: run.requester.name, time }, asked);
   if (task.via === "request") {
-    const earlier = await recall(run, task.assignee, { store, voice, tokensMax: crew.limits.historyTokens });
-    return [...earlier, { role: "user", content: request + consentLine(run, crew) }];
+    const [earlier, known] = await Promise.all([
+      recall(run, task.assignee, { store, voice, tokensMax: crew.limits.historyTokens }),
+      background(asked, context, signal),
+    ]);
+    return [...earlier, userMessage([...known, request, consentLine(context)])];
   }
 
-  // Any other task starts fresh: the request, the task, and the reports that it depends on.
+  // Any other task starts fresh: the task, the request, and the reports that it depends on.
   const giver = taskOf(run, task.parent ?? ROOT).assignee;
   const found =
     task.via === "inside" ? undefined : await peers.senderOf(run.place.chat, giver, task.messageId);
   const name = voice.nameOf(giver);
-  const body =
-    task.via === "notice"
-      ? marked("notice", { from: name }, `🔕仅通知 ${await read(task.input)}`)
-      : marked("task", { from: name, title: task.title }, (await read(task.input)) || task.title);
-  const goal = await read(task.goal);
-  const content = [
-    senderHeader(name, (found?.ok && found.value) || giver),
-    body,
-    "For context, the person's request:",
-    request,
-    ...(goal === "" ? [] : ["The whole job:", marked("message", { from: name }, goal)]),
-    ...(task.needs.length === 0 ? [] : ["Reports that your task depends on:"]),
-    ...(await Promise.all(task.needs.map((id) => reportBlock(run, taskOf(run, id), sources)))),
+  const [input, goal] = await Promise.all([
+    readText(store, run.id, task.input),
+    readText(store, run.id, task.goal),
+  ]);
+  return [
+    userMessage([
+      senderHeader(name, (found?.ok && found.value) || giver),
+      task.via === "notice"
+        ? marked("notice", { from: name }, `🔕仅通知 ${input}`)
+        : marked("task", { from: name, title: task.title }, input || task.title),
+      "For context, the person's request:",
+      request,
+      goal && `The whole job:\n${marked("message", { from: name }, goal)}`,
+      task.needs.length > 0 ? "Reports that your task depends on:" : "",
+      ...(await Promise.all(task.needs.map((id) => reportBlock(taskOf(run, id), context)))),
+      ...(await background(`${task.title}\n${input}`, context, signal)),
+    ]),
   ];
-  return [{ role: "user", content: content.join("\n") }];
 }
 
-function consentLine({ consent, owner, place }: Run, crew: Crew): string {
+function userMessage(parts: string[]): ModelMessage {
+  return { role: "user", content: parts.filter(Boolean).join("\n") };
+}
+
+/** What the chat has that bears on the work: its project, its teammates, and memories that match. */
+async function background(about: string, context: ToolContext, signal: AbortSignal): Promise<string[]> {
+  const { store, run, task, doer } = context;
+  const delegates =
+    task.via !== "inside" && (doer.tools.includes("task") || doer.tools.includes("team_task"));
+  const [project, teammates, memories] = await Promise.all([
+    projectLines(context, signal),
+    delegates ? teammatesOf(store, run.place.chat) : [],
+    doer.tools.includes("memory_recall") ? recalled(context, about) : "",
+  ]);
+  const team = teammates.map(({ name, role }) => `${name} (${role})`).join(", ");
+  return [...project, team && `Teammates of this chat: ${team}.`, memories];
+}
+
+async function projectLines(
+  { crew, run, doer, workspace }: ToolContext,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const hasHands = doer.tools.some((tool) => WORKSPACE_TOOLS.includes(tool));
+  if (hasHands && !mayUseWorkspace(crew, run)) return [`(${en.noWorkspaceHere(run.requester.unionId)})`];
+  const project = crew.projects[run.place.chat];
+  if (project === undefined || !mayUseWorkspace(crew, run)) return [];
+  const mask = maskOf(crew.secrets);
+  try {
+    const rules = await workspace.folders.instructions(run.place.chat, signal);
+    return [
+      "The workspace is a clone of this chat's project. People see the work with /diff, and an admin sends it with /push.",
+      project.test === undefined ? "" : mask(`Its tests run with: ${project.test}`),
+      project.redLines.length === 0 ? "" : `Do not change: ${project.redLines.join(", ")}`,
+      rules === undefined
+        ? ""
+        : `Follow its conventions:\n${marked("file", { path: rules.file }, mask(rules.text))}`,
+    ];
+  } catch (error) {
+    // A question that needs no files is still answered.
+    if (error instanceof WorkspaceError)
+      return [mask(`This chat's project cannot be opened: ${error.message}`)];
+    throw error;
+  }
+}
+
+function consentLine({ run: { consent, owner, place }, crew }: ToolContext): string {
   if (place.direct || crew.bots.length < 2 || consent === "all") return "";
   const allowed = crew.bots.filter((bot) => bot.id !== owner && covers(consent, bot.id)).map((bot) => bot.id);
-  return `\n(Tags work for: ${allowed.join(", ") || "nobody"}.)`;
-}
-
-/** What the task's waits have brought, now that they are over. */
-export function arrivals(run: Run, task: Task, sources: Sources): Promise<ModelMessage[]> {
-  const messages = Object.entries(task.waits).map(async ([key, wait]): Promise<ModelMessage> => {
-    const tasks = wait.tasks.map((id) => taskOf(run, id));
-    const done = tasks.filter((ended) => ended.report?.status === "done").length;
-    const content = [
-      `Tasks: ${tasks.length} total, ${done} done, ${tasks.length - done} failed, 0 running, 0 pending.`,
-      ...(await Promise.all(tasks.map((ended) => reportBlock(run, ended, sources)))),
-      prompt("reports"),
-    ].join("\n");
-    return key === REPLY_WAIT
-      ? { role: "user", content }
-      : { role: "tool", callId: key.slice(CALL_WAIT.length), content };
-  });
-  return Promise.all(messages);
-}
-
-async function reportBlock(run: Run, task: Task, { store, voice }: Sources): Promise<string> {
-  const { status, text, reason } = task.report ?? {};
-  const body = [await readText(store, run.id, text), reason && `Not done: ${reasonText(en, reason)}`];
-  const origin = { from: voice.nameOf(task.assignee), task: task.label, title: task.title, status };
-  return marked("report", origin, body.filter(Boolean).join("\n"));
+  return `(Tags work for: ${allowed.join(", ") || "nobody"}.)`;
 }

@@ -84,7 +84,8 @@ async function exchangeOf(
   { store, voice, tokensMax }: Recollection,
 ): Promise<Exchange | undefined> {
   const root = taskOf(run, ROOT);
-  if (root.state === "ended" && root.attempt === 0) return undefined; // It was declined.
+  const declined = root.state === "ended" && root.attempt === 0;
+  if (declined || root.command) return undefined;
   // One exchange takes at most about half of the budget. A pruned text is left out.
   const read = async (texts: (Text | undefined)[], share: number): Promise<string> => {
     const whole = await Promise.all(texts.map((text) => readText(store, run.id, text).catch(() => "")));

@@ -9,8 +9,8 @@ import { handedOut } from "../run/state.js";
 import { room } from "../run/tasks.js";
 import { oneLine } from "../support/text.js";
 import type { ToolContext } from "../tools/context.js";
-import { TITLE_LENGTH_MAX } from "../tools/team.js";
-import { REPLY_WAIT } from "./briefing.js";
+import { TITLE_LENGTH_MAX } from "../tools/plans.js";
+import { REPLY_WAIT } from "./arrivals.js";
 
 /** What a model's last words lead to. */
 export type Sequel = Pick<Step, "report" | "waits" | "remark" | "notices" | "log">;

@@ -1,6 +1,6 @@
-import type { Step } from "../run/events.js";
+import type { Event, Step } from "../run/events.js";
 import type { Text } from "../run/report.js";
-import type { Run, Task } from "../run/state.js";
+import type { ChatId, Run, Task } from "../run/state.js";
 import type { Log } from "../support/log.js";
 
 /** One attempt at a task. The writes wait out a full disk, and reject once the attempt is stale. */
@@ -14,6 +14,8 @@ export interface Job {
   keep(value: unknown): Promise<string>;
   keepText(text: string): Promise<Text>;
   save(step: Step): Promise<void>;
+  /** Commits any other event. False if it was refused. */
+  record(chat: ChatId, event: Event): Promise<boolean>;
 }
 
 /** Works until it can return a step with a report, or with something to wait for. */

@@ -1,14 +1,26 @@
 import type { Member } from "../a2a/members.js";
 import type { BotId } from "../a2a/message.js";
+import type { Model } from "../agent/model.js";
 import type { Tool } from "../agent/turn.js";
-import type { Crew } from "../config/crew.js";
-import type { TaskSpec } from "../run/events.js";
+import type { Bot, Crew, Skill } from "../config/crew.js";
+import type { WaitSpec } from "../run/events.js";
 import type { Note, Text } from "../run/report.js";
-import type { Run, Task } from "../run/state.js";
+import type { Item, Run, Task } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "../support/clock.js";
 import type { Voice } from "../view/voice.js";
 import type { Workspace } from "../workspace/workspace.js";
+
+/** Who is doing a task: a crew bot, or a subagent of one. */
+export interface Doer {
+  /** The bot itself, or the subagent's caller. */
+  bot: Bot;
+  name: string;
+  /** The start of its system prompt: who it is, and its role. */
+  introduction: string;
+  tools: string[];
+  skills: Skill[];
+}
 
 /** What a tool knows of the turn that calls it. It can reach no chat but the run's. */
 export interface ToolContext {
@@ -20,11 +32,20 @@ export interface ToolContext {
   /** As they were when the turn was last started or resumed. */
   run: Run;
   task: Task;
+  doer: Doer;
+  model: Model;
+  /** The ids of the calls that an admin has just approved. */
+  permitted: Set<string>;
   /** The files that this turn has read or written, by path, each with a hash. It is saved with the turn. */
   seen: Map<string, string>;
   members(): Promise<Member[]>;
   /** The bots that this turn can @, with the ids that its app has for them. */
   reachable(): Promise<ReadonlyMap<BotId, string>>;
+  /** Adds to the chat's task list. False if the list has changed since it had had `made` items. */
+  list(made: number, items: Item[]): Promise<boolean>;
+  /** Counts a tool's own model calls against the run's budget. */
+  spend(tokens: number): void;
+  keep(value: unknown): Promise<string>;
   keepText(text: string): Promise<Text>;
   /** Has the final answer say something, whatever the model makes of it. */
   note(note: Note): void;
@@ -32,10 +53,15 @@ export interface ToolContext {
   planned: number;
 }
 
-/** A tool that hands out work returns the tasks, and its turn waits for them. */
-export interface CrewTool<Args = unknown> extends Tool<TaskSpec[], Args> {
+/** A tool that hands out work or asks a person returns a wait. */
+export interface CrewTool<Args = unknown> extends Tool<WaitSpec, Args> {
   /** Left out of the prompt until it is asked for. A call to it works all the same. */
   onDemand?: boolean;
   /** The exact command that an admin must approve before `run` is called, if this call needs that. */
   approval?(args: Args): string | undefined;
+}
+
+/** Infers the type of `run`'s arguments from `parameters`. */
+export function defineTool<Args>(tool: CrewTool<Args>): CrewTool {
+  return tool;
 }

@@ -1,92 +1,153 @@
 import { z } from "zod";
-import { flatten } from "../a2a/reply.js";
-import { memberNamed } from "../a2a/members.js";
 import { ToolError } from "../agent/turn.js";
-import type { TaskSpec } from "../run/events.js";
-import { checkPlan } from "../run/plan.js";
-import { handedOut } from "../run/state.js";
+import { takeable } from "../run/backlog.js";
+import { limitHit } from "../run/limits.js";
+import type { Item } from "../run/state.js";
 import { room } from "../run/tasks.js";
 import { oneLine } from "../support/text.js";
 import { inert } from "../view/marked.js";
-import type { CrewTool, ToolContext } from "./context.js";
-import { list, word } from "./parameters.js";
+import { type Assignee, assigneesOf, requireAssignee } from "./assignees.js";
+import { type CrewTool, defineTool, type ToolContext } from "./context.js";
+import { word } from "./parameters.js";
+import { propose } from "./planner.js";
+import {
+  checked,
+  handOut,
+  isItem,
+  type PlannedTask,
+  planParameters,
+  type Proposal,
+  TITLE_LENGTH_MAX,
+} from "./plans.js";
 
-export const TITLE_LENGTH_MAX = 80;
+/** Who gets a listed task when the owner's model names nobody. */
+const BY_TYPE: Partial<Record<Item["type"], string>> = { EXPLORATION: "explore", ANALYSIS: "plan" };
 
-const planParameters = z.object({
-  prompt: z.string().describe("The whole job"),
-  tasks: z
-    .array(
-      z.object({
-        id: word,
-        title: z.string().trim().min(1),
-        description: z.string().optional(),
-        assignee: word.describe("A bot's id"),
-        dependencies: list.optional().describe("Ids of tasks whose reports it needs"),
-      }),
-    )
-    .optional(),
-});
+/** Tools for the run's owner alone, so that all traffic is a star around it and cannot cycle. */
+export function ownerTools(context: ToolContext): CrewTool[] {
+  const { store, run } = context;
+  const split = (job: string, assignees: Assignee[], signal: AbortSignal): Promise<PlannedTask[]> =>
+    propose(job, assignees, (proposal) => checked(proposal, assignees, [], context), context, signal);
 
-export function teamTask(context: ToolContext): CrewTool<z.infer<typeof planParameters>> {
-  return {
-    name: "team_task",
-    description: "Hands tasks to the crew, side by side where dependencies allow. Returns all reports.",
-    parameters: planParameters,
-    async run({ prompt, tasks = [] }) {
-      const { run, task: parent, crew } = context;
-      if (tasks.length === 0) throw new ToolError("Give `tasks`: each with an id, a title and an assignee.");
-      const members = await context.members();
-      const plan = tasks.map((task) => {
-        const assignee = memberNamed(members, task.assignee)?.id;
-        if (assignee !== undefined) return { ...task, assignee, dependencies: task.dependencies ?? [] };
-        const choices = members.map((member) => `${member.id} (${member.name})`).join(", ");
-        throw new ToolError(
-          `Task "${task.id}" has the unknown assignee "${task.assignee}". Choose from: ${choices}.`,
-        );
-      });
-      const earlier = handedOut(run).flatMap((task) => (task.parent === parent.id ? (task.label ?? []) : []));
-      const flaw = checkPlan(plan, earlier, room(run, crew.limits) - context.planned, crew.limits);
-      if (flaw?.limit) context.note(flaw.limit);
-      if (flaw) throw new ToolError(`${flaw.message} No task was made.`);
-      context.planned += plan.length;
-
-      const openIds = await context.reachable();
-      const plain = (text: string): string => flatten(text, { members, openIds }).text;
-      const goal = await context.keepText(plain(prompt));
-      const specs = plan.map(async (task): Promise<TaskSpec> => {
-        const title = plain(task.title);
-        // What does not fit the title is not lost.
-        const overflow = title.length > TITLE_LENGTH_MAX ? `${title}\n\n` : "";
-        return {
-          label: task.id,
-          title: oneLine(title, TITLE_LENGTH_MAX),
-          input: await context.keepText(overflow + plain(task.description ?? "")),
-          goal,
-          assignee: task.assignee,
-          openId: openIds.get(task.assignee),
-          needs: task.dependencies,
-        };
-      });
-      return { wait: await Promise.all(specs) };
-    },
-  };
+  return [
+    defineTool({
+      name: "team_task",
+      description:
+        "Hands out tasks, side by side where dependencies allow, and returns all reports. Without tasks: runs the chat's task list, or else has the prompt split.",
+      parameters: planParameters,
+      async run({ prompt, tasks = [] }, signal) {
+        const assignees = await assigneesOf(context);
+        const { backlog } = await store.read(run.place.chat);
+        let plan: PlannedTask[];
+        if (tasks.length > 0) plan = checked(tasks, assignees, backlog, context);
+        else if (backlog.length > 0) plan = await planBacklog(prompt, backlog, assignees, context, signal);
+        else plan = await split(prompt, assignees, signal);
+        return { wait: await handOut(plan, prompt, true, context) };
+      },
+    }),
+    defineTool({
+      name: "analyze_tasks",
+      description: "Proposes a split with dependencies and assignees. Starts nothing.",
+      parameters: z.object({ prompt: z.string().trim().min(1) }),
+      onDemand: true,
+      async run({ prompt }, signal) {
+        const plan = await split(prompt, await assigneesOf(context), signal);
+        const tasks = plan.map(({ id, title, description, assignee, dependencies }) => ({
+          id,
+          title,
+          description,
+          assignee: assignee.id,
+          dependencies,
+        }));
+        return `Nothing has been started. To run this split, pass it to team_task as \`tasks\`:\n${inert(JSON.stringify(tasks))}`;
+      },
+    }),
+  ];
 }
 
-export function teamStatus({ store, run, voice }: ToolContext): CrewTool {
-  return {
-    name: "team_status",
-    description: "Shows this chat's live tasks.",
-    parameters: z.object({}),
-    async run() {
-      const { runs } = await store.read(run.place.chat);
-      const lines = Object.values(runs).flatMap((live) =>
-        handedOut(live).map(
-          (task) =>
-            `- [${task.report?.status ?? task.state}] ${task.title} (${voice.nameOf(task.assignee)}, for ${live.requester.name})`,
-        ),
-      );
-      return lines.length > 0 ? inert(lines.join("\n")) : "No task is live in this chat.";
+export function subagentTool(context: ToolContext): CrewTool {
+  return defineTool({
+    name: "task",
+    description: "Has one subagent do a task in a fresh context. Several calls run side by side.",
+    parameters: z.object({
+      type: word.describe("explore, plan (both read only), bash, general-purpose, or a teammate"),
+      prompt: z.string().trim().min(1),
+    }),
+    async run({ type, prompt }) {
+      const assignee = requireAssignee(await assigneesOf(context), type, "type");
+      requireRoom(context);
+      const task = {
+        id: undefined,
+        title: oneLine(prompt, TITLE_LENGTH_MAX),
+        description: prompt,
+        assignee,
+        dependencies: [],
+      };
+      return { wait: await handOut([task], "", false, context) };
     },
+  });
+}
+
+function requireRoom(context: ToolContext): number {
+  const { limits } = context.crew;
+  const left = room(context.run, limits) - context.planned;
+  if (left > 0) return left;
+  context.note(limitHit(limits, "tasksPerRun"));
+  throw new ToolError(
+    `This run has made all of its ${limits.tasksPerRun} tasks (limits.tasksPerRun). Answer with what you have.`,
+  );
+}
+
+/** As much of the task list as the run has room for, the most urgent first. The owner's model picks the assignees. */
+async function planBacklog(
+  job: string,
+  backlog: readonly Item[],
+  assignees: Assignee[],
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<PlannedTask[]> {
+  const ready = takeable(backlog);
+  if (ready.length === 0)
+    throw new ToolError(
+      "Every pending task needs one that another run is still working on. Try again later.",
+    );
+  const items = mostUrgent(ready, requireRoom(context));
+  if (items.length < ready.length) context.note(limitHit(context.crew.limits, "tasksPerRun"));
+
+  const listing = items.map(
+    (item) => `- ${item.id} [${item.type}] ${item.title}: ${oneLine(item.description, 200)}`,
+  );
+  const accept = (proposal: Proposal): Proposal => {
+    for (const task of proposal) requireAssignee(assignees, task.assignee, "assignee");
+    return proposal;
   };
+  const picks = await propose(
+    `${job}\nThe tasks:\n${listing.join("\n")}`,
+    assignees,
+    accept,
+    context,
+    signal,
+  ).catch((error: unknown) => {
+    if (error instanceof ToolError) return [];
+    throw error;
+  });
+  const proposal = items.map((item) => ({
+    id: item.id,
+    title: item.title,
+    assignee: picks.find((pick) => isItem(pick, item))?.assignee ?? BY_TYPE[item.type] ?? "general-purpose",
+  }));
+  return checked(proposal, assignees, backlog, context);
+}
+
+/** By priority, the older first in a tie. An item is chosen only after all that it needs. */
+function mostUrgent(items: readonly Item[], count: number): Item[] {
+  const waiting = items.toSorted((a, b) => b.priority - a.priority);
+  const chosen: Item[] = [];
+  while (chosen.length < count && waiting.length > 0) {
+    const next = waiting.findIndex((item) =>
+      item.needs.every((need) => chosen.some(({ id }) => id === need)),
+    );
+    chosen.push(...waiting.splice(next, 1));
+  }
+  return chosen;
 }

@@ -26,9 +26,47 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
     }
     case "remark":
       return { mention: undefined, paragraphs: [content.text] };
+    case "question":
+      return questionPost(content, run, voice);
+    case "asked-admins":
+      return { mention: undefined, paragraphs: [voice.words.askedAdmins] };
     case "down":
       return { mention: undefined, paragraphs: [voice.words.down(voice.nameOf(content.bot))] };
   }
+}
+
+function questionPost(content: Extract<Content, { kind: "question" }>, run: Run, voice: Voice): Composed {
+  const { words, nameOf, questionMinutes } = voice;
+  const asker = nameOf(taskOf(run, content.task).assignee);
+  const bot = run.place.direct ? undefined : nameOf(run.owner);
+  if (content.who === "requester") {
+    const paragraphs = [words.asks(asker), content.text, words.howToAnswer(bot, questionMinutes)];
+    return { mention: run.place.direct ? undefined : "requester", paragraphs };
+  }
+  const head =
+    content.to === undefined
+      ? words.approvalWanted(asker)
+      : words.approvalWantedFor(asker, run.requester.name);
+  return {
+    mention: undefined,
+    paragraphs: [head, content.text, words.howToApprove(bot, content.code, questionMinutes)],
+  };
+}
+
+/** A code block that nothing inside can close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}
+
+/** A command as an admin must see it: characters that hide or reorder text are spelled out. */
+export function shownCommand(command: string): string {
+  const spelled = command.replace(
+    /[^\P{C}\n\t]|[\u2028\u2029]/gu,
+    (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`,
+  );
+  return fenced(spelled, "bash");
 }
 
 function taskText(task: Task, { words }: Voice): Text[] {

@@ -48,4 +48,31 @@ export const en: Words = {
     `⚠️ Feishu refused this text (${detail}). An admin can read it with: feishu-crew runs ${run}`,
   tasksNotDone: (count) => `Tasks not done: ${count}.`,
   possibleRepeat: "(This message may be a repeat.)",
+  noAdmins: (asker) =>
+    `A command with the network needs an admin's approval, and no admin is set. Put \`admins: [their union_id]\` in crew.yaml and restart; yours is \`${asker}\``,
+  howToAnswer: (bot, minutes) => `Please reply${bot ? ` with @${bot}` : ""} within ${minutes} min.`,
+  asks: (name) => `**${name} has a question**`,
+  approvalWanted: (name) => `**${name} wants to run this command with the network**`,
+  approvalWantedFor: (name, requester) =>
+    `**${name} wants to run this command with the network, in a direct chat with ${requester}**`,
+  howToApprove: (bot, code, minutes) =>
+    `An admin can reply${bot ? ` with @${bot} and` : ""} "approve ${code}" or "refuse ${code}" within ${minutes} min. "approve all ${code}" also covers the rest of this request. If only one is open, the code can be left out.`,
+  askedAdmins: "A command needs the network. The admins have been asked in a direct chat.",
+  verdict: {
+    approved: (code) => `Approved ${code}.`,
+    "approved-for-run": (code) => `Approved ${code}, and every later command of that request.`,
+    refused: (code) => `Refused ${code}.`,
+  },
+  adminsOnly: (asker) =>
+    `Only an admin can do that. Admins are listed under \`admins\` in crew.yaml; your union_id is \`${asker}\`.`,
+  noSuchApproval: "No such command is waiting: the code is wrong, or it has been answered or has expired.",
+  whichApproval: (codes) => `Several commands are waiting. Add the code: ${codes.join(", ")}.`,
+  questionOver: "That question is over, so this answer was not used.",
+  noWorkspaceHere: (asker) =>
+    `In a direct chat the workspace is for admins and those in \`allow.users\`; your union_id is \`${asker}\`.`,
+  noChanges: "Nothing has changed yet.",
+  diffCut: (characters) => `${characters} more characters are not shown.`,
+  pushed: (branch, commit) => `Pushed to the branch \`${branch}\` (${commit}).`,
+  prFailed: "⚠️ The `pr` command failed:",
+  commandFailed: (detail) => `⚠️ Not done: ${detail}`,
 };

@@ -1,4 +1,4 @@
-const KINDS = ["message", "task", "report", "notice", "memory"] as const;
+const KINDS = ["message", "task", "report", "notice", "memory", "file"] as const;
 const OWN_MARKUP = new RegExp(`<(?=\\s*/?\\s*(?:${KINDS.join("|")})(?![\\w-]))|\\[(?=\\s*来自机器人)`, "gi");
 
 /** The text with anything that could pass for our own markup or sender line made harmless. */

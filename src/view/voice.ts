@@ -1,4 +1,5 @@
 import type { BotId } from "../a2a/message.js";
+import type { Limits } from "../run/limits.js";
 import { en } from "./en.js";
 import type { Words } from "./words.js";
 import { zh } from "./zh.js";
@@ -7,14 +8,17 @@ import { zh } from "./zh.js";
 export interface Voice {
   words: Words;
   nameOf: (assignee: string) => string;
+  questionMinutes: number;
 }
 
 export function voiceOf(crew: {
   language: "zh" | "en";
   bots: readonly { id: BotId; name: string }[];
+  limits: Limits;
 }): Voice {
   return {
     words: { zh, en }[crew.language],
     nameOf: (assignee) => crew.bots.find((bot) => bot.id === assignee)?.name ?? assignee,
+    questionMinutes: Math.ceil(crew.limits.questionTimeoutSeconds / 60),
   };
 }

@@ -26,6 +26,25 @@ export interface Words {
   refused(detail: string, run: string): string;
   tasksNotDone(count: number): string;
   possibleRepeat: string;
+  noAdmins(asker: string): string;
+  /** `bot` is the one to answer, in a group. */
+  howToAnswer(bot: string | undefined, minutes: number): string;
+  asks(name: string): string;
+  approvalWanted(name: string): string;
+  approvalWantedFor(name: string, requester: string): string;
+  howToApprove(bot: string | undefined, code: string, minutes: number): string;
+  askedAdmins: string;
+  verdict: Record<"approved" | "approved-for-run" | "refused", (code: string) => string>;
+  adminsOnly(asker: string): string;
+  noSuchApproval: string;
+  whichApproval(codes: string[]): string;
+  questionOver: string;
+  noWorkspaceHere(asker: string): string;
+  noChanges: string;
+  diffCut(characters: number): string;
+  pushed(branch: string, commit: string): string;
+  prFailed: string;
+  commandFailed(detail: string): string;
 }
 
 export function reasonText(words: Words, reason: Reason | Note): string {
@@ -46,6 +65,8 @@ export function reasonText(words: Words, reason: Reason | Note): string {
       return words.unreadable(reason.type);
     case "internal":
       return withDetail(words, words.internal, reason.detail);
+    case "no-admins":
+      return words.noAdmins(reason.asker);
     case "scope":
       return words.missingScope(reason.scope);
   }

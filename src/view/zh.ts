@@ -56,4 +56,30 @@ export const zh: Words = {
     `⚠️ 飞书拒收了这段内容（${detail}）。管理员可用 feishu-crew runs ${run} 查看原文。`,
   tasksNotDone: (count) => `有 ${count} 个任务没有完成。`,
   possibleRepeat: "（这条消息可能已经发过一次）",
+  noAdmins: (asker) =>
+    `联网的命令需要管理员批准，但还没有设置管理员。请在 crew.yaml 里写上 \`admins: [管理员的 union_id]\` 并重启；你的是 \`${asker}\``,
+  howToAnswer: (bot, minutes) => `请在 ${minutes} 分钟内${bot ? ` @${bot} ` : "直接"}回复。`,
+  asks: (name) => `**${name}有个问题**`,
+  approvalWanted: (name) => `**${name}请求联网运行这条命令**`,
+  approvalWantedFor: (name, requester) => `**${name}在与${requester}的私聊中请求联网运行这条命令**`,
+  howToApprove: (bot, code, minutes) =>
+    `请管理员在 ${minutes} 分钟内${bot ? ` @${bot} ` : ""}回复「同意 ${code}」或「拒绝 ${code}」。「全部同意 ${code}」还会放行这次请求之后的所有命令。只有一条待批时可以不写编号。`,
+  askedAdmins: "有一条命令需要联网，已私信管理员审批。",
+  verdict: {
+    approved: (code) => `已同意 ${code}。`,
+    "approved-for-run": (code) => `已同意 ${code}，以及这次请求之后的所有命令。`,
+    refused: (code) => `已拒绝 ${code}。`,
+  },
+  adminsOnly: (asker) =>
+    `只有管理员可以这样做。管理员写在 crew.yaml 的 \`admins\` 里；你的 union_id 是 \`${asker}\`。`,
+  noSuchApproval: "没有这条待批的命令：编号不对，或者它已经处理或过期。",
+  whichApproval: (codes) => `有多条命令待批，请带上编号：${codes.join("、")}。`,
+  questionOver: "那个问题已经结束，这条回答没有用上。",
+  noWorkspaceHere: (asker) =>
+    `私聊里只有管理员或 \`allow.users\` 里的人可以使用工作区；你的 union_id 是 \`${asker}\`。`,
+  noChanges: "还没有任何改动。",
+  diffCut: (characters) => `其余 ${characters} 个字符没有显示。`,
+  pushed: (branch, commit) => `已推送到分支 \`${branch}\`（${commit}）。`,
+  prFailed: "⚠️ `pr` 命令失败了：",
+  commandFailed: (detail) => `⚠️ 没有完成：${detail}`,
 };

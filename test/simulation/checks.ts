@@ -9,6 +9,8 @@ export function promiseChecks(world) {
   const recorded = new Map();
   const opened = new Set();
   const texts = new Set();
+  const commands = new Set();
+  const itemsTaken = new Set();
 
   const requestOf = (message) => (message?.fromBot ? requestOf(message.parent) : message);
   const all = () => [...world.feishu.messages.values()];
@@ -34,6 +36,12 @@ export function promiseChecks(world) {
   function posted(message) {
     const { id, text, place } = message;
     const request = requestOf(message);
+    if (message.relayedFrom) {
+      // The one thing that leaves a chat: a direct chat's command, for an admin to approve.
+      if (!message.relayedFrom.direct || secretsIn(text).length > 0)
+        fail("P6", `${id} tells of another chat`);
+      return undefined;
+    }
     if (!request) return fail("P4", `${id} belongs to no request`);
     if (message.mentions.length > 0) checkMention(message, request);
     if (++request.posts > 5 * (world.crew.limits.tasksPerRun + 4) * request.owners.length) {
@@ -52,6 +60,21 @@ export function promiseChecks(world) {
     if (world.pingsInText(message)) fail("P6", `the text of ${id} pings someone`);
   }
 
+  /** A command runs once at most, and with the network only after an admin has said so. */
+  function ran({ folder, line, network }) {
+    if (commands.has(line)) fail("P5", `"${line}" was run twice`);
+    commands.add(line);
+    const approved = all().some(
+      ({ sender, text, about }) =>
+        sender === "bo" &&
+        /同意/.test(text) &&
+        (about?.relayedFrom ?? about?.place)?.chat === folder &&
+        (text.includes("全部") || about.text.includes(line)),
+    );
+    if (network && !approved) fail("P6", `"${line}" ran with the network, and no admin approved it`);
+    return { exitCode: 0, output: "", timedOut: false };
+  }
+
   function prompted(prompt) {
     if (secretsIn(prompt).length > 1) fail("P6", "a prompt holds words from two chats");
     if (prompt.includes(world.crew.secrets[0] + "!")) fail("P6", "a prompt holds a key that a person pasted");
@@ -64,6 +87,11 @@ export function promiseChecks(world) {
       if (!old && opened.has(run.id)) fail("P5", `run ${run.id} was started twice`);
       opened.add(run.id);
       for (const task of Object.values(run.tasks)) {
+        if (task.item && !old?.tasks[task.id]) {
+          const item = `${after.id}/${task.item.id}`;
+          if (itemsTaken.has(item)) fail("P2", `${item} was taken from the task list twice`);
+          itemsTaken.add(item);
+        }
         const report = old?.tasks[task.id]?.report;
         if (report && report !== task.report) fail("P2", `task ${task.id} ended twice`);
         if ((task.state === "ended") !== (task.report !== undefined))
@@ -92,6 +120,9 @@ export function promiseChecks(world) {
   function checkRun(request, owner) {
     const run = world.disk.runs().find(({ id }) => id === runIdOf(owner, request.id));
     if (!run) return fail("P4", `${request.id} never got its answer from ${owner}`);
+    // An answer to a question is passed on, and needs no answer of its own.
+    const { command, report } = run.tasks.t0;
+    if (command?.name === "reply" && report.status === "done" && report.text === undefined) return undefined;
     const posts = (kind) =>
       all().filter(({ id }) => recorded.get(id)?.run === run.id && recorded.get(id).kind === kind);
     const answer = posts("answer");
@@ -129,7 +160,7 @@ export function promiseChecks(world) {
     }
   }
 
-  return { broken, fail, posted, prompted, committed, acknowledged, atRest };
+  return { broken, fail, posted, ran, prompted, committed, acknowledged, atRest };
 }
 
 function secretsIn(text) {

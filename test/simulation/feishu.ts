@@ -82,7 +82,8 @@ export function simulatedFeishu(world) {
     }
   }
 
-  function send(bot, { place, replyTo, uuid, mention, text, format }) {
+  function send(bot, { place: from, toPerson, replyTo, uuid, mention, text, format }) {
+    const place = toPerson === undefined ? from : world.directChats[toPerson];
     if (world.fault("rate-limit")) return failure("wait", { afterMs: 1000 });
     if (world.fault("server-error")) return failure("retry");
     const first = uuids.get(`${bot}/${uuid}`);
@@ -106,10 +107,12 @@ export function simulatedFeishu(world) {
       text,
       format,
       parent,
+      relayedFrom: toPerson && from,
     });
     uuids.set(`${bot}/${uuid}`, message);
     world.checks.posted(message);
     push(message, mentions);
+    world.onPosted(message);
     if (world.fault("recall")) message.recalled = true;
     return world.fault("lost-answer") ? failure("retry") : ok({ messageId: message.id, mentioned: true });
   }

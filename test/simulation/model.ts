@@ -53,6 +53,21 @@ export function hostileModel(world, bot, clock) {
       () => ({ name: "no_such_tool", arguments: "{}" }),
     ])();
 
+  const everydayCall = () => {
+    const [name, args] = random.pick([
+      ["ask_user", { question: `选哪个 ${tag()} ${serial()}` }],
+      ["bash", { command: `curl ${serial()}`, network: true }],
+      ["bash", { command: `make ${serial()}` }],
+      ["task", { type: random.pick(["explore", "general-purpose", "coder"]), prompt: `查一下 ${serial()}` }],
+      [
+        "create_task",
+        { title: `待办 ${serial()}`, priority: random.int(1, 10), dependencies: random.pick(["", "T1"]) },
+      ],
+      ["team_task", { prompt: "把待办做完" }],
+    ]);
+    return { name, arguments: JSON.stringify(args) };
+  };
+
   return async (request, signal) => {
     const prompt = request.messages.map((message) => message.content).join("\n");
     world.checks.prompted(prompt);
@@ -65,7 +80,11 @@ export function hostileModel(world, bot, clock) {
 
     const mayPlan = request.tools.some((tool) => tool.name === "team_task");
     const planning = mayPlan && random.chance(request.messages.at(-1).role === "user" ? 0.55 : 0.2);
-    const calls = [...(planning ? [plan()] : []), ...(random.chance(0.12) ? [oddCall()] : [])];
+    const calls = [
+      ...(random.chance(0.25) ? [everydayCall()] : []),
+      ...(planning ? [plan()] : []),
+      ...(random.chance(0.12) ? [oddCall()] : []),
+    ];
     const content = random.chance(0.06)
       ? random.pick(["", "NO_REPLY", tag()])
       : text(prompt.match(/secret-\w+/)?.[0]);

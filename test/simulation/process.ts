@@ -50,6 +50,10 @@ export function startProcess(world, bot, onEnd) {
       log,
       store: storeOf(world, life),
       feishu: world.feishu.portOf(bot.id, life),
+      workspace: {
+        folders: { open: async (chat) => ({ path: chat }) },
+        shell: { run: life.gate((command) => world.checks.ran(command), 2000) },
+      },
       modelOf: () => withRetries([hostileModel(world, bot, clock)], { clock, log }),
     },
     () => {},

@@ -24,9 +24,12 @@ test(
     for (let seed = FIRST; seed < FIRST + SEEDS; seed++) {
       const { bitten, runs } = await expectPromisesKept(seed, { trace });
       for (const fault of bitten) seen.add(fault);
-      for (const { via, report } of runs.flatMap((run) => Object.values(run.tasks))) {
+      for (const { text } of runs.flatMap((run) => run.log)) seen.add(/^\d{4}: (\S+)/.exec(text)?.[1]);
+      for (const { via, report, item, profile } of runs.flatMap((run) => Object.values(run.tasks))) {
         seen
           .add(via)
+          .add(item && "item")
+          .add(profile && "subagent")
           .add(report.status)
           .add(report.reason?.setting ?? report.reason?.kind);
       }
@@ -42,7 +45,17 @@ test(
       "requestsPerMinute",
       "lateRequestSeconds",
     ];
-    const wanted = SEEDS >= 2000 ? [...Object.keys(FAULTS), ...ways, ...reasons, ...limits] : [];
+    const answers = [
+      "text",
+      "approved",
+      "approved-for-run",
+      "refused",
+      "expired",
+      "not-posted",
+      "item",
+      "subagent",
+    ];
+    const wanted = SEEDS >= 2000 ? [...Object.keys(FAULTS), ...ways, ...reasons, ...limits, ...answers] : [];
     expect(wanted.filter((each) => !seen.has(each))).toEqual([]);
   },
 );

@@ -120,6 +120,8 @@ function makeWorld(seed, faults, trace) {
     runsExpected: 0,
     bitten: new Set(),
     groups: ["oc_a", "oc_b"],
+    directChats: { on_bo: { chat: "oc_e", direct: true } },
+    onPosted: (message) => react(world, message),
     hasHistory: random.chance(0.5),
     audits: active.has("refused-content"),
     trace: trace && ((...what) => trace(clock.now() - START, ...what)),
@@ -130,7 +132,7 @@ function makeWorld(seed, faults, trace) {
       return true;
     },
     botsOf: (chat) =>
-      chat === "oc_d"
+      !world.groups.includes(chat)
         ? ["lead"]
         : crew.bots.filter((bot) => bot.app && (bot.id !== "debug" || debugIsInGroups)).map((bot) => bot.id),
     /** History can make up for a lost event in a group's main chat, once the bot has been connected. */
@@ -161,15 +163,16 @@ function makeCrew(random) {
     description: "",
     prompt: "",
     delegation: random.chance(0.05) ? "always" : "consent",
-    tools: ["team_task", "team_status"],
+    tools: ["team_task", "team_status", "task", "create_task", "ask_user", "bash"],
     skills: [],
     app: hasApp ? { id, secret: "" } : undefined,
   });
   const tight = (small, usual) => (random.chance(0.15) ? small : usual);
   return {
     language: "zh",
-    admins: [],
-    allow: { chats: [], users: [], bots: [] },
+    admins: random.chance(0.9) ? ["on_bo"] : [],
+    allow: { chats: [], users: ["on_ann", "on_bo"], bots: [] },
+    projects: {},
     keywords: [],
     retentionDays: 30,
     secrets: ["sk-simulated-key"],
@@ -183,6 +186,7 @@ function makeCrew(random) {
     limits: {
       ...DEFAULT_LIMITS,
       taskTimeoutSeconds: tight(4, 45),
+      questionTimeoutSeconds: tight(3, 25),
       stepsPerTurn: tight(2, 6),
       tasksPerRun: tight(3, 10),
       tokensPerRun: tight(2000, 1e6),
@@ -213,4 +217,26 @@ function ask(world) {
     posts: 0,
   });
   world.runsExpected += message.owners.length;
+}
+
+/** People answer a question, or do not: the right person or the wrong one, at times twice. */
+function react(world, about) {
+  const { random, clock } = world;
+  const code = /「同意 (\d{4})」/.exec(about.text)?.[1];
+  if (code === undefined && !about.text.includes("有个问题")) return;
+  for (let left = random.pick([0, 1, 1, 1, 2]); left > 0; left--) {
+    world.runsExpected++;
+    clock.after(random.int(0, 8000), () =>
+      world.feishu.say({
+        text: code ? `${random.pick(["同意", "同意", "全部同意", "拒绝"])} ${code}` : "选第一个",
+        sender: { oc_d: "ann", oc_e: "bo" }[about.place.chat] ?? random.pick(["ann", "bo", "bo"]),
+        place: about.place,
+        mentions: about.place.direct ? [] : [about.sender],
+        owners: [about.sender],
+        consent: [],
+        posts: 0,
+        about,
+      }),
+    );
+  }
 }

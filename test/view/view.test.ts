@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesOf } from "../../src/a2a/code.js";
+import { DEFAULT_LIMITS } from "../../src/run/limits.js";
 import { answerText, maskContacts } from "../../src/view/compose.js";
 import { marked } from "../../src/view/marked.js";
 import { joinParagraphs, splitMarkdown, wireBytes } from "../../src/view/split.js";
@@ -19,7 +20,12 @@ test.each([
   it.tickAt(1_800_000);
   it.finish("t0", { status: "done", text: "全都做完了" });
   expect(
-    joinParagraphs(answerText(it.run(), voiceOf({ language, bots: [{ id: "coder", name: "开发" }] }))),
+    joinParagraphs(
+      answerText(
+        it.run(),
+        voiceOf({ language, limits: DEFAULT_LIMITS, bots: [{ id: "coder", name: "开发" }] }),
+      ),
+    ),
   ).toBe(expected);
 });
 

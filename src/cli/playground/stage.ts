@@ -38,17 +38,19 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
   const person = feishu.addPerson(own.language === "zh" ? "你" : "You");
   const chat = feishu.addGroup({ name: "Playground", members: [...cast.map(({ app }) => app), person] });
 
-  const dataDir = mkdtempSync(join(tmpdir(), "feishu-crew-playground-"));
+  const scratch = mkdtempSync(join(tmpdir(), "feishu-crew-playground-"));
   let bots: BotProcesses | undefined;
   // Also when this process crashes, or its output is closed.
   process.once("exit", () => {
     void bots?.kill();
-    rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
   });
 
   const crew: Crew = {
     ...own,
-    dataDir,
+    dataDir: join(scratch, "data"),
+    workspace: join(scratch, "work"),
+    projects: {},
     domain: feishu.url,
     admins: [person.unionId],
     allow: { chats: [], users: [], bots: [] },

@@ -1,0 +1,38 @@
+import { readdirSync } from "node:fs";
+import { basename, join } from "node:path";
+import { z } from "zod";
+import { PACKAGE_DIR } from "../support/package.js";
+import { Findings } from "./findings.js";
+import { readFrontMatter } from "./yaml.js";
+
+/** What makes a subagent: a built-in type, a template, or a teammate. */
+export const roleSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  prompt: z.string(),
+  role: z.string().optional(),
+  team: z.string().optional(),
+  expertise: z.array(z.string()).optional(),
+  /** It gets those of them that its caller has. Without the list, all of its caller's. */
+  tools: z.array(z.string()).optional(),
+  skills: z.array(z.string()).optional(),
+});
+export type Role = z.infer<typeof roleSchema>;
+
+const shelves = new Map<string, Map<string, Role>>();
+
+/** The files of a folder in prompts/, by their names. They are read on first use. */
+export function builtInRoles(folder: "subagents" | "teammates"): ReadonlyMap<string, Role> {
+  const known = shelves.get(folder);
+  if (known) return known;
+  const dir = join(PACKAGE_DIR, "prompts", folder);
+  const roles = readdirSync(dir)
+    .toSorted()
+    .map((file) => {
+      const read = readFrontMatter(join(dir, file), new Findings());
+      return [basename(file, ".md"), roleSchema.parse({ ...read?.fields, prompt: read?.body })] as const;
+    });
+  const shelf = new Map(roles);
+  shelves.set(folder, shelf);
+  return shelf;
+}

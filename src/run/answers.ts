@@ -1,0 +1,69 @@
+import type { Said } from "../a2a/commands.js";
+import type { BotId, Message } from "../a2a/message.js";
+import { openQuestions } from "./questions.js";
+import type { Command, Question, QuestionRef, Run, Task } from "./state.js";
+
+export interface Utterance {
+  message: Message;
+  said: Said | undefined;
+  /** The sender's union_id. */
+  person: string;
+  self: BotId;
+  /** The chat's live runs, and for an admin in a direct chat also those that may have asked there. */
+  runs: readonly Run[];
+}
+
+interface Open {
+  run: Run;
+  task: Task;
+  question: Question;
+}
+
+/**
+ * What a person's message means to code, if it is a command or answers an open question.
+ * `askedBy` is the bot that put the question, which takes the message even without a mention.
+ */
+export function commandOf(utterance: Utterance): { command: Command; askedBy?: BotId } | undefined {
+  const { message, said, person, self } = utterance;
+  if (said && said.name !== "verdict") return { command: said };
+
+  const open = utterance.runs.flatMap((run) => openQuestions(run).map((each) => ({ run, ...each })));
+  const quoted = open.filter(
+    ({ question }) => message.thread === undefined && question.messageIds.includes(message.parent ?? ""),
+  );
+  // A message that was sent before a question, or in another thread, cannot have meant it.
+  const near = open.filter(
+    ({ run, question }) =>
+      question.askedAt <= message.createdAt &&
+      (run.place.chat !== message.chat || run.place.thread === message.thread),
+  );
+  const meant = quoted.length > 0 ? quoted : near;
+  const forAdmins = (all: Open[]): Open[] => all.filter(({ question }) => question.who === "admin");
+  const verdictOn = (
+    verdict: Extract<Said, { name: "verdict" }>,
+    candidates: Open[],
+  ): ReturnType<typeof commandOf> => ({
+    command: { name: "verdict", verdict: verdict.verdict, candidates: candidates.map(refOf) },
+    askedBy: candidates[0]?.run.owner,
+  });
+  if (said?.code !== undefined)
+    return verdictOn(
+      said,
+      forAdmins(open).filter(({ question }) => question.code === said.code),
+    );
+
+  // A bare "同意" from someone who has been asked a question answers that, and approves nothing.
+  const [asked] = meant
+    .filter(
+      ({ run, question }) =>
+        question.who === "requester" && run.requester.unionId === person && run.place.chat === message.chat,
+    )
+    .filter(({ run, task }) => run.owner === self || task.host === self)
+    .toSorted((a, b) => a.question.askedAt - b.question.askedAt);
+  if (asked) return { command: { name: "reply", question: refOf(asked) }, askedBy: asked.run.owner };
+  return said && forAdmins(meant).length > 0 ? verdictOn(said, forAdmins(meant)) : undefined;
+}
+
+function refOf({ run, question }: Open): QuestionRef {
+  return { chat: run.place.chat, run: run.id, code: question.code };
+}

@@ -1,0 +1,88 @@
+import { type Draft, queuePost, record, withdrawPosts } from "./draft.js";
+import type { WaitSpec } from "./events.js";
+import type { Answer, Post, Question, Run, Task } from "./state.js";
+
+function unanswered(task: Task): Question[] {
+  return Object.values(task.waits).flatMap((wait) =>
+    wait.on === "person" && wait.answer === undefined ? [wait] : [],
+  );
+}
+
+export function isAsking(task: Task): boolean {
+  return task.state === "waiting" && unanswered(task).length > 0;
+}
+
+export function openQuestions(run: Run): { task: Task; question: Question }[] {
+  return Object.values(run.tasks).flatMap((task) => unanswered(task).map((question) => ({ task, question })));
+}
+
+/** The owner puts every question, since it is the bot that the person is talking to. */
+export function ask(draft: Draft, task: Task, spec: Extract<WaitSpec, { on: "person" }>): Question {
+  const { run, now, limits } = draft;
+  const { who, text, admins } = spec;
+  const taken = Object.values(draft.chat.runs)
+    .flatMap(openQuestions)
+    .map(({ question }) => question.code);
+  let { code } = spec;
+  while (taken.includes(code)) code = String(1000 + ((Number(code) - 999) % 9000));
+  const which = `${task.id}/${task.steps.length}/${code}`;
+  for (const to of admins ?? [undefined]) {
+    queuePost(
+      draft,
+      run.owner,
+      { kind: "question", task: task.id, who, text, code, to },
+      `${which}/${to ?? "here"}`,
+    );
+  }
+  if (admins) queuePost(draft, run.owner, { kind: "asked-admins", task: task.id }, which);
+  record(draft, task.id, "task", `waits for the ${who} (${code})`);
+  return {
+    on: "person",
+    who,
+    text,
+    code,
+    askedAt: now,
+    deadline: now + limits.questionTimeoutSeconds * 1000,
+    messageIds: [],
+  };
+}
+
+/** False if the question is not open, so that only the first answer counts. */
+export function answer(draft: Draft, code: string, given: Answer): boolean {
+  const { run } = draft;
+  const open = openQuestions(run);
+  if (!open.some(({ question }) => question.code === code)) return false;
+  if (given.kind === "approved-for-run") run.approvedAll = true;
+  for (const { task, question } of open) {
+    const covered = given.kind === "approved-for-run" && question.who === "admin";
+    if (question.code !== code && !covered) continue;
+    question.answer = given;
+    withdrawPosts(draft, (post) => asks(post, question.code));
+    record(
+      draft,
+      task.id,
+      "message",
+      `${question.code}: ${given.kind}${"by" in given ? ` by ${given.by}` : ""}`,
+    );
+  }
+  return true;
+}
+
+export function questionPosted({ run }: Draft, code: string, messageIds: readonly string[]): void {
+  openQuestions(run)
+    .find(({ question }) => question.code === code)
+    ?.question.messageIds.push(...messageIds);
+}
+
+/** One of its posts was given up. If it has reached nobody, there is no use in waiting. */
+export function questionLost(draft: Draft, code: string): void {
+  const open = openQuestions(draft.run).find(({ question }) => question.code === code);
+  const pending = Object.values(draft.chat.outbox).some(
+    (post) => post.run === draft.run.id && asks(post, code),
+  );
+  if (open?.question.messageIds.length === 0 && !pending) answer(draft, code, { kind: "not-posted" });
+}
+
+function asks({ content }: Post, code: string): boolean {
+  return content.kind === "question" && content.code === code;
+}

@@ -1,0 +1,75 @@
+import type { Entry } from "../agent/turn.js";
+import { prompt } from "../config/prompts.js";
+import { handedOut, type Question, type Task, taskOf } from "../run/state.js";
+import { readText } from "../store/texts.js";
+import type { ToolContext } from "../tools/context.js";
+import { en } from "../view/en.js";
+import { marked } from "../view/marked.js";
+import { reasonText } from "../view/words.js";
+
+/** The key of the wait that tags in a reply make. A tool's wait has the key of its call. */
+export const REPLY_WAIT = "reply";
+export const CALL_WAIT = "call:";
+
+/** What the task's waits have brought, now that they are over. */
+export function arrivals(context: ToolContext): Promise<Entry[]> {
+  const entries = Object.entries(context.task.waits).map(async ([key, wait]): Promise<Entry> => {
+    const callId = key.slice(CALL_WAIT.length);
+    const content =
+      wait.on === "tasks" ? await reportsText(wait.tasks, context) : await answerText(wait, context);
+    if (content === undefined) return { role: "permitted", callIds: [callId] };
+    return key === REPLY_WAIT ? { role: "user", content } : { role: "tool", callId, content };
+  });
+  return Promise.all(entries);
+}
+
+async function reportsText(ids: readonly string[], context: ToolContext): Promise<string> {
+  const { run, task, store } = context;
+  const tasks = ids.map((id) => taskOf(run, id));
+  const done = tasks.filter((ended) => ended.report?.status === "done").length;
+  const { backlog, runs } = await store.read(run.place.chat);
+  const running = Object.values(runs)
+    .flatMap(handedOut)
+    .filter((other) => other.state !== "ended").length;
+  const counts = `Tasks: ${done} done, ${tasks.length - done} failed; in this chat ${running} running, ${backlog.length} pending.`;
+  if (task.via !== "request")
+    return (await Promise.all(tasks.map((ended) => reportBlock(ended, context)))).join("\n");
+  return [
+    counts,
+    ...(tasks.length === 0 ? ["Another run has taken these tasks."] : []),
+    ...(await Promise.all(tasks.map((ended) => reportBlock(ended, context)))),
+    prompt("reports"),
+  ].join("\n");
+}
+
+/** Undefined for an approval: the call is then run, and brings its own result. */
+async function answerText(
+  { answer, who }: Question,
+  { store, run, crew }: ToolContext,
+): Promise<string | undefined> {
+  const unrun =
+    who === "admin"
+      ? " The command was not run. Do without it, and say so."
+      : " Go on without it, and say what you assumed.";
+  switch (answer?.kind) {
+    case "text":
+      return marked("message", { from: run.requester.name }, await readText(store, run.id, answer.text));
+    case "approved":
+    case "approved-for-run":
+      return undefined;
+    case "refused":
+      return `An admin refused.${unrun}`;
+    case "not-posted":
+      return `The question could not be posted.${unrun}`;
+    case "expired":
+    case undefined:
+      return `No answer came within ${crew.limits.questionTimeoutSeconds} seconds (limits.questionTimeoutSeconds).${unrun}`;
+  }
+}
+
+export async function reportBlock(task: Task, { store, voice, run }: ToolContext): Promise<string> {
+  const { status, text, reason } = task.report ?? {};
+  const body = [await readText(store, run.id, text), reason && `Not done: ${reasonText(en, reason)}`];
+  const origin = { from: voice.nameOf(task.assignee), task: task.label, title: task.title, status };
+  return marked("report", origin, body.filter(Boolean).join("\n"));
+}

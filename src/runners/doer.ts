@@ -1,0 +1,36 @@
+import type { Bot, Crew } from "../config/crew.js";
+import { prompt } from "../config/prompts.js";
+import { roleSchema } from "../config/roles.js";
+import { ROOT, type Run, type Task, taskOf } from "../run/state.js";
+import type { Store } from "../store/store.js";
+import type { Doer } from "../tools/context.js";
+
+/**
+ * Who does a task. A crew bot has the rights of its own file wherever it runs. Any other subagent
+ * has its caller's model, and no tool or skill that its caller lacks.
+ */
+export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Promise<Doer> {
+  const role =
+    task.profile === undefined ? undefined : roleSchema.parse(await store.get(run.id, task.profile));
+  const bot = botOf(crew, role ? taskOf(run, task.parent ?? ROOT).assignee : task.assignee);
+  const name = role?.name ?? bot.name;
+  const inGroup = !run.place.direct && task.via !== "inside";
+  const language = crew.language === "zh" ? "Chinese" : "English";
+  return {
+    bot,
+    name,
+    introduction: [prompt("common", { name, id: task.assignee, language }), role?.prompt ?? bot.prompt]
+      .join("\n\n")
+      .trim(),
+    tools: bot.tools.filter((tool) => role?.tools?.includes(tool) ?? true),
+    skills: crew.skills
+      .filter((skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true))
+      .filter((skill) => inGroup || !skill.groupsOnly),
+  };
+}
+
+function botOf(crew: Crew, id: string): Bot {
+  const bot = crew.bots.find((candidate) => candidate.id === id);
+  if (bot === undefined) throw new Error(`the crew no longer has a bot "${id}"`);
+  return bot;
+}

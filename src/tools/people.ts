@@ -1,0 +1,74 @@
+import { createHash } from "node:crypto";
+import { z } from "zod";
+import { flatten } from "../a2a/reply.js";
+import { ToolError } from "../agent/turn.js";
+import type { WaitSpec } from "../run/events.js";
+import { shownCommand } from "../view/compose.js";
+import { type CrewTool, defineTool, type ToolContext } from "./context.js";
+
+const COMMAND_LENGTH_MAX = 4000; // An admin has to read it.
+
+export function askTool(context: ToolContext): CrewTool {
+  return defineTool({
+    name: "ask_user",
+    description: "Asks the requester, and waits for the answer.",
+    parameters: z.object({ question: z.string().trim().min(1) }),
+    async run({ question }) {
+      const { text } = flatten(question, { members: await context.members(), openIds: new Map() });
+      return { wait: await questionFor("requester", text, context) };
+    },
+  });
+}
+
+/** The tool, made to wait for an admin whenever a call needs approval. */
+export function withApproval(tool: CrewTool, context: ToolContext): CrewTool {
+  const { crew, run, permitted } = context;
+  return {
+    ...tool,
+    async run(args, signal, callId) {
+      const command = tool.approval?.(args);
+      // Leave is used up by its call, since a later step may have a call with the same id.
+      if (permitted.delete(callId) || command === undefined || (await isApprovedAll(context)))
+        return tool.run(args, signal, callId);
+      const asker = run.requester.unionId;
+      if (crew.admins.length === 0) {
+        context.note({ kind: "no-admins", asker });
+        throw new ToolError(
+          `This needs an admin's approval, and none is set under \`admins\` in crew.yaml. The asker's union_id is ${asker}.`,
+        );
+      }
+      if (command.length > COMMAND_LENGTH_MAX) {
+        throw new ToolError(
+          `An admin must read this command, so keep it under ${COMMAND_LENGTH_MAX} characters.`,
+        );
+      }
+      const elsewhere = run.place.direct && !crew.admins.includes(asker);
+      return {
+        wait: {
+          ...(await questionFor("admin", shownCommand(command), context)),
+          admins: elsewhere ? crew.admins : undefined,
+        },
+      };
+    },
+  };
+}
+
+/** Read anew, since an admin may have said so to another task while this turn was running. */
+async function isApprovedAll({ store, run }: ToolContext): Promise<boolean> {
+  return (await store.read(run.place.chat)).runs[run.id]?.approvedAll === true;
+}
+
+async function questionFor(
+  who: "requester" | "admin",
+  text: string,
+  context: ToolContext,
+): Promise<Extract<WaitSpec, { on: "person" }>> {
+  const { run, task } = context;
+  const hash = createHash("sha256").update(`${run.id}/${task.id}/${task.attempt}/${text}`).digest();
+  return {
+    on: "person",
+    who,
+    text: await context.keepText(text),
+    code: String(1000 + (hash.readUInt32BE() % 9000)),
+  };
+}

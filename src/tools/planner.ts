@@ -1,0 +1,62 @@
+import { runTurn } from "../agent/loop.js";
+import { ToolError } from "../agent/turn.js";
+import { prompt } from "../config/prompts.js";
+import { ROOT, taskOf } from "../run/state.js";
+import { readText } from "../store/texts.js";
+import { en } from "../view/en.js";
+import { inert, marked } from "../view/marked.js";
+import { reasonText } from "../view/words.js";
+import { type Assignee, labelOf } from "./assignees.js";
+import type { ToolContext } from "./context.js";
+import { planParameters, type Proposal } from "./plans.js";
+
+const STEPS_MAX = 3; // One proposal, and two more if it has flaws.
+
+/**
+ * Has the caller's model propose tasks, in a fresh context. `accept` gets each proposal, and
+ * throws a ToolError to have it mended. Nothing is saved, since nothing has been started.
+ */
+export async function propose<Plan>(
+  job: string,
+  assignees: readonly Assignee[],
+  accept: (proposal: Proposal) => Plan,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<Plan> {
+  const { run, store, doer } = context;
+  const roster = assignees
+    .map((assignee) => inert(`- ${labelOf(assignee)}: ${assignee.description}`))
+    .join("\n");
+  const request = await readText(store, run.id, taskOf(run, ROOT).input);
+  const content = [
+    marked("message", { from: run.requester.name }, request),
+    marked("task", { from: doer.name }, job),
+  ];
+  const ending = await runTurn<Plan>({
+    model: context.model,
+    system: [doer.introduction, prompt("planner", { roster })].join("\n\n"),
+    tools: [
+      {
+        name: "team_task",
+        description: "Proposes the tasks.",
+        parameters: planParameters.required({ tasks: true }).partial({ prompt: true }),
+        async run({ tasks }: { tasks: Proposal }) {
+          if (tasks.length === 0) throw new ToolError("Give at least one task.");
+          return { wait: accept(tasks) };
+        },
+      },
+    ],
+    saved: [],
+    fresh: [{ role: "user", content: content.join("\n") }],
+    stepsMax: STEPS_MAX,
+    maySayNothing: false,
+    signal,
+    save: async ({ tokens }) => context.spend(tokens),
+  });
+  context.spend(ending.tokens);
+  const [plan] = ending.kind === "waiting" ? Object.values(ending.waits) : [];
+  if (plan !== undefined) return plan;
+  const cause =
+    ending.kind === "failed" && ending.reason.kind === "model" ? `: ${reasonText(en, ending.reason)}` : "";
+  throw new ToolError(`No usable split was proposed${cause}. Call team_task with \`tasks\` of your own.`);
+}
