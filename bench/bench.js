@@ -5,6 +5,7 @@ import { setUpCrew } from "../test/support/crew.js";
 import { machine } from "./machine.js";
 import { idleCalls } from "./measurements/idle-calls.js";
 import { memory } from "./measurements/memory.js";
+import { recall } from "./measurements/recall.js";
 import { reply } from "./measurements/reply.js";
 import { start } from "./measurements/start.js";
 import { threeTasks } from "./measurements/three-tasks.js";
@@ -20,6 +21,7 @@ const MEASUREMENTS = [
   memory("after those messages"),
   idleCalls,
   threeTasks,
+  recall,
 ];
 
 const crews = [];

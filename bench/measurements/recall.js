@@ -1,0 +1,67 @@
+import { commit, readHead } from "../../dist/memory/pages.js";
+import { memoryTools, recalled } from "../../dist/tools/memory.js";
+import { percentile } from "../timing.js";
+
+const MEMORIES = 10_000;
+const ROUNDS = 30;
+
+const WORDS =
+  `用户 登录 订单 支付 缓存 接口 数据库 超时 重试 权限 部署 回滚 日志 告警 队列 索引 配置 网关 库存 退款
+  JWT Redis PostgreSQL token webhook Docker`.split(/\s+/);
+
+/** Few words, so that every query matches much of the memory, which is the slow case. */
+function sentences(count) {
+  let seed = 1;
+  const word = () => WORDS[(seed = (seed * 48_271) % 2_147_483_647) % WORDS.length];
+  const phrase = () => `${word()}的${word()}使用 ${word()} ${word()}`;
+  return Array.from({ length: count }, (_, at) => `${phrase()}，${phrase()} ${at}`);
+}
+
+async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** This process recalls, as a bot does, from a chat in which a real bot stores. */
+export async function recall({ open }) {
+  const crew = await (await open({ apps: { lead: {} } })).start();
+  const chat = crew.group();
+  const { store } = crew;
+  const facts = { class: "permanent", author: "队长", requester: "安然", at: Date.now() };
+  const put = sentences(MEMORIES).map((content, at) => ({ key: `k${at}`, content, ...facts }));
+  await commit(store, chat.id, { head: await readHead(store, chat.id), memories: [] }, { put, remove: [] });
+  async function botStores(content) {
+    crew.script = ({ step }) =>
+      step === 0 ? { calls: [{ name: "memory_store", arguments: { content } }] } : "好了";
+    await crew.ask(chat, "@队长 记住");
+  }
+  await botStores("第一条");
+
+  const context = { store, clock: Date, run: { place: { chat: chat.id } } };
+  const tool = memoryTools(context).find(({ name }) => name === "memory_recall");
+  const search = (query) => tool.run({ query });
+  const first = await timed(() => search("用户登录"));
+  const request = sentences(30).join("。");
+  const [warm, fresh, unasked] = [[], [], []];
+  for (let round = 0; round < ROUNDS; round++) {
+    const fact = `fresh${round}`;
+    await botStores(fact);
+    fresh.push(
+      await timed(async () => {
+        if (!(await search(`用户登录 ${fact}`)).includes(fact)) throw new Error(`${fact} was not recalled`);
+      }),
+    );
+    warm.push(await timed(() => search("用户登录")));
+    unasked.push(await timed(() => recalled(context, request)));
+  }
+
+  const figure = (samples) =>
+    `${[50, 95].map((rank) => percentile(samples, rank).toFixed(1)).join(" / ")} ms`;
+  return [
+    ["Recall over 10,000 memories, median / p95", figure(warm), "under 30 ms"],
+    ["  right after another process has stored one", figure(fresh), "under 30 ms"],
+    ["  unasked, for a long request that matches all", figure(unasked), "under 30 ms"],
+    ["  the first after a start", `${first.toFixed(0)} ms`],
+  ];
+}
