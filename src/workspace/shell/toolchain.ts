@@ -36,7 +36,10 @@ export function toolchainOf(env: NodeJS.ProcessEnv, { all, closed }: Private): T
     return whole ? [prefix] : [bin, ...PARTS.map((part) => join(prefix, part))];
   };
 
-  const listed = (env["PATH"] ?? "").split(delimiter).filter((entry) => isAbsolute(entry));
+  // `npm start` adds the programs of this package, which are no part of the operator's toolchain.
+  const listed = (env["PATH"] ?? "")
+    .split(delimiter)
+    .filter((entry) => isAbsolute(entry) && !entry.endsWith("/node_modules/.bin"));
   const bins = realPaths([...listed, dirname(process.execPath), "/usr/bin", "/bin"]).filter(harmless);
   const rustup = env["RUSTUP_HOME"] || join(home, ".rustup"); // The programs in ~/.cargo/bin only point there.
   const installed = [...new Set([...bins, ...bins.flatMap(linkedBins)])].flatMap(installation);

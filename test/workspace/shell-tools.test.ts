@@ -1,0 +1,93 @@
+import { expect, test } from "vitest";
+import { shellTools } from "../../src/tools/shell.js";
+import { openServices } from "../../src/workspace/services/index.js";
+import { detaches } from "../../src/workspace/shell/signs.js";
+import { ownPm2 } from "../cli/support.js";
+import { fetching, helloServer, machine, needSandbox, sleeper } from "../support/sandbox.js";
+
+function toolsOf({ crew, env, log, folder, open }) {
+  const folders = { open: async () => ({ path: folder }) };
+  const workspace = { shell: open(), services: openServices(crew, { log, env }), folders };
+  const tools = shellTools({ crew, workspace, run: { place: { chat: "oc_a" } } });
+  const byName = Object.fromEntries(tools.map((tool) => [tool.name, tool]));
+  const call = (name, args = {}) =>
+    byName[name].run(byName[name].parameters.parse(args), new AbortController().signal);
+  return { ...byName, call };
+}
+
+const unconfined = () => machine({}, { sandbox: false });
+
+test("the network and a service need approval, of the exact command", () => {
+  const { bash, service_start: start } = toolsOf(unconfined());
+  expect(bash.approval({ command: "npm ci" })).toBeUndefined();
+  expect(bash.approval({ command: "npm ci", network: true })).toBe("npm ci");
+  expect(start.approval({ name: "web", command: "npm start" })).toBe("npm start");
+});
+
+test("bash gives the status and the output", async () => {
+  const { call } = toolsOf(unconfined());
+  expect(await call("bash", { command: "echo no; exit 3" })).toBe("Exit status 3.\nno");
+  expect(await call("bash", { command: "true" })).toBe("Exit status 0.\n(no output)");
+});
+
+test("a failure for want of the network says how to ask for it", async (context) => {
+  await needSandbox(context);
+  const { call } = toolsOf(machine());
+  const command = fetching({ host: "127.0.0.1", port: (await helloServer()).port });
+  expect(await call("bash", { command })).toMatch(/^Exit status 1[^]*`network: true`, which asks an admin/);
+  expect(await call("bash", { command, network: true })).toBe("Exit status 0.\nhello");
+});
+
+test("what tries to stay, or times out like a server, is pointed to service_start", async () => {
+  const stage = unconfined();
+  stage.crew.limits = { ...stage.crew.limits, taskTimeoutSeconds: 1 };
+  const { call } = toolsOf(stage);
+  const { line } = sleeper();
+  expect(await call("bash", { command: `${line} &` })).toContain("service_start");
+  expect(await call("bash", { command: `${line} # npm run dev` })).toContain("service_start");
+  const slow = await call("bash", { command: line, timeoutSeconds: 9999 });
+  expect(slow).toMatch(/^Timed out after 1 s/);
+  expect(slow).not.toContain("service_start");
+});
+
+test.for([
+  "node app.js &",
+  "node app.js > log 2>&1 &\necho started",
+  "(npm start &)",
+  "cd app && PORT=1 nohup npm start",
+  "setsid node app.js",
+  "node app.js & disown; wait",
+  "npx pm2 start app.js",
+  "screen -dm node app.js",
+  "true; tmux new -d",
+  "cat > a <<EOF\ntext\nEOF\nnode a &",
+])("%j tries to leave something running", (line) => {
+  expect(detaches(line)).toBe(true);
+});
+
+test.for([
+  "a && b",
+  "a 2>&1 >&2 &> log |& b",
+  "a & b & wait",
+  "node app.js & sleep 1; curl localhost; kill %1",
+  `echo "a & b; nohup" 'c &' d\\&`,
+  "echo $((3 & 1)) # later &",
+  "cat > a <<'EOF'\nnohup a &\nit's\nEOF",
+  "grep screen tmux.conf; screen.sh; pm2 list",
+])("%j does not", (line) => {
+  expect(detaches(line)).toBe(false);
+});
+
+test("a service is started, listed, read and stopped", async () => {
+  const stage = unconfined();
+  stage.env.PM2_HOME = ownPm2().env.PM2_HOME;
+  const { call } = toolsOf(stage);
+  const { line, count } = sleeper();
+  const command = `echo one; echo two; ${line}`;
+  expect(await call("service_list")).toBe("This chat has no services.");
+  expect(await call("service_start", { name: "web", command })).toContain("web: running");
+  expect(await call("service_list")).toBe(`web: running, 0 restarts: ${command}`);
+  await expect.poll(() => call("service_logs", { name: "web", lines: 1 })).toBe("two");
+  expect(await call("service_stop", { name: "web" })).toBe("Stopped web.");
+  await expect.poll(count).toBe(0);
+});
