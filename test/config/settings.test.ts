@@ -51,12 +51,6 @@ test.each(["", "# nothing yet\n", "---\n", "allow:\nlimits:\nadmins: ''\nkeyword
   },
 );
 
-test("projects are accepted with a warning", () => {
-  expect(crewOf({ "crew.yaml": "projects:\n  oc_a: {repo: ../app}" }).warnings).toEqual([
-    expect.stringContaining("projects: this version has no projects"),
-  ]);
-});
-
 test.each([
   ["admin: [on_a]", "admin: unknown key. Did you mean admins?"],
   ["allow: {user: [on_a]}", "allow.user: unknown key. Did you mean users?"],

@@ -1,5 +1,4 @@
 import { lstat } from "node:fs/promises";
-import { basename } from "node:path";
 import picomatch from "picomatch";
 import { clip, messageOf } from "../../support/text.js";
 import { WorkspaceError } from "../workspace.js";
@@ -30,11 +29,7 @@ interface Candidate {
 }
 
 export async function glob({ folder, pattern, path }: Search): Promise<string> {
-  // The plain start of a pattern is a path like any other: it may be absolute, or hold a symlink.
-  const scanned = picomatch.scan(pattern, { unescape: true });
-  const [base, rest] = scanned.negated
-    ? ["", pattern]
-    : [scanned.base, pattern.endsWith("/") && !scanned.isGlob ? "**" : scanned.glob];
+  const { base, rest } = partsOf(pattern);
   const matches = matcherOf(rest || "**");
   async function* paths(place: Place): AsyncGenerator<string> {
     for await (const { dir, name, below } of candidates(place)) {
@@ -53,12 +48,13 @@ export async function glob({ folder, pattern, path }: Search): Promise<string> {
 
 export function grep({ folder, pattern, path, glob: only = "**" }: Search): Promise<string> {
   const expression = expressionOf(pattern);
-  const matches = matcherOf(only);
+  const negated = /^!(?!\()/.test(only);
+  const matches = matcherOf(negated ? only.slice(1) : only);
   let skipped = 0;
   async function* lines(place: Place): AsyncGenerator<string> {
     for await (const { dir, name, below } of candidates(place, { links: false })) {
       const file = dir.pathOf(name);
-      if (![below || name, file, basename(file)].some(matches)) continue;
+      if ([below || name, file, name].some(matches) === negated) continue;
       const content = await readText(dir, name).catch((error: unknown) => {
         if (below === "") throw error;
         skipped++;
@@ -115,6 +111,12 @@ async function gather(results: AsyncIterable<string>): Promise<string> {
 function around(line: string, index: number): string {
   const start = line.length > MATCH_LENGTH_MAX ? Math.max(0, index - MATCH_LENGTH_MAX / 3) : 0;
   return clip(start === 0 ? line : `…${line.slice(start).replace(/^[\uDC00-\uDFFF]/, "")}`, MATCH_LENGTH_MAX);
+}
+
+/** The plain start of a pattern is a path like any other: it may be absolute, or hold a symlink. */
+function partsOf(pattern: string): { base: string; rest: string } {
+  const { base, glob: rest, negated } = picomatch.scan(pattern.replace(/\/$/, "/**"), { unescape: true });
+  return negated ? { base: "", rest: pattern } : { base, rest };
 }
 
 function matcherOf(pattern: string): (path: string) => boolean {

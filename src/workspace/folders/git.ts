@@ -86,9 +86,10 @@ function operatorsEnv({ login }: Remote): NodeJS.ProcessEnv {
 }
 
 /** A login goes through the environment: a URL is shown in errors, kept in config, and listed by `ps`. */
-function loginSettings({ url, login }: Remote): string[] {
+function loginSettings({ url, login, secrets }: Remote): string[] {
   if (!login) return [];
-  // For this server only, in case it redirects. Without the reset, the operator's helpers would store the password.
+  // For this server only, in case it redirects.
   const ours = `credential.${new URL(url).origin}.helper=${LOGIN_HELPER}`;
-  return login.password === "" ? [ours] : ["credential.helper=", ours];
+  // The operator's own helpers may know the password for a bare name, but would store a secret.
+  return secrets.length === 0 ? [ours] : ["credential.helper=", ours];
 }

@@ -45,7 +45,7 @@ export async function setUp(job: Job, clone: Clone, shell: Shell): Promise<strin
     } catch (error) {
       if (!(error instanceof WorkspaceError)) throw error;
       // Nothing ran, so nothing is recorded: it is due as soon as the sandbox works.
-      return `The project's setup could not be run. ${error.message}`;
+      return `It could not be run. ${error.message}`;
     }
     if (finished.exitCode === 0 && !finished.timedOut) {
       await writeRecord(file, { hash });
@@ -55,7 +55,7 @@ export async function setUp(job: Job, clone: Clone, shell: Shell): Promise<strin
     const times = (before?.failed?.times ?? 0) + 1;
     const retryAt = clock.now() + backoffMs(times, RETRY_FIRST_MS, RETRY_MAX_MS);
     await writeRecord(file, { hash, failed: { text, times, retryAt } });
-    job.log.warn({ chat }, text);
+    job.log.warn({ chat }, `The project's setup failed. ${text}`);
     return text;
   });
 }
@@ -66,5 +66,5 @@ function failureOf({ exitCode, output, timedOut }: Finished): string {
     output.length > TAIL_LENGTH_MAX
       ? `…${output.slice(-TAIL_LENGTH_MAX).replace(/^[\uDC00-\uDFFF]/, "")}`
       : output;
-  return `The project's setup ${timedOut ? `took over ${TIMEOUT_MS / 60_000} minutes` : ending}.\n${tail}`.trimEnd();
+  return `It ${timedOut ? `took over ${TIMEOUT_MS / 60_000} minutes` : ending}.\n${tail}`.trimEnd();
 }

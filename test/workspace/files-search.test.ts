@@ -1,0 +1,94 @@
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { tempDir } from "../support/files.js";
+import { git } from "../support/sample-project.js";
+import { opened, stillClock } from "./files-support.js";
+
+const FILES = {
+  ".gitignore": "dist/\n*.log\n",
+  ".git/config": "login",
+  "a.js": "// Login",
+  "dist/a.js": "login",
+  "src/a.js": "one\r\nlogin()\r\n",
+  "src/a.log": "login",
+  "src/[id]/b.ts": "login",
+};
+
+test.each([
+  [{ pattern: "**/*.js" }, "a.js\nsrc/a.js"],
+  [{ pattern: "*.js" }, "a.js"],
+  [{ pattern: "./src/**/*.{js,ts}" }, "src/[id]/b.ts\nsrc/a.js"],
+  [{ pattern: "*", path: "src" }, "src/a.js"],
+  [{ pattern: "src/[id]/*" }, "src/[id]/b.ts"],
+  [{ pattern: "src/\\[id\\]/*" }, "src/[id]/b.ts"],
+  [{ pattern: "src/a.js", path: "" }, "src/a.js"],
+  [{ pattern: "src/" }, "src/[id]/b.ts\nsrc/a.js"],
+  [{ pattern: "*", path: "dist" }, "dist/a.js"],
+  [{ pattern: "lib/*" }, expect.stringMatching(/^No match/)],
+])("glob %j", async (args, found) => {
+  expect(await (await opened(FILES)).tools.glob(args)).toEqual(found);
+});
+
+test.each([
+  [{ pattern: "login" }, "src/[id]/b.ts:1:login\nsrc/a.js:2:login()"],
+  [{ pattern: "(?i)login", glob: "*.js" }, "a.js:1:// Login\nsrc/a.js:2:login()"],
+  [{ pattern: "login", glob: "!*.js" }, "src/[id]/b.ts:1:login"],
+  [{ pattern: "login", path: "src", glob: "src/*.js" }, "src/a.js:2:login()"],
+  [{ pattern: "\\)$", path: "src/a.js" }, "src/a.js:2:login()"],
+])("grep %j", async (args, found) => {
+  expect(await (await opened(FILES)).tools.grep(args)).toBe(found);
+});
+
+test("a bad search is refused in words", async () => {
+  const { tools } = await opened(FILES);
+  await expect(tools.grep({ pattern: "login(" })).rejects.toThrow("Use JavaScript's syntax");
+  await expect(tools.grep({ pattern: "a", path: ".git" })).rejects.toThrow(".git is not searched");
+  await expect(tools.glob({ pattern: "*", path: "lib" })).rejects.toThrow("lib does not exist");
+});
+
+test("what is ignored is what git ignores", async () => {
+  const names = ["a.log", "A.LOG", "keep.log", "top", "build/a", "x/top", "x/y/a", "#a", "b c", "..."];
+  const dirs = ["", "sub/", "[id]/", "a (b)+/", "sub/deep/"];
+  const inner = "\uFEFF!keep.log\r\n!build/\r\n/top\r\nx/y\r\n\\#a\r\n# b c\r\nb c  \r\n";
+  const { tools, folder } = await opened({
+    ...Object.fromEntries(dirs.flatMap((dir) => names.map((name) => [dir + name, ""]))),
+    ...Object.fromEntries(dirs.slice(1, 4).map((dir) => [`${dir}.gitignore`, inner])),
+    ".gitignore": "*.log\nbuild/\n",
+  });
+  symlinkSync(join(tempDir({ rules: "*" }), "rules"), join(folder, "x/.gitignore"));
+  git(folder, "init");
+  const expected = git(folder, "ls-files", "--others", "--exclude-standard").split("\n");
+  expect((await tools.glob({ pattern: "**" })).split("\n").toSorted()).toEqual(expected.toSorted());
+});
+
+test("results are capped, and what was left out is said", async () => {
+  const many = Object.fromEntries(Array.from({ length: 250 }, (_, at) => [`many/${at}`, "hit"]));
+  const wide = `${"x".repeat(9000)}needle${"x".repeat(9000)}`;
+  const { tools, folder } = await opened({ ...many, wide, binary: "needle\0" });
+  execFileSync("mkfifo", [join(folder, "fifo"), join(folder, ".gitignore")]);
+  expect(await tools.glob({ pattern: "many/*" })).toMatch(/^(many\/\d+\n){200}\[Only the first 200.*narrow/);
+  expect(await tools.grep({ pattern: "hit", path: "many" })).toContain("[Only the first 200");
+  expect(await tools.grep({ pattern: "needle" })).toMatch(/^wide:1:…x{100}needlex+…\n\[Not searched.*: 1 of/);
+});
+
+const SLOW_GLOB = `${"*a".repeat(30)}*b`;
+
+test.each([
+  ["grep", "(a+)+b"],
+  ["glob", SLOW_GLOB],
+])("a pattern that would never finish holds up nothing, and is ended (%#)", async (tool, pattern) => {
+  const clock = stillClock();
+  const long = "a".repeat(200);
+  const { tools } = await opened({ [long]: long }, undefined, { clock });
+  const stop = new AbortController();
+  const late = tools[tool]({ pattern }).catch((error) => error.message);
+  const stopped = tools[tool]({ pattern }, stop.signal).catch((error) => error.name);
+  expect(await tools.grep({ pattern: "^a" })).toContain(":1:a");
+  await expect.poll(() => clock.timers.size).toBe(2);
+  stop.abort();
+  expect(await stopped).toBe("AbortError");
+  clock.advance(20_000);
+  expect(await late).toContain("took over 20 s. Use a simpler pattern");
+});

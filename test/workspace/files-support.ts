@@ -1,0 +1,85 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { loadCrew } from "../../src/config/load.js";
+import { type Clock, systemClock } from "../../src/support/clock.js";
+import { openLog } from "../../src/support/log.js";
+import { fileTools } from "../../src/tools/files.js";
+import { openFolders } from "../../src/workspace/folders/index.js";
+import { openShell } from "../../src/workspace/shell/index.js";
+import { tempDir } from "../support/files.js";
+
+export const CHAT = "oc_a";
+export const NEVER = new AbortController().signal;
+
+export function put(dir, files) {
+  for (const [path, content] of Object.entries<string | Buffer>(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), content);
+  }
+}
+
+/** A clock that moves only when told to. */
+export function stillClock() {
+  let now = 0;
+  const timers = new Set<{ at: number; action: () => void }>();
+  return {
+    timers,
+    now: () => now,
+    after(delayMs, action) {
+      const timer = { at: now + delayMs, action };
+      timers.add(timer);
+      return () => void timers.delete(timer);
+    },
+    advance(ms) {
+      now += ms;
+      for (const timer of [...timers].filter(({ at }) => at <= now)) {
+        timers.delete(timer);
+        timer.action();
+      }
+    },
+  };
+}
+
+/** One bot's view of the crew in `dir`, whose chat has `project`. */
+export function botIn(dir, project?, { clock = systemClock as Clock, sandbox = false } = {}) {
+  put(dir, { "crew.yaml": JSON.stringify({ sandbox, projects: project && { [CHAT]: project } }) });
+  const crew = loadCrew(dir, {});
+  const logged: string[] = [];
+  const log = openLog("debug", [], { write: (line) => logged.push(line) });
+  const shell = openShell(crew, { log });
+  const folders = openFolders(crew, { shell, log, clock });
+  return {
+    dir,
+    crew,
+    shell,
+    folders,
+    logged,
+    open: (signal = NEVER) => folders.open(CHAT, signal),
+    instructions: () => folders.instructions(CHAT, NEVER),
+    diff: () => folders.diff(CHAT, NEVER),
+    push: (branch?, message = "Add login", signal = NEVER) => folders.push(CHAT, { branch, message }, signal),
+    /** The file tools of a new turn, by name. */
+    turn: () => {
+      const context = {
+        crew,
+        clock,
+        workspace: { folders },
+        run: { place: { chat: CHAT } },
+        seen: new Map(),
+      };
+      const calls = fileTools(context).map((tool) => [
+        tool.name,
+        (args, signal = NEVER) => tool.run(tool.parameters.parse(args), signal),
+      ]);
+      return Object.fromEntries(calls);
+    },
+  };
+}
+
+/** A bot whose chat's folder is open, and then gets `files`. */
+export async function opened(files = {}, project?, options?) {
+  const bot = botIn(tempDir(), project, options);
+  const { path: folder } = await bot.open();
+  put(folder, files);
+  return { ...bot, folder, tools: bot.turn() };
+}

@@ -1,0 +1,188 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { ROOT_DIR, tempDir } from "../support/files.js";
+import { AGENTS_TEXT, git, LOGIN_SOURCE, repository, sampleProject } from "../support/sample-project.js";
+import { needSandbox } from "../support/sandbox.js";
+import { botIn, CHAT, NEVER, opened, put, stillClock } from "./files-support.js";
+
+const OPEN = `
+import { loadCrew } from "./dist/config/load.js";
+import { openLog } from "./dist/support/log.js";
+import { openFolders } from "./dist/workspace/folders/index.js";
+import { openShell } from "./dist/workspace/shell/index.js";
+const crew = loadCrew(process.argv[1], {});
+const log = openLog("silent", []);
+await openFolders(crew, { shell: openShell(crew, { log }), log }).open("${CHAT}", new AbortController().signal);`;
+
+function openInProcess(dir, env = {}) {
+  const options = { cwd: ROOT_DIR, env: { ...process.env, ...env }, stdio: "inherit" as const };
+  const child = spawn(process.execPath, ["--input-type=module", "-e", OPEN, dir], options);
+  onTestFinished(() => void child.kill("SIGKILL"));
+  return child;
+}
+
+test("each chat gets a folder of its own in the workspace, whatever its id", async () => {
+  const { folders, crew, instructions, diff, push } = botIn(tempDir());
+  const paths = await Promise.all(
+    ["oc_a", "oc_A", "..", "a/b", "constructor"].map(async (chat) => (await folders.open(chat, NEVER)).path),
+  );
+  expect(new Set(paths.map((path) => dirname(path)))).toEqual(new Set([realpathSync(crew.workspace)]));
+  expect(readdirSync(crew.workspace)).toHaveLength(5);
+  expect(await instructions()).toBeUndefined();
+  await expect(diff()).rejects.toThrow("Add oc_a to projects in crew.yaml");
+  await expect(push()).rejects.toThrow("has no project");
+});
+
+test("a symlink in the place of a chat's folder is refused", async () => {
+  const bot = botIn(tempDir({ "work/x": "" }));
+  symlinkSync(tempDir(), join(bot.crew.workspace, CHAT));
+  await expect(bot.open()).rejects.toThrow("is a symlink or a file");
+});
+
+test("a clone has the committed files, and shares nothing with the person's checkout", async () => {
+  const { checkout } = repository({ a: "committed" });
+  put(checkout, { a: "in progress", ".env": "private" });
+  const { folder, dir } = await opened({}, { repo: checkout });
+  expect(readdirSync(folder)).toEqual([".git", "a"]);
+  expect(readFileSync(join(folder, "a"), "utf8")).toBe("committed");
+  expect(git(folder, "remote")).toBe("");
+  const files = readdirSync(dir, { recursive: true, encoding: "utf8" }).map((path) => join(dir, path));
+  expect(files.filter((path) => statSync(path).isFile() && statSync(path).nlink > 1)).toEqual([]);
+  expect(files.filter((path) => path.endsWith("alternates"))).toEqual([]);
+});
+
+test("a missing or empty repository is refused, and works once it has a commit", async () => {
+  const repo = join(tempDir(), "app");
+  const bot = botIn(tempDir(), { repo });
+  await expect(bot.open()).rejects.toThrow(/app cannot be cloned. Check the project's repo.*does not exist/);
+  mkdirSync(repo);
+  git(repo, "init");
+  await expect(bot.open()).rejects.toThrow("has no commit on its default branch");
+  expect(readdirSync(bot.crew.workspace)).toEqual([]);
+  git(repo, "commit", "--allow-empty", "--message=Start");
+  expect(await bot.diff()).toEqual({ stat: "", patch: "" });
+});
+
+test("a new or changed project never replaces a folder's files", async () => {
+  const [first, second] = [repository({ first: "" }).origin, repository({ second: "" }).origin];
+  const { dir, folder } = await opened({ notes: "mine" });
+  await expect(botIn(dir, { repo: first }).open()).rejects.toThrow(
+    `not from its project. Move ${folder} away`,
+  );
+  renameSync(folder, join(dir, "kept"));
+  await botIn(dir, { repo: first }).open();
+  put(folder, { work: "" });
+  await expect(botIn(dir, { repo: second }).push()).rejects.toThrow(`is a clone of ${first}`);
+  expect((await botIn(dir, { repo: first }).diff()).stat).toContain("work");
+  rmSync(folder, { recursive: true });
+  await botIn(dir, { repo: second }).open();
+  expect(readdirSync(folder)).toEqual([".git", "second"]);
+  expect(readdirSync(join(dir, "kept"))).toEqual(["notes"]);
+});
+
+test("processes that open a project at once clone it and set it up once", async () => {
+  const { dir, crew } = botIn(tempDir(), { repo: repository({ a: "" }).origin, setup: "echo ran >> runs" });
+  const exits = await Promise.all([1, 2, 3].map(() => once(openInProcess(dir), "exit")));
+  expect(exits.map(([code]) => code)).toEqual([0, 0, 0]);
+  expect(readFileSync(join(crew.workspace, CHAT, "runs"), "utf8")).toBe("ran\n");
+});
+
+test.each(["--bare", "--no-hardlinks", "remove"])(
+  "a bot that is killed after git %s leaves nothing in the way",
+  async (word) => {
+    const bot = botIn(tempDir(), { repo: repository({ a: "" }).origin });
+    const script = `#!/bin/sh\nPATH="\${PATH#*:}"\ngit "$@"\ncase "$*" in *" ${word} "*) kill -9 $PPID;; esac\n`;
+    const bin = tempDir();
+    writeFileSync(join(bin, "git"), script, { mode: 0o755 });
+    const [, signal] = await once(openInProcess(bot.dir, { PATH: `${bin}:${process.env.PATH}` }), "exit");
+    expect(signal).toBe("SIGKILL");
+    expect(readdirSync((await bot.open()).path)).toEqual([".git", "a"]);
+    expect(readdirSync(bot.crew.workspace)).toEqual([CHAT]);
+    expect(await bot.diff()).toEqual({ stat: "", patch: "" });
+  },
+);
+
+test("setup runs again only when its text changes, or for a new clone", async () => {
+  const repo = repository({ a: "" }).origin;
+  const { dir, folder } = await opened({}, { repo, setup: "echo 1 >> runs" });
+  await botIn(dir, { repo, setup: "echo 1 >> runs" }).open();
+  const changed = botIn(dir, { repo, setup: "echo 2 >> runs" });
+  await changed.open();
+  expect(readFileSync(join(folder, "runs"), "utf8")).toBe("1\n2\n");
+  rmSync(folder, { recursive: true });
+  await changed.open();
+  expect(readFileSync(join(folder, "runs"), "utf8")).toBe("2\n");
+});
+
+test("a failed setup is reported, and tried again only after a pause", async () => {
+  const clock = stillClock();
+  const setup = "echo ran >> runs; test -e fixed || { seq 5000; echo no lock file; exit 3; }";
+  const bot = botIn(tempDir(), { repo: repository({ a: "" }).origin, setup }, { clock });
+  const failed = await bot.open();
+  expect(failed.setupFailure).toMatch(/exited with 3\.\n….{1900,2000}no lock file$/s);
+  put(failed.path, { fixed: "" });
+  expect(await bot.open()).toEqual(failed);
+  clock.advance(5 * 60_000);
+  expect((await bot.open()).setupFailure).toBeUndefined();
+  expect(readFileSync(join(failed.path, "runs"), "utf8")).toBe("ran\nran\n");
+});
+
+test("a stop ends a setup and a wait for it, and the setup is then still due", async () => {
+  const setup = "test -e began && touch done || { touch began; sleep 600; }";
+  const bot = botIn(tempDir(), { repo: repository({ a: "" }).origin, setup });
+  const [running, waiting] = [new AbortController(), new AbortController()];
+  const first = bot.open(running.signal).catch(() => "stopped");
+  await expect.poll(() => existsSync(join(bot.crew.workspace, CHAT, "began"))).toBe(true);
+  const second = bot.open(waiting.signal).catch(() => "stopped");
+  expect((await bot.diff()).stat).toContain("began");
+  waiting.abort();
+  expect(await second).toBe("stopped");
+  running.abort();
+  expect(await first).toBe("stopped");
+  expect(readdirSync((await bot.open()).path)).toContain("done");
+});
+
+test("instructions are capped, stay inside the folder, and need no setup", async () => {
+  const repo = repository({ "AGENTS.md": "agents", "CLAUDE.md": "claude" }).origin;
+  const bot = botIn(tempDir(), { repo, setup: "touch ran" });
+  const folder = join(bot.crew.workspace, CHAT);
+  expect(await bot.instructions()).toEqual({ file: "AGENTS.md", text: "agents" });
+  expect(existsSync(join(folder, "ran"))).toBe(false);
+  rmSync(join(folder, "AGENTS.md"));
+  symlinkSync(join(bot.dir, "crew.yaml"), join(folder, "AGENTS.md"));
+  expect(await bot.instructions()).toEqual({ file: "CLAUDE.md", text: "claude" });
+  put(folder, { "CLAUDE.md": "x".repeat(50_000) });
+  expect((await bot.instructions()).text).toMatch(/^x{15999}…\n\[Cut. Read CLAUDE.md/);
+});
+
+test("in the sandbox the sample project is set up and tested, and git works", async (context) => {
+  await needSandbox(context);
+  const { shell, folder, tools, diff, instructions, open } = await opened(
+    {},
+    { repo: sampleProject().origin, setup: "npm ci" },
+    { sandbox: true },
+  );
+  const run = (line) => shell.run({ folder, line, network: false, timeoutMs: 50_000, signal: NEVER });
+  expect(await open()).toEqual({ path: folder });
+  expect((await instructions()).text).toBe(AGENTS_TEXT);
+  expect((await run("npm test")).exitCode).toBe(1);
+  await tools.write({ path: "src/login.js", content: LOGIN_SOURCE });
+  expect(
+    await run("npm test && git status --short && git add . && git diff --cached && git commit -m Login"),
+  ).toMatchObject({ exitCode: 0, output: expect.stringContaining("?? src/login.js") });
+  expect((await diff()).stat).toMatch(/^ src\/login.js \| 6 \++\n 1 file changed/);
+});
