@@ -1,4 +1,5 @@
 import type { Link } from "../feishu/port.js";
+import { sweepMemories } from "../memory/index.js";
 import { Peers } from "../outbox/peers.js";
 import type { Presence } from "../store/store.js";
 import { maskOf } from "../support/secrets.js";
@@ -65,6 +66,9 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   void repeat(parts, beatMs, "record this bot's state", announce);
   void repeat(parts, beatMs, "sweep the live chats", () => sweep(parts, engine, pulse));
   void repeat(parts, beatMs, "store the events left over", () => hearing.retake());
+  void repeat(parts, PRUNE_PERIOD_MS, "remove expired memories", () =>
+    sweepMemories(store, clock.now(), log),
+  );
   void repeat(parts, PRUNE_PERIOD_MS, "prune old steps", () => prune(parts), beatMs);
 
   return {

@@ -96,4 +96,6 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
         : ask(draft, task, spec);
   }
   task.state = "waiting";
+  const awaited = Object.values(task.waits).flatMap((wait) => (wait.on === "tasks" ? wait.tasks : []));
+  if (awaited.length > 0) record(draft, task.id, "task", `waits for ${awaited.join(", ")}`);
 }

@@ -116,6 +116,7 @@ function unblock(draft: Draft, task: Task): void {
   if (lost)
     return endTask(draft, task, { status: "cancelled", reason: { kind: "dependency", title: lost.title } });
   if (needs.some((need) => need.state !== "ended")) return;
+  if (needs.length > 0) record(draft, task.id, "task", "its dependencies are done");
   task.deadline = now + limits.taskTimeoutSeconds * 1000;
   if (task.via === "request" || task.via === "inside") {
     task.state = "ready";

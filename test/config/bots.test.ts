@@ -2,10 +2,13 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { loadCrew } from "../../src/config/load.js";
+import { toolsOf } from "../../src/config/tools.js";
 import { tempDir } from "../support/files.js";
 import { botFile, botOf, crewOf, MODEL, mistakesOf } from "./support.js";
 
-const TEAM = ["team_task", "team_status"];
+const DEFAULTS = toolsOf([], "", undefined);
+const MEMORY = ["memory_store", "memory_recall", "memory_stats", "memory_forget"];
+const SERVICES = ["service_start", "service_stop", "service_list", "service_logs"];
 const PLAIN =
   "---\nname: 后端\nrole: lead\ntools: [read, write]\n---\n你负责：接口，数据库。\n\n---\nrole：x\n";
 
@@ -19,7 +22,7 @@ test("only the name is needed, and a crew needs no lead", () => {
       description: "",
       prompt: "",
       delegation: "consent",
-      tools: TEAM,
+      tools: DEFAULTS,
       skills: crew.skills.map((skill) => skill.name),
       transport: { kind: "websocket" },
       endpoints: [],
@@ -51,7 +54,7 @@ test.each([
     name: "后端",
     role: "lead",
     description: "",
-    tools: [...TEAM, "read", "write"],
+    tools: [...DEFAULTS, "read", "write"],
     prompt: "你负责：接口，数据库。\n\n---\nrole：x",
   });
 });
@@ -80,20 +83,13 @@ test("a name or a model that looks like a number stays text", () => {
 });
 
 test.each([
-  ["-team", []],
-  ["[-team_task]", ["team_status"]],
-  ["-team, team_status, bash", ["team_status", "bash"]],
-  ["[]", TEAM],
+  ["-team", [...MEMORY, "ask_user"]],
+  ["[-team_task]", DEFAULTS.filter((tool) => tool !== "team_task")],
+  ["-team, -memory, team_status, bash", ["ask_user", "team_status", "bash", ...SERVICES]],
+  ["-team, -memory, -ask_user, bash, -services", ["bash"]],
+  ["[]", DEFAULTS],
 ])("tools: %s", (typed, tools) => {
   expect(botOf(["name: A", `tools: ${typed}`])?.tools).toEqual(tools);
-});
-
-test("workspace tools cost the crew one warning", () => {
-  const crew = crewOf({
-    "bots/a.md": botFile("name: A", "tools: read, write, edit"),
-    "bots/b.md": botFile("name: B", "tools: glob, grep, bash"),
-  });
-  expect(crew.warnings).toEqual([expect.stringMatching(/a\.md, .*b\.md: tools: .*no workspace tools/)]);
 });
 
 test("a webhook listens on loopback unless told otherwise", () => {

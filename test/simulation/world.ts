@@ -1,4 +1,4 @@
-import { inert } from "../../src/feishu/outgoing.js";
+import { contentOf } from "../../src/feishu/outgoing.js";
 import { DEFAULT_LIMITS } from "../../src/run/limits.js";
 import { isLive } from "../../src/run/state.js";
 import { promiseChecks } from "./checks.js";
@@ -148,7 +148,7 @@ function makeWorld(seed, faults, trace) {
           createdAt <= request.createdAt &&
           consent.includes(target),
       ),
-    pingsInText: ({ text }) => /<at[\s>]|@_all/i.test(inert(text)),
+    pingsInText: ({ text, format }) => /<at[\s>]|@_all/i.test(contentOf({ text, format }).content),
   };
   world.checks = promiseChecks(world);
   world.feishu = simulatedFeishu(world);
