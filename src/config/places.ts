@@ -32,8 +32,8 @@ export function workspaceFlaw(
   const files = [".env", "crew.yaml", "crew.yml", ...entriesOf(dir, "bots"), ...entriesOf(dir, "skills")];
   const own: [string, string][] = [
     ["the crew's folder", dir],
-    ["the home folder", homedir()],
     ["the feishu-crew package", PACKAGE_DIR],
+    ["the home folder", homedir()],
     ...closed,
     ...files.map((file): [string, string] => [file, join(dir, file)]),
     ...Object.entries(projects)
