@@ -220,6 +220,6 @@ test("a service needs approval, answers on loopback after its bot was killed, an
     call("service_logs", { name: "web" }),
     call("service_stop", { name: "web" }),
   ]);
-  expect(own.join("\n")).toMatch(/web: online[^]*listening[^]*Stopped web/);
+  expect(own.join("\n")).toMatch(/web: running[^]*listening[^]*Stopped web/);
   await expect.poll(served).toBe("down");
 });
