@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { noteSchema, reportSchema, textSchema } from "./report.js";
+import { PARTS, stageRecordSchema, STAGES } from "./stage.js";
 
 export type ChatId = string;
 export type RunId = string;
@@ -85,10 +86,36 @@ const commandSchema = z.discriminatedUnion("name", [
     verdict: z.enum(["approved", "approved-for-run", "refused"]),
     candidates: z.array(questionRefSchema),
   }),
-  z.object({ name: z.literal("diff") }),
-  z.object({ name: z.literal("push"), branch: z.string().optional() }),
+  z.object({ name: z.literal("diff"), change: z.string().optional() }),
+  z.object({ name: z.literal("push"), change: z.string().optional(), branch: z.string().optional() }),
+  z.object({ name: z.literal("stats") }),
+  /** For propose, `subject` is the wish; for the other stages, the change's name. */
+  z.object({ name: z.enum(STAGES), subject: z.string(), duel: z.boolean() }),
+  z.object({ name: z.literal("rollback"), subject: z.string(), checkpoint: z.number().optional() }),
+  /** A command with arguments that it does not take. */
+  z.object({ name: z.literal("usage") }),
 ]);
 export type Command = z.infer<typeof commandSchema>;
+
+/** What a flow asks of a task, beside its words. */
+const dutySchema = z.object({
+  /** A key of the flows' table of duties. */
+  name: z.string(),
+  part: z.enum(PARTS),
+  type: z.enum(TASK_TYPES),
+  /** The id of the worktree that it works in, in place of the chat's folder. */
+  tree: z.string(),
+  /** The ids of the claims that it must rule on. */
+  claims: z.array(z.string()).optional(),
+});
+export type Duty = z.infer<typeof dutySchema>;
+
+/** Tokens by the name of the model. `cached` is a part of `input`. */
+const usageSchema = z.record(
+  z.string(),
+  z.object({ input: z.number(), output: z.number(), cached: z.number() }),
+);
+export type UsageByModel = z.infer<typeof usageSchema>;
 
 const taskSchema = z.object({
   id: z.string(),
@@ -103,6 +130,7 @@ const taskSchema = z.object({
   /** The key of a subagent's definition, as it was when the task was made. */
   profile: z.string().optional(),
   command: commandSchema.optional(),
+  duty: dutySchema.optional(),
   /** The bot whose process does it. */
   host: z.string(),
   /** The assignee's open_id in the owner's view, for the @. */
@@ -123,6 +151,7 @@ const taskSchema = z.object({
   steps: z.array(z.string()),
   waits: z.record(z.string(), waitSchema),
   tokens: z.number(),
+  usage: usageSchema.optional(),
   /** Set while the task's clock runs. */
   deadline: z.number().optional(),
   /** What is left on the clock while it stands still. */
@@ -163,6 +192,9 @@ export const runSchema = z.object({
   /** Bots that the requester has been told are down. */
   toldDown: z.array(z.string()),
   notes: z.array(noteSchema),
+  /** The stages, and the duel, that the request's own words speak of. A model can start no other. */
+  stageWords: z.array(z.enum([...STAGES, "duel"])).optional(),
+  stage: stageRecordSchema.optional(),
   /** An admin has approved every further command of this run. */
   approvedAll: z.boolean().optional(),
   log: z.array(logLineSchema),

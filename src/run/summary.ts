@@ -27,6 +27,7 @@ export function summarize(run: Run): Summary {
     status: root.report?.status ?? "running",
     tasks: tasks.length,
     tasksDone: tasks.filter((task) => task.report?.status === "done").length,
+    stage: run.stage,
     tokens: tokensOf(run),
     endedAt: root.endedAt,
   };

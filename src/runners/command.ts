@@ -63,6 +63,8 @@ async function outcomeOf(command: Command, job: Job, parts: Parts): Promise<stri
       const taken = await job.record(only.chat, { type: "answered", run: only.run, code: only.code, answer });
       return taken ? words.verdict[command.verdict](only.code) : words.noSuchApproval;
     }
+    default:
+      return undefined;
     case "diff": {
       if (!mayUseWorkspace(crew, run)) return words.noWorkspaceHere(person);
       const { stat, patch } = await workspace.folders.diff(run.place.chat, signal);

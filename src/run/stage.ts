@@ -1,0 +1,28 @@
+import { z } from "zod";
+
+export const STAGES = ["propose", "review", "apply", "verify"] as const;
+export type Stage = (typeof STAGES)[number];
+
+export const PARTS = ["lead", "coder", "debug", "tester"] as const;
+export type FlowPart = (typeof PARTS)[number];
+
+/** How a stage went, for the figures. A stage that was refused before any work has none. */
+export const stageRecordSchema = z.object({
+  stage: z.enum(STAGES),
+  /** Empty for a proposal that did not get as far as a name. */
+  change: z.string(),
+  /** The change's code was reviewed by duel: in this stage for apply, in the last apply for verify. */
+  duel: z.boolean(),
+  /**
+   * `returned`: it sends findings to an earlier stage. `undecided`: it is left to the person.
+   * `failed`: a task, a gate or the setup failed, or the stage was cut off.
+   */
+  outcome: z.enum(["passed", "returned", "undecided", "failed"]),
+  /** How often work was sent to be fixed within the stage, after the lead had judged it. */
+  reworks: z.number(),
+  /** In apply, once the code has been reviewed: whether debug changed any file. */
+  rescued: z.boolean().optional(),
+  /** In verify, once the tester has run: whether it or the project's tests found anything that the lead had accepted. */
+  intercepted: z.boolean().optional(),
+});
+export type StageRecord = z.infer<typeof stageRecordSchema>;

@@ -1,0 +1,68 @@
+import type { ChatId } from "../run/state.js";
+import type { Diff, Finished, Pushed } from "./workspace.js";
+
+/** A commit's full id, in the crew's private repository of the chat's project. */
+export type Commit = string;
+
+export interface Collected {
+  /** The tree's own starting commit if nothing has changed. */
+  commit: Commit;
+  /** What git says has changed. A rename counts as both of its paths. */
+  files: string[];
+  /** Changed paths outside `only`, which were left out. */
+  dropped: string[];
+}
+
+/**
+ * The git side of one chat's flows. Commits are values: nothing here knows which one a change is at.
+ * Every method is harmless to repeat after a crash, and throws a WorkspaceError that a person can act on.
+ */
+export interface Repository {
+  /** Fetches the default branch of the project's `repo`, and gives its newest commit. */
+  fetchBase(): Promise<Commit>;
+  /** `onto` with `folder` as it is now in the chat's own folder. `onto` itself if that has no such files. */
+  adopt(folder: string, onto: Commit, message: string): Promise<Commit>;
+  /** Every file under `folder`, as paths from the project's root. */
+  filesIn(commit: Commit, folder: string): Promise<string[]>;
+  /** A regular file's text, or undefined. */
+  readFile(commit: Commit, path: string): Promise<string | undefined>;
+  /** A child commit in which the file has this text. */
+  writeFile(commit: Commit, path: string, text: string, message: string): Promise<Commit>;
+  changed(from: Commit, to: Commit): Promise<string[]>;
+  diff(from: Commit, to: Commit): Promise<Diff>;
+  /**
+   * Always gives a merge commit. The files in `conflicts` hold both sides between conflict markers,
+   * or where that cannot be (a deletion, a binary file) the side that has content.
+   */
+  merge(ours: Commit, theirs: Commit, message: string): Promise<{ commit: Commit; conflicts: string[] }>;
+  /** Points the change's own branch, `crew/<name>`, at a commit. */
+  setBranch(name: string, commit: Commit): Promise<void>;
+  /** The names that have such a branch. */
+  branches(): Promise<string[]>;
+  /** As `Folders.push`, for the files of `head` on `base`. The branch is `crew/<name>` by default. */
+  push(
+    change: { name: string; base: Commit; head: Commit },
+    options: { branch?: string; message: string },
+  ): Promise<Pushed>;
+
+  /**
+   * Makes a worktree at `commit`, replacing any of that id. Git works in it, and with `base` it has a
+   * branch `base` there to compare with; without, it has no history. With `setup` the project's is run.
+   */
+  openTree(
+    id: string,
+    options: { commit: Commit; base?: Commit; setup: boolean },
+  ): Promise<{ setupFailure?: string }>;
+  /** The worktree's files as a child of the commit that it was opened at. */
+  collect(id: string, options: { commit: Commit; message: string; only?: string }): Promise<Collected>;
+  /** Runs the project's `test` in the worktree, sandboxed. Undefined if the project sets none. */
+  test(id: string): Promise<Finished | undefined>;
+}
+
+export interface Changes {
+  repositoryOf(chat: ChatId, signal: AbortSignal): Repository;
+  /** Where a worktree is. It is no part of the chat's folder, and neither sees the other. */
+  treePath(chat: ChatId, id: string): Promise<string>;
+  /** Removes the chat's worktrees whose ids start with `prefix`, whatever a command has left in them. */
+  dropTrees(chat: ChatId, prefix: string): Promise<void>;
+}
