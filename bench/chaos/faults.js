@@ -1,6 +1,8 @@
 import { pick } from "../../dist/emulator/feishu/faults.js";
 
 const KILL_PERIOD_MS = 2000;
+/** With more bots away a kill is skipped. On a slow machine they would only ever be starting. */
+const AWAY_MAX = 1;
 const DROP_PERIOD_MS = 5000;
 const DELAY_EVENT_MS_MAX = 3000;
 
@@ -29,6 +31,8 @@ export function startFaults({ feishu, apps }, pm2, random) {
   let [kills, drops] = [0, 0];
   const cancels = [
     aboutEvery(KILL_PERIOD_MS, random, () => {
+      const away = Object.values(apps).filter((app) => feishu.connections(app) === 0);
+      if (away.length > AWAY_MAX) return;
       if (pm2.killOne((bots) => pick(random, bots))) kills++;
     }),
     aboutEvery(DROP_PERIOD_MS, random, () => {

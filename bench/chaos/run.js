@@ -14,7 +14,8 @@ const ASK_PERIOD_MS = 300;
 /** People wait while this many requests are unanswered, so that a slow machine meets the same faults. */
 const UNANSWERED_MAX = 40;
 const FAULTS_MS_PER_RUN_MAX = 800; // Then the faults end, and what is left is asked without them.
-const SETTLE_MS_MAX = 90_000; // What is missing by then counts as lost.
+const SILENCE_MS_MAX = 90_000; // Without faults and without a post. What is still missing then is lost.
+const SETTLE_MS_PER_RUN_MAX = 2000; // For a crew that never stops posting.
 const PROGRESS_PERIOD_MS = 15_000;
 const TOPIC_GROUP_EVERY = 4;
 
@@ -41,7 +42,7 @@ export async function runChaos({ runs, chats, seed }, print, signal) {
       runs * FAULTS_MS_PER_RUN_MAX,
       ({ requests, lost }) => requests === runs && lost.length === 0,
     ).finally(() => (injected = faults.stop()));
-    const counts = await watch(SETTLE_MS_MAX, settled(crew, runs));
+    const counts = await watch(SILENCE_MS_MAX + runs * SETTLE_MS_PER_RUN_MAX, settled(crew, runs));
 
     const sound = counts.lost.length + counts.doubled.length + counts.open.length === 0;
     const ownExits = pm2.ownExits();
@@ -86,15 +87,16 @@ function watcher({ feishu }, askNext, print, signal) {
   };
 }
 
-/** Nothing is owed, every bot is back, and the chats have been quiet for long enough to show a late double. */
+/** With nothing owed and every bot back, it waits only for as long as a late double could take. */
 function settled({ feishu, apps }, runs) {
-  let [busyAt, postsBefore] = [Date.now(), 0];
+  let [postedAt, owedAt, postsBefore] = [Date.now(), Date.now(), 0];
   return ({ requests, posts, lost, open }) => {
-    const owed = requests < runs || lost.length + open.length > 0;
+    const now = Date.now();
     const away = Object.values(apps).some((app) => feishu.connections(app) === 0);
-    if (owed || away || posts > postsBefore) busyAt = Date.now();
+    if (away || requests < runs || lost.length + open.length > 0) owedAt = now;
+    if (posts > postsBefore) postedAt = now;
     postsBefore = posts;
-    return Date.now() - busyAt > LAST_COPY_MS;
+    return now - Math.max(postedAt, owedAt) > LAST_COPY_MS || now - postedAt > SILENCE_MS_MAX;
   };
 }
 

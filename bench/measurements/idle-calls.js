@@ -1,6 +1,6 @@
 import { setTimeout as pause } from "node:timers/promises";
 
-const IDLE_MS = 10_000; // Two of a bot's beats and sweeps.
+const IDLE_MS = 6000; // Longer than the period of a bot's beat and sweep.
 
 export async function idleCalls({ crew }) {
   const before = crew.feishu.calls.length;

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { isAlive, launch } from "../cli/support.js";
 import { ROOT_DIR } from "../support/files.js";
 
-const TEST_MS_MAX = 240_000; // Beyond the command's own bounds.
+const TEST_MS_MAX = 360_000; // Beyond the command's own bounds.
 
 function chaos(...flags) {
   const started = launch(join(ROOT_DIR, "bench", "chaos.js"), flags);
