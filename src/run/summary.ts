@@ -9,6 +9,7 @@ export const summarySchema = runSchema.pick({ id: true, owner: true, place: true
   status: z.union([z.literal("running"), statusSchema]),
   tasks: z.number(),
   tasksDone: z.number(),
+  stage: runSchema.shape.stage,
   tokens: z.number(),
   endedAt: z.number().optional(),
 });
