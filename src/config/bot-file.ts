@@ -19,6 +19,7 @@ const frontMatter = section({
     'must be the name as the group shows it: on one line, without the "@".',
   ),
   role: oneOf(["lead", "worker"]),
+  flowRole: oneOf(["coder", "debug", "tester"]),
   description: text,
   ...ENDPOINT_KEYS,
   fallback,
@@ -52,12 +53,16 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
   if (read && fields.name === undefined) {
     findings.missing(file, "name", 'is missing. Add "name: " and the name that the group shows.');
   }
+  if (fields.role === "lead" && fields.flowRole) {
+    findings.mistake(file, "flowRole", "is for workers, since the lead has a part of its own. Remove it.");
+  }
   const app = readApp(id, fields.transport === "webhook", around.variables);
   return {
     id,
     file,
     name: fields.name ?? id,
     role: fields.role ?? "worker",
+    ...(fields.flowRole && { flowRole: fields.flowRole }),
     description: fields.description ?? "",
     prompt: read?.body ?? "",
     delegation: fields.delegation ?? "consent",

@@ -1,5 +1,7 @@
 import type { BotId } from "../a2a/message.js";
 import type { Limits } from "../run/limits.js";
+import type { FlowPart } from "../run/stage.js";
+import type { Prices } from "../stats/spending.js";
 
 export interface App {
   id: string;
@@ -24,12 +26,14 @@ export interface Bot {
   id: BotId;
   name: string;
   role: "lead" | "worker";
+  /** A worker's part in flows. Several may have the same. */
+  flowRole?: Exclude<FlowPart, "lead">;
   description: string;
   prompt: string;
   delegation: "consent" | "always";
   /** Every tool that it may use, by name: groups are expanded, and `-name` is applied. */
   tools: string[];
-  /** The names of its skills. */
+  /** The names of its skills. None of them is `flowOnly`. */
   skills: string[];
   transport: Transport;
   /** Without one the bot has no process, and works as a subagent. */
@@ -45,6 +49,8 @@ export interface Skill {
   dir: string;
   alwaysActive: boolean;
   groupsOnly: boolean;
+  /** No bot has it. A flow loads it by name for a task. */
+  flowOnly: boolean;
 }
 
 export interface Project {
@@ -75,6 +81,7 @@ export interface Crew {
   sandbox: boolean;
   /** By chat id. */
   projects: Record<string, Project>;
+  prices: Prices;
   /** How long the steps of a finished run are kept. 0 keeps them for good. */
   retentionDays: number;
   /** The lead first, then by id. */

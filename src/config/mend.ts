@@ -1,4 +1,6 @@
 const KEY_LINE = /^( *)([A-Za-z_][\w.-]*)\s*(?::(?!\/\/)|：)\s*(.*)$/;
+/** Under `prices`, a model's name and then its map. The name may hold a colon, as qwen3:8b does. */
+const MODEL_LINE = /^ +[^\s：]+:(?:\s+[{#&*].*|\s*)$/;
 const COMMENT = /^\s*#/;
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\s*(?:#.*)?$/;
 const BLOCK_HEADER = /^[|>][-+\d]*\s*(?:#.*)?$/;
@@ -11,8 +13,11 @@ export type Doubt = (at: number, text: string) => void;
 /** Turns YAML as people type it into YAML, line for line. Only the punctuation around values changes. */
 export function mendYaml(typed: readonly string[], doubt: Doubt): string[] {
   const lines = typed.map(withPlainIndent);
+  let topKey: string | undefined;
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
+    if (/^[^\s#]/.test(line)) topKey = keyOf(line);
+    if (topKey === "prices" && MODEL_LINE.test(line)) continue;
     if (/^\s*-[^\s-]/.test(line)) {
       doubt(at, 'starts with "-" and no space. Write a list item as "- item".');
     }

@@ -6,6 +6,7 @@ import type { Crew } from "./crew.js";
 import { readLines } from "./files.js";
 import type { Findings } from "./findings.js";
 import { pathFrom, workspaceFlaw } from "./places.js";
+import { prices } from "./prices.js";
 import { projects, projectsOf } from "./projects.js";
 import { check, flag, names, number, oneOf, phrases, section, word } from "./values.js";
 import { readYaml } from "./yaml.js";
@@ -24,6 +25,7 @@ type Settings = Pick<
   | "workspace"
   | "sandbox"
   | "projects"
+  | "prices"
 >;
 
 /** An id of the wrong kind would match nobody, and so lock people out without a word. */
@@ -68,6 +70,7 @@ const crewYaml = section({
   workspace: word,
   sandbox: flag,
   projects,
+  prices,
 });
 
 /** crew.yaml, which is optional. */
@@ -94,6 +97,7 @@ export function readSettings(
     limits: { ...DEFAULT_LIMITS, ...fields.limits },
     retentionDays: fields.retentionDays ?? DEFAULT_RETENTION_DAYS,
     sandbox: fields.sandbox ?? true,
+    prices: fields.prices ?? {},
     ...places,
   };
 }

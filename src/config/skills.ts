@@ -8,7 +8,7 @@ import { Findings, nearest, suggestion } from "./findings.js";
 import { check, flag, section, text, word } from "./values.js";
 import { readFrontMatter } from "./yaml.js";
 
-const SHAPE = { name: word, description: text, alwaysActive: flag, groupsOnly: flag };
+const SHAPE = { name: word, description: text, alwaysActive: flag, groupsOnly: flag, flowOnly: flag };
 const KEYS = Object.keys(SHAPE);
 const frontMatter = section(SHAPE);
 
@@ -64,25 +64,35 @@ function readSkill(dir: string, findings: Findings): Skill | undefined {
   }
   const ours = Object.entries(read.fields).filter(([key]) => KEYS.includes(key));
   const fields = check(frontMatter, Object.fromEntries(ours), file, findings);
-  const { name = basename(dir), description, alwaysActive = false, groupsOnly = false } = fields;
+  const {
+    name = basename(dir),
+    description,
+    alwaysActive = false,
+    groupsOnly = false,
+    flowOnly = false,
+  } = fields;
   if (description === undefined) {
     findings.missing(file, "description", "is missing. Say in a line when the skill is of use.");
     return undefined;
   }
-  return { name, description, body: read.body, dir, alwaysActive, groupsOnly };
+  return { name, description, body: read.body, dir, alwaysActive, groupsOnly, flowOnly };
 }
 
-/** The skills that a bot's `skills` names, or all when it has no such key. */
+/** The skills that a bot's `skills` names, or all when it has no such key. Never one that is `flowOnly`. */
 export function skillsOf(
   listed: string[] | undefined,
   shelf: Shelf,
   file: string,
   findings: Findings,
 ): string[] {
-  const all = shelf.skills.map((skill) => skill.name);
+  const all = shelf.skills.filter((skill) => !skill.flowOnly).map((skill) => skill.name);
   const found = (listed ?? all).flatMap((wanted) => {
-    const name = all.find((known) => foldName(known) === foldName(wanted));
-    if (name !== undefined) return [name];
+    const skill = shelf.skills.find(({ name }) => foldName(name) === foldName(wanted));
+    if (skill?.flowOnly) {
+      findings.warn(file, "skills", `"${wanted}" has no effect here: only flows load it. Remove it.`);
+      return [];
+    }
+    if (skill) return [skill.name];
     const cause = shelf.broken.get(foldName(wanted));
     const mistake = cause
       ? `"${wanted}" cannot be loaded: ${cause}`

@@ -54,8 +54,9 @@ export function readYaml(typed: readonly string[], file: string, findings: Findi
 }
 
 function keepAsTyped(document: Document, refuseAt: (offset: number, text: string) => void): void {
-  const inExtra = (path: readonly unknown[]): boolean =>
-    path.some((node) => isPair(node) && isScalar(node.key) && node.key.value === "extra");
+  const isPairOf = (key: string, node: unknown): boolean =>
+    isPair(node) && isScalar(node.key) && node.key.value === key;
+  const inExtra = (path: readonly unknown[]): boolean => path.some((node) => isPairOf("extra", node));
 
   visit(document, {
     Alias(_, alias, path) {
@@ -73,7 +74,8 @@ function keepAsTyped(document: Document, refuseAt: (offset: number, text: string
     Scalar(place, scalar, path) {
       if (scalar.type !== "PLAIN" || scalar.value === null) return;
       const map = path.at(-2);
-      const runsOn = place === "key" ? /[:：，]/ : /[：，]/;
+      const isModelName = isPairOf("prices", path.at(-3));
+      const runsOn = place === "key" && !isModelName ? /[:：，]/ : /[：，]/;
       if (isPair(path.at(-1)) && isMap(map) && map.flow && runsOn.test(scalar.source ?? "")) {
         refuseAt(
           scalar.range?.[0] ?? 0,

@@ -23,7 +23,7 @@ test("only the name is needed, and a crew needs no lead", () => {
       prompt: "",
       delegation: "consent",
       tools: DEFAULTS,
-      skills: crew.skills.map((skill) => skill.name),
+      skills: ["a2a-collaboration-guide", "self-check"],
       transport: { kind: "websocket" },
       endpoints: [],
     },
@@ -158,4 +158,24 @@ test("other files in bots/ are no bots, and a likely slip gets a warning", () =>
   const crew = crewOf({ "bots/README.md": "# Bots", "bots/.a.md": "", "bots/a.md.txt": botFile("name: A") });
   expect(crew.bots.map((bot) => bot.id)).toEqual(["lead", "coder", "debug", "tester"]);
   expect(crew.warnings).toEqual([expect.stringContaining("a.md.txt: is ignored")]);
+});
+
+test("workers may share a part in flows, and the lead has none", () => {
+  const parts = (files) => crewOf(files).bots.map((bot) => bot.flowRole);
+  expect(parts({})).toEqual([undefined, "coder", "debug", "tester"]);
+  expect(
+    parts({
+      "bots/a.md": botFile("name: A", "flowRole: Debug"),
+      "bots/b.md": botFile("name: B", "flowRole: debug"),
+    }),
+  ).toEqual(["debug", "debug"]);
+  expect(
+    mistakesOf({
+      "bots/a.md": botFile("name: A", "role: lead", "flowRole: coder"),
+      "bots/b.md": botFile("name: B", "flowRole: lead"),
+    }),
+  ).toEqual([
+    expect.stringContaining("bots/a.md: flowRole: is for workers"),
+    "bots/b.md: flowRole: must be one of: coder, debug, tester.",
+  ]);
 });

@@ -50,6 +50,7 @@ test("a skill takes its folder's name, and ignores other tools' keys", () => {
       dir: join(crew.dir, "skills", "one"),
       alwaysActive: true,
       groupsOnly: false,
+      flowOnly: false,
     },
     expect.objectContaining({ name: "two", alwaysActive: false, groupsOnly: true }),
   ]);
@@ -93,9 +94,23 @@ test("a bot has the skills that it lists, or else all", () => {
   expect(crew.bots.map((bot) => bot.skills)).toEqual([
     ["self-check"],
     [],
-    crew.skills.map(({ name }) => name),
+    crew.skills.filter(({ flowOnly }) => !flowOnly).map(({ name }) => name),
   ]);
   expect(mistakesOf({ ...skill, "bots/a.md": botFile("name: A", "skills: selfcheck") })).toEqual([
     'bots/a.md: skills: unknown skill "selfcheck". Did you mean self-check?',
   ]);
+});
+
+test("no bot has a flow's skill, even one that lists it", () => {
+  const crew = crewOf({
+    "skills/craft/SKILL.md": skillFile("description: D", "flowOnly: true", "alwaysActive: true"),
+    "bots/a.md": botFile("name: A", "skills: [craft, self-check]"),
+    "bots/b.md": botFile("name: B"),
+  });
+  expect(ownSkills(crew)).toMatchObject([{ name: "craft", flowOnly: true }]);
+  expect(crew.bots.map((bot) => bot.skills)).toEqual([
+    ["self-check"],
+    ["a2a-collaboration-guide", "self-check"],
+  ]);
+  expect(crew.warnings).toEqual([expect.stringContaining('a.md: skills: "craft" has no effect')]);
 });
