@@ -1,5 +1,6 @@
 import type { Crew } from "../config/crew.js";
 import type { Log } from "../support/log.js";
+import { openChanges } from "./folders/changes.js";
 import { openFolders } from "./folders/index.js";
 import { openServices } from "./services/index.js";
 import { openShell } from "./shell/index.js";
@@ -7,5 +8,10 @@ import type { Workspace } from "./workspace.js";
 
 export function openWorkspace(crew: Crew, log: Log): Workspace {
   const shell = openShell(crew, { log });
-  return { shell, services: openServices(crew, { log }), folders: openFolders(crew, { shell, log }) };
+  return {
+    shell,
+    services: openServices(crew, { log }),
+    folders: openFolders(crew, { shell, log }),
+    changes: openChanges(crew, { shell, log }),
+  };
 }

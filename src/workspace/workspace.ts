@@ -1,4 +1,5 @@
 import type { ChatId } from "../run/state.js";
+import type { Changes } from "./changes.js";
 
 /** A refusal or a failure that its reader can act on: the message names the cause and the fix. */
 export class WorkspaceError extends Error {}
@@ -30,6 +31,9 @@ export interface Shell {
    */
   run(command: Command): Promise<Finished>;
 }
+
+/** Lower case, since a disk may not tell cases apart. */
+export const SERVICE_NAME = /^[a-z0-9][a-z0-9_-]{0,31}$/;
 
 export interface Service {
   name: string;
@@ -82,4 +86,5 @@ export interface Workspace {
   shell: Shell;
   services: Services;
   folders: Folders;
+  changes: Changes;
 }

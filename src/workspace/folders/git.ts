@@ -93,3 +93,8 @@ function loginSettings({ url, login, secrets }: Remote): string[] {
   // The operator's own helpers may know the password for a bare name, but would store a secret.
   return secrets.length === 0 ? [ours] : ["credential.helper=", ours];
 }
+
+/** For `git init`: a repository takes only objects whose ids are of its own kind. */
+export function objectFormatOf(id: string): string {
+  return `--object-format=${id.length === 64 ? "sha256" : "sha1"}`;
+}

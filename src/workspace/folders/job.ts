@@ -1,9 +1,11 @@
 import type { Crew, Project } from "../../config/crew.js";
-import type { Remote } from "../../config/repo.js";
+import { type Remote, remoteOf } from "../../config/repo.js";
 import type { ChatId } from "../../run/state.js";
 import type { Clock } from "../../support/clock.js";
 import type { Log } from "../../support/log.js";
 import type { Mask } from "../../support/secrets.js";
+import { WorkspaceError } from "../workspace.js";
+import { folderOf } from "./paths.js";
 
 /** One call's work on a chat's project. */
 export interface Job {
@@ -16,4 +18,27 @@ export interface Job {
   log: Log;
   mask: Mask;
   signal: AbortSignal;
+}
+
+export type Parts = Pick<Job, "crew" | "clock" | "log" | "mask">;
+
+/** Undefined for a chat without a project. */
+export async function jobOf(parts: Parts, chat: ChatId, signal: AbortSignal): Promise<Job | undefined> {
+  const { crew } = parts;
+  const project = Object.hasOwn(crew.projects, chat) ? crew.projects[chat] : undefined;
+  if (!project) return undefined;
+  return {
+    ...parts,
+    chat,
+    folder: await folderOf(crew, chat),
+    project,
+    remote: remoteOf(project.repo),
+    signal,
+  };
+}
+
+export async function projectJobOf(parts: Parts, chat: ChatId, signal: AbortSignal): Promise<Job> {
+  const job = await jobOf(parts, chat, signal);
+  if (job) return job;
+  throw new WorkspaceError(`This chat has no project. Add ${chat} to projects in crew.yaml.`);
 }

@@ -1,9 +1,13 @@
+import { lstat, mkdir, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import type { Crew } from "../../config/crew.js";
 import type { ChatId } from "../../run/state.js";
+import { FOLDER_MODE, ifPresent } from "../../store/lowdb/disk.js";
 import { nameOf } from "../../store/lowdb/names.js";
+import { WorkspaceError } from "../workspace.js";
 
 type Data = Pick<Crew, "dataDir">;
+type Work = "edit" | "clone" | "setup" | "git" | "changes" | "fetch" | "push";
 
 /** What the crew knows of a chat's folder. It is in the data folder, where no model can write. */
 export function privateDirOf(crew: Data, chat: ChatId): string {
@@ -11,6 +15,20 @@ export function privateDirOf(crew: Data, chat: ChatId): string {
 }
 
 /** One for each kind of work, so that a slow `setup` holds up no diff. */
-export function lockFileOf(crew: Data, chat: ChatId, work: "edit" | "clone" | "setup" | "git"): string {
+export function lockFileOf(crew: Data, chat: ChatId, work: Work): string {
   return join(privateDirOf(crew, chat), `${work}.lock`);
+}
+
+export function folderOf(crew: Crew, chat: ChatId): Promise<string> {
+  return inWorkspace(crew, nameOf(chat));
+}
+
+/** A path with no symlink in it. One in the folder's own place could lead to a person's checkout. */
+export async function inWorkspace(crew: Crew, name: string): Promise<string> {
+  await mkdir(crew.workspace, { recursive: true, mode: FOLDER_MODE });
+  const folder = join(await realpath(crew.workspace), name);
+  if ((await ifPresent(lstat(folder)))?.isDirectory() !== false) return folder;
+  throw new WorkspaceError(
+    `${folder} is a symlink or a file, where this chat's folder belongs. Move it away.`,
+  );
 }

@@ -1,65 +1,88 @@
 import { homedir } from "node:os";
 import { isAbsolute, join } from "node:path";
 import { z } from "zod";
+import type { ChatId } from "../../run/state.js";
 import { hashOf } from "../../store/lowdb/names.js";
 import { clip, oneLine } from "../../support/text.js";
 import { type Pushed, WorkspaceError } from "../workspace.js";
 import type { Clone } from "./clone.js";
-import { IDENTITY } from "./git.js";
+import { messageFor } from "./commits.js";
+import { type Git, IDENTITY } from "./git.js";
 import type { Job } from "./job.js";
 import { runProgram } from "./program.js";
 import { readRecord, writeRecord } from "./records.js";
-import { snapshot, withScratch } from "./snapshot.js";
+import { askRemote } from "./remote.js";
+import { withScratch } from "./snapshot.js";
 
-const ASK_TIMEOUT_MS = 60_000;
 const PR_TIMEOUT_MS = 120_000;
 const PR_OUTPUT_LENGTH_MAX = 4000;
 const TITLE_LENGTH_MAX = 200;
 const BRANCH = /^(?!-|HEAD$|(?:refs|heads|tags|remotes|origin)\/)[\p{L}\p{N}_./+-]{1,100}$/u;
 
-/** Every commit that this clone has tried to push, with what `pr` printed once it succeeded. */
+/** Every commit that was to be pushed, with what `pr` printed once it succeeded. */
 const pushesSchema = z.array(
-  z.object({ branch: z.string(), commit: z.string(), tree: z.string(), prOutput: z.string().optional() }),
+  z.object({
+    branch: z.string(),
+    commit: z.string(),
+    tree: z.string(),
+    base: z.string().optional(),
+    prOutput: z.string().optional(),
+  }),
 );
 
-/** The caller holds the git lock. */
+/** What is pushed. */
+export interface Work extends Clone {
+  /** The private folder that records its pushes. The caller holds a lock for it. */
+  dir: string;
+  /** Whose branches those are, in words. */
+  owner: string;
+  tree(): Promise<string>;
+}
+
+export function chatsBranch(chat: ChatId): string {
+  return `crew/${hashOf(chat).slice(0, 8)}`;
+}
+
+export async function checkBranch(git: Git, branch: string): Promise<void> {
+  if (BRANCH.test(branch) && (await git.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) return;
+  throw new WorkspaceError("That is not a branch name. Use letters, digits, - and /, as in crew/login.");
+}
+
 export async function push(
   job: Job,
-  clone: Clone,
-  options: { branch?: string; message: string },
+  work: Work,
+  options: { branch: string; message: string },
 ): Promise<Pushed> {
-  const { git, base } = clone;
-  const branch = options.branch ?? `crew/${hashOf(job.chat).slice(0, 8)}`;
-  const message = job.mask(options.message).replaceAll("\0", "").trim() || "Work from feishu-crew";
-  if (!BRANCH.test(branch) || !(await git.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) {
-    throw new WorkspaceError("That is not a branch name. Use letters, digits, - and /, as in crew/login.");
-  }
-  const tip = await tipOf(job, clone, branch);
-  const file = join(git.dir, "pushes.json");
+  const { git, base } = work;
+  const { branch } = options;
+  const message = messageFor(job, options.message);
+  await checkBranch(git, branch);
+  const tip = await tipOf(job, work, branch);
+  const file = join(work.dir, "pushes.json");
   const pushes = (await readRecord(file, pushesSchema)) ?? [];
   let last = pushes.find((each) => each.branch === branch && each.commit === tip);
   if (tip !== undefined && !last) {
-    throw new WorkspaceError(
-      `The branch ${branch} has work that is not from this chat's folder. Name another.`,
-    );
+    throw new WorkspaceError(`The branch ${branch} has work that is not from ${work.owner}. Name another.`);
   }
 
-  const tree = await snapshot(job, clone);
+  const tree = await work.tree();
   if (!last && tree === (await git.run("The base cannot be read.", ["rev-parse", `${base}^{tree}`]))) {
     throw new WorkspaceError("There is nothing to push: no file has changed.");
   }
   if (last?.tree !== tree) {
-    last = { branch, tree, commit: await commitOf(job, clone, tree, tip ?? base, message) };
+    // A base that has moved is a parent too, or a pull request would show its news as this work.
+    const parents = !last ? [base] : [last.commit, ...((last.base ?? base) === base ? [] : [base])];
+    last = { branch, tree, base, commit: await commitOf(job, work, tree, parents, message) };
     pushes.push(last);
     // Before it is sent, so that after a crash the branch is still known to be ours.
     await writeRecord(file, pushes);
-    await send(job, clone, last, tip);
+    await send(job, work, last, tip);
   }
 
   const pushed = { branch, commit: last.commit };
   if (job.project.pr === undefined) return pushed;
   if (last.prOutput !== undefined) return { ...pushed, pr: { ok: true, output: last.prOutput } };
-  const pr = await runPr(job, clone, job.project.pr, branch, message);
+  const pr = await runPr(job, work, job.project.pr, branch, message);
   if (pr.ok) {
     last.prOutput = pr.output;
     await writeRecord(file, pushes);
@@ -73,42 +96,35 @@ async function tipOf(
   { git, baseBranch }: Clone,
   branch: string,
 ): Promise<string | undefined> {
-  const ref = `refs/heads/${branch}`;
-  const listing = await git.run(
-    `${remote.url} cannot be reached. Check the crew's access to it.`,
-    ["ls-remote", "--symref", "--", remote.url, "HEAD", ref],
-    { remote, timeoutMs: ASK_TIMEOUT_MS },
-  );
-  const rows = listing.split("\n").map((line) => line.split("\t"));
-  const head = rows.find(([, name]) => name === "HEAD")?.[0];
+  const { head, headBranch, tip } = await askRemote(git, remote, `refs/heads/${branch}`);
   if (head === undefined) {
     throw new WorkspaceError(`${remote.url} does not say which branch is its default. Set one there first.`);
   }
   // Some disks ignore case.
-  if (
-    [head.replace("ref: refs/heads/", ""), baseBranch].some(
-      (name) => name?.toLowerCase() === branch.toLowerCase(),
-    )
-  ) {
+  if ([headBranch, baseBranch].some((name) => name?.toLowerCase() === branch.toLowerCase())) {
     throw new WorkspaceError(`${branch} is the default branch, or was when the work began. Name another.`);
   }
-  return rows.find(([, name]) => name === ref)?.[0];
+  return tip;
 }
 
 async function commitOf(
   { remote }: Job,
   { git }: Clone,
   tree: string,
-  parent: string,
+  parents: string[],
   message: string,
 ): Promise<string> {
   // Some hosts take commits only from an address that they know.
   const setting = async (key: keyof typeof IDENTITY): Promise<string> =>
     `user.${key}=${(await git.attempt(["config", `user.${key}`], { remote })).stdout.trim() || IDENTITY[key]}`;
   const identity = ["-c", await setting("name"), "-c", await setting("email")];
-  return git.run("The commit cannot be made.", [...identity, "commit-tree", "-p", parent, tree], {
-    input: `${message}\n`,
-  });
+  return git.run(
+    "The commit cannot be made.",
+    [...identity, "commit-tree", ...parents.flatMap((parent) => ["-p", parent]), tree],
+    {
+      input: `${message}\n`,
+    },
+  );
 }
 
 async function send(
@@ -138,7 +154,7 @@ async function send(
 
 async function runPr(
   job: Job,
-  clone: Clone,
+  work: Work,
   line: string,
   branch: string,
   message: string,
@@ -148,11 +164,11 @@ async function runPr(
     PATH: process.env["PATH"],
     HOME: homedir(),
     CREW_BRANCH: branch,
-    CREW_BASE: clone.baseBranch ?? clone.base,
+    CREW_BASE: work.baseBranch ?? work.base,
     CREW_REPO: job.remote.url,
     CREW_TITLE: oneLine(message.split("\n")[0] ?? "", TITLE_LENGTH_MAX),
   };
-  const { ok, stdout, stderr, over } = await withScratch(clone, (cwd) =>
+  const { ok, stdout, stderr, over } = await withScratch(work.dir, (cwd) =>
     runProgram({
       file: "bash",
       args: ["--norc", "-c", line],

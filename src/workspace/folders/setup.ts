@@ -23,7 +23,7 @@ type Setup = z.infer<typeof setupSchema>;
 
 /** Runs the project's `setup` if it is due. Returns what went wrong, for as long as it has not succeeded. */
 export async function setUp(job: Job, clone: Clone, shell: Shell): Promise<string | undefined> {
-  const { crew, chat, folder, clock, signal } = job;
+  const { crew, chat, clock, signal } = job;
   const line = job.project.setup;
   if (line === undefined) return undefined;
   const file = join(clone.git.dir, "setup.json");
@@ -39,25 +39,37 @@ export async function setUp(job: Job, clone: Clone, shell: Shell): Promise<strin
   return withLock(lockFileOf(crew, chat, "setup"), signal, async () => {
     const before = await last();
     if (before && stands(before)) return before.failed?.text;
-    let finished: Finished;
-    try {
-      finished = await shell.run({ folder, line, network: true, timeoutMs: TIMEOUT_MS, signal });
-    } catch (error) {
-      if (!(error instanceof WorkspaceError)) throw error;
-      // Nothing ran, so nothing is recorded: it is due as soon as the sandbox works.
-      return `It could not be run. ${error.message}`;
-    }
-    if (finished.exitCode === 0 && !finished.timedOut) {
+    const failure = await runSetup(job, line, shell);
+    if (!failure) {
       await writeRecord(file, { hash });
       return undefined;
     }
-    const text = failureOf(finished);
+    const { text, ran } = failure;
+    // Nothing ran, so nothing is recorded: it is due as soon as the sandbox works.
+    if (!ran) return text;
     const times = (before?.failed?.times ?? 0) + 1;
     const retryAt = clock.now() + backoffMs(times, RETRY_FIRST_MS, RETRY_MAX_MS);
     await writeRecord(file, { hash, failed: { text, times, retryAt } });
     job.log.warn({ chat }, `The project's setup failed. ${text}`);
     return text;
   });
+}
+
+/** Undefined when it succeeds. */
+export async function runSetup(
+  { folder, signal }: Job,
+  line: string,
+  shell: Shell,
+): Promise<{ text: string; ran: boolean } | undefined> {
+  try {
+    const finished = await shell.run({ folder, line, network: true, timeoutMs: TIMEOUT_MS, signal });
+    return finished.exitCode === 0 && !finished.timedOut
+      ? undefined
+      : { text: failureOf(finished), ran: true };
+  } catch (error) {
+    if (!(error instanceof WorkspaceError)) throw error;
+    return { text: `It could not be run. ${error.message}`, ran: false };
+  }
 }
 
 function failureOf({ exitCode, output, timedOut }: Finished): string {

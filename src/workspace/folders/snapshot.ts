@@ -4,6 +4,7 @@ import { clip } from "../../support/text.js";
 import { runApart } from "../files/apart.js";
 import type { Diff } from "../workspace.js";
 import type { Clone } from "./clone.js";
+import type { Git } from "./git.js";
 import type { Job } from "./job.js";
 import { sweep } from "./records.js";
 
@@ -12,31 +13,52 @@ const SUBMODULE_MODE = "160000";
 const STAT_FILES_MAX = 200;
 const PATCH_LENGTH_MAX = 4_000_000;
 
-/** An empty, private folder for the length of `use`. The caller holds the git lock. */
-export async function withScratch<T>({ git }: Clone, use: (dir: string) => Promise<T>): Promise<T> {
+/** An empty folder in the private `dir`, for the length of `use`. The caller holds a lock for `dir`. */
+export async function withScratch<T>(dir: string, use: (scratch: string) => Promise<T>): Promise<T> {
   try {
-    return await use(await mkdtemp(join(git.dir, "scratch-")));
+    return await use(await mkdtemp(join(dir, "scratch-")));
   } finally {
-    await sweep(git.dir, (name) => name.startsWith("scratch-"));
+    await sweep(dir, (name) => name.startsWith("scratch-"));
   }
+}
+
+/** An empty, private work tree, and the variables that point git at it and at an index of `tree`. */
+export function withIndex<T>(
+  git: Git,
+  tree: string,
+  use: (env: Record<string, string>, files: string) => Promise<T>,
+): Promise<T> {
+  return withScratch(git.dir, async (scratch) => {
+    const files = join(scratch, "files");
+    await mkdir(files);
+    const env = { GIT_WORK_TREE: files, GIT_INDEX_FILE: join(scratch, "index") };
+    await git.run(FAILURE, ["read-tree", tree], { env });
+    return use(env, files);
+  });
 }
 
 /**
  * The folder's files as a git tree. Git reads a private copy of them: in the folder itself it would open
  * nested repositories, run their hooks, and follow a symlink that is swapped in while it works.
+ * The top folders in `unwanted` are left out, unless the base has them.
  */
-export async function snapshot({ folder, clock, signal }: Job, clone: Clone): Promise<string> {
-  const { git, base } = clone;
+export async function snapshot(
+  { folder, clock, signal }: Job,
+  { git, base }: Clone,
+  unwanted: string[] = [],
+): Promise<string> {
   const listing = await git.run(FAILURE, ["ls-tree", "-r", "-z", base]);
   const entries = listing.split("\0").filter(Boolean);
   const pathOf = (entry: string): string => entry.slice(entry.indexOf("\t") + 1);
   const submodules = entries.filter((entry) => entry.startsWith(SUBMODULE_MODE)).map(pathOf);
-  return withScratch(clone, async (scratch) => {
-    const to = join(scratch, "files");
-    await mkdir(to);
-    await runApart({ kind: "copy", folder, to, tracked: entries.map(pathOf), submodules }, clock, signal);
-    const env = { GIT_WORK_TREE: to, GIT_INDEX_FILE: join(scratch, "index") };
-    await git.run(FAILURE, ["read-tree", base], { env });
+  const tracked = entries.map(pathOf);
+  const skipped = unwanted.filter((name) => !tracked.some((path) => path.split("/", 1)[0] === name));
+  return withIndex(git, base, async (env, to) => {
+    await runApart(
+      { kind: "copy", folder, to, tracked, submodules: [...submodules, ...skipped] },
+      clock,
+      signal,
+    );
     await git.run(FAILURE, ["add", "--all", "--force"], { env });
     return git.run(FAILURE, ["write-tree"], { env });
   });

@@ -1,0 +1,136 @@
+import { mkdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { z } from "zod";
+import { FOLDER_MODE, ifPresent } from "../../store/lowdb/disk.js";
+import { hashOf, nameOf } from "../../store/lowdb/names.js";
+import type { Commit } from "../changes.js";
+import { withLock } from "../files/lock.js";
+import { type Pushed, WorkspaceError } from "../workspace.js";
+import { checkCommits, treeOf } from "./commits.js";
+import { Git, objectFormatOf } from "./git.js";
+import type { Job } from "./job.js";
+import { lockFileOf, privateDirOf } from "./paths.js";
+import { checkBranch, push } from "./push.js";
+import { readRecord, writeRecord } from "./records.js";
+import { askRemote } from "./remote.js";
+import { withScratch } from "./snapshot.js";
+
+const BASE_REF = "refs/base";
+const BRANCHES = "refs/heads/crew/";
+/** These outrank a .gitattributes, which could otherwise have a conflict settled in silence. */
+const ATTRIBUTES = "* !merge !conflict-marker-size\n";
+
+const baseSchema = z.object({ branch: z.string().optional() });
+
+/**
+ * The private repository of a chat's changes. It is not the clone's, which is replaced when the chat's
+ * folder is moved away. Nothing in it is ever pruned, so a commit needs no ref to stay.
+ */
+function gitOf(job: Job): Git {
+  return new Git(join(privateDirOf(job.crew, job.chat), `changes-${hashOf(job.remote.url)}`), job);
+}
+
+async function exists(git: Git): Promise<boolean> {
+  return (await ifPresent(stat(git.dir))) !== undefined;
+}
+
+/** That repository, for work on `commits`. */
+export async function openHistory(job: Job, commits: Commit[]): Promise<Git> {
+  checkCommits(commits);
+  const git = gitOf(job);
+  if (await exists(git)) return git;
+  throw new WorkspaceError(
+    `This chat has no changes from ${job.remote.url}. If repo was changed in crew.yaml, set it back, or else start a new change.`,
+  );
+}
+
+/** For work that needs a scratch folder in that repository, or writes a branch. Never held over the network. */
+export function withHistoryLock<T>({ crew, chat, signal }: Job, work: () => Promise<T>): Promise<T> {
+  return withLock(lockFileOf(crew, chat, "changes"), signal, work);
+}
+
+export function fetchBase(job: Job): Promise<Commit> {
+  const { crew, chat, remote, signal } = job;
+  return withLock(lockFileOf(crew, chat, "fetch"), signal, async () => {
+    const home = privateDirOf(crew, chat);
+    const { head, headBranch } = await askRemote(new Git(home, job), remote);
+    if (head === undefined) {
+      throw new WorkspaceError(`${remote.url} has no commit on its default branch. Make one there first.`);
+    }
+    const failure = `${remote.url} cannot be fetched.`;
+    const git = gitOf(job);
+    if (!(await exists(git))) {
+      await withScratch(home, async (stage) => {
+        await new Git(stage, job).run(failure, [
+          "init",
+          "--quiet",
+          "--bare",
+          "--template=",
+          objectFormatOf(head),
+        ]);
+        await mkdir(join(stage, "info"));
+        await writeFile(join(stage, "info", "attributes"), ATTRIBUTES);
+        await rename(stage, git.dir);
+      });
+    }
+    await unlock(git, BASE_REF, "shallow");
+    const source = headBranch === undefined ? "HEAD" : `refs/heads/${headBranch}`;
+    const without = [
+      "tags",
+      "recurse-submodules",
+      "write-fetch-head",
+      "write-commit-graph",
+      "auto-gc",
+      "prune",
+    ];
+    const flags = ["--quiet", "--update-shallow", ...without.map((each) => `--no-${each}`)];
+    await git.run(failure, ["fetch", ...flags, "--", remote.url, `+${source}:${BASE_REF}`], { remote });
+    const base = await git.run(failure, ["rev-parse", "--verify", `${BASE_REF}^{commit}`]);
+    await writeRecord(baseRecordOf(git, base), { branch: headBranch });
+    return base;
+  });
+}
+
+function baseRecordOf(git: Git, base: Commit): string {
+  return join(git.dir, `base-${base}.json`);
+}
+
+/** Git's own locks outlive a git that is killed. The caller holds the crew's lock for these files. */
+async function unlock(git: Git, ...files: string[]): Promise<void> {
+  for (const file of files) await rm(join(git.dir, `${file}.lock`), { force: true });
+}
+
+export async function setBranch(job: Job, git: Git, name: string, commit: Commit): Promise<void> {
+  await checkBranch(git, `crew/${name}`);
+  await withHistoryLock(job, async () => {
+    await unlock(git, BRANCHES + name);
+    await git.run(`The branch crew/${name} cannot be set.`, ["update-ref", BRANCHES + name, commit]);
+  });
+}
+
+export async function branchesOf(job: Job): Promise<string[]> {
+  const git = gitOf(job);
+  if (!(await exists(git))) return [];
+  const names = await git.run("The branches cannot be read.", [
+    "for-each-ref",
+    "--format=%(refname:lstrip=3)",
+    BRANCHES,
+  ]);
+  return names.split("\n").filter(Boolean);
+}
+
+export function pushChange(
+  job: Job,
+  git: Git,
+  { name, base, head }: { name: string; base: Commit; head: Commit },
+  { branch = `crew/${name}`, message }: { branch?: string; message: string },
+): Promise<Pushed> {
+  return withLock(lockFileOf(job.crew, job.chat, "push"), job.signal, async () => {
+    // A record for each change, so that none overwrites the files on another's branch.
+    const dir = join(git.dir, "pushes", nameOf(name));
+    await mkdir(dir, { recursive: true, mode: FOLDER_MODE });
+    const baseBranch = (await readRecord(baseRecordOf(git, base), baseSchema))?.branch;
+    const work = { git, base, baseBranch, dir, owner: `the change ${name}` };
+    return push(job, { ...work, tree: () => treeOf(git, head) }, { branch, message });
+  });
+}
