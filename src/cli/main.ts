@@ -84,6 +84,13 @@ program
   .action(async (words, options) => (await import("./memory.js")).memory(dir(), words, options));
 
 program
+  .command("stats")
+  .description("show how the flows' stages went, by stage, role and task type")
+  .option("--chat <id>", "only this chat")
+  .option("--json", "print JSON")
+  .action(async (options) => (await import("./stats.js")).stats(dir(), options));
+
+program
   .command("bot <id>")
   .description("run one bot in the foreground")
   .addOption(new Option("--from-parent", "take the crew from the parent process").hideHelp())

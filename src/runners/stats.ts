@@ -1,14 +1,17 @@
 import type { Crew } from "../config/crew.js";
 import type { ChatId } from "../run/state.js";
-import type { Stats } from "../stats/figures.js";
+import { RUNS_SEARCHED_MAX, type Stats, statsFrom } from "../stats/figures.js";
+import { type Sample, sampleOf } from "../stats/share.js";
 import type { Store } from "../store/store.js";
 
-const RUNS_SEARCHED_MAX = 2000;
-
 /** The figures of the finished stages: those of one chat, or of all. */
-export async function statsOf(store: Store, _crew: Crew, chat?: ChatId): Promise<Stats> {
-  const recent = await store.recent(RUNS_SEARCHED_MAX);
-  return {
-    stages: recent.filter((run) => run.stage && (chat === undefined || run.place.chat === chat)).length,
-  };
+export async function statsOf(store: Store, crew: Crew, chat?: ChatId): Promise<Stats> {
+  const samples: Sample[] = [];
+  for (const { id, stage, place } of await store.recent(RUNS_SEARCHED_MAX)) {
+    if (stage === undefined || (chat !== undefined && place.chat !== chat)) continue;
+    const run = await store.archived(id);
+    const sample = run && sampleOf(run);
+    if (sample) samples.push(sample);
+  }
+  return statsFrom(samples, crew.prices);
 }

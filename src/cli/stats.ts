@@ -1,0 +1,27 @@
+import { loadCrew } from "../config/load.js";
+import { statsOf } from "../runners/stats.js";
+import { statsFrom } from "../stats/figures.js";
+import { statsPage } from "../view/stats.js";
+import { Failure } from "./failure.js";
+import { reading } from "./reading.js";
+import { print, printJson, table } from "./terminal.js";
+
+interface Options {
+  chat?: string;
+  json?: boolean;
+}
+
+export async function stats(dir: string, { chat, json }: Options): Promise<void> {
+  const crew = loadCrew(dir, process.env);
+  const found = await reading(crew, async (store) =>
+    chat === undefined || (await store.chats()).includes(chat) ? statsOf(store, crew, chat) : undefined,
+  );
+  if (found === undefined && chat !== undefined) {
+    throw new Failure(
+      `There is no chat "${chat}" in ${crew.dataDir}. \`feishu-crew runs --json\` shows the chat of each run.`,
+    );
+  }
+  const figures = found ?? statsFrom([], crew.prices);
+  if (json) printJson(figures);
+  else print(statsPage(figures, "en", table));
+}
