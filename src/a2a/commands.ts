@@ -1,34 +1,48 @@
-import type { Word } from "./members.js";
+import { textOf, type Word } from "./members.js";
 
-export type Verdict = "approved" | "approved-for-run" | "refused";
+export type Verdict = "approved" | "approved-for-run" | "refused" | "unclear";
 
 /** What a whole message can mean to code. */
 export type Said =
   | { name: "verdict"; verdict: Verdict; code: string | undefined }
-  | { name: "diff" }
-  | { name: "push"; branch: string | undefined };
+  | { name: "propose" | "review" | "apply" | "verify"; subject: string; duel: boolean }
+  | { name: "rollback"; subject: string; checkpoint?: number }
+  | { name: "diff"; change?: string }
+  | { name: "push"; change?: string; branch?: string }
+  | { name: "stats" | "usage" };
 
 const YES = "(?:同意|批准|approve)";
+const NO = "(?:拒绝|不同意|refuse|reject|deny)";
 const ALL = "(?:全部|all)";
 const CODE = "(?:(\\d{4})\\s*)?";
 const VERDICTS: [Verdict, RegExp][] = [
   ["approved", new RegExp(`^${YES}\\s*${CODE}$`, "i")],
   ["approved-for-run", new RegExp(`^(?:${ALL}\\s*${YES}|${YES}\\s*${ALL})\\s*${CODE}$`, "i")],
   ["approved-for-run", new RegExp(`^${YES}\\s*${CODE}${ALL}$`, "i")],
-  ["refused", new RegExp(`^(?:拒绝|不同意|refuse|reject|deny)\\s*${CODE}$`, "i")],
+  // A refusal may give its reason. A yes with more words might hold a condition, so it is asked for again.
+  ["refused", new RegExp(`^${NO}(?:\\s*(\\d{4}))?(?:\\s.*)?$`, "is")],
+  ["unclear", new RegExp(`^.{0,10}(?:${YES}|${NO}).{0,10}$`, "is")],
 ];
 
 /** The mentions aside, the message must be the command and nothing else. */
 export function commandIn(words: readonly Word[]): Said | undefined {
+  const start = words.findIndex((word) => word.kind === "text" && /[^\s,，、]/.test(word.text));
+  // A wish keeps its code and its mentions of people.
+  const wish = /^[/／]propose(?:\s+|$|(?=\P{ASCII}))(.*)$/isu
+    .exec(textOf(words.slice(Math.max(start, 0))))?.[1]
+    ?.trim();
+  if (wish !== undefined)
+    return wish === "" ? { name: "usage" } : { name: "propose", subject: wish, duel: false };
+
   if (words.some((word) => word.kind === "inset")) return undefined;
   const typed = words
     .map((word) => (word.kind === "text" ? word.text : " "))
     .join("")
     .normalize("NFKC")
     .trim();
-  if (/^\/diff$/i.test(typed)) return { name: "diff" };
-  const push = /^\/push(?:\s+(.+))?$/is.exec(typed);
-  if (push) return { name: "push", branch: push[1] };
+  // Phones and Chinese keyboards turn two hyphens into a dash.
+  const [head = "", ...args] = typed.replace(/(?<=\s)[—–]+(?=\w)/g, "--").split(/\s+/);
+  if (head.startsWith("/")) return slashCommand(head.slice(1).toLowerCase(), args);
 
   // A question mark is not among these: "同意？" decides nothing.
   const bare = typed.replace(/[「」“”"。.!,:#]/g, " ").trim();
@@ -37,4 +51,41 @@ export function commandIn(words: readonly Word[]): Said | undefined {
     if (match) return { name: "verdict", verdict, code: match[1] };
   }
   return undefined;
+}
+
+function slashCommand(name: string, args: string[]): Said | undefined {
+  const flagAt = args.findIndex((arg) => arg.startsWith("--"));
+  const [flag, value] = flagAt < 0 ? [] : args.splice(flagAt, args[flagAt] === "--branch" ? 2 : 1);
+  const [subject, second, ...rest] = args;
+  const only = (fits: boolean, said: Said): Said => (fits && rest.length === 0 ? said : { name: "usage" });
+  const plain = flag === undefined && second === undefined;
+  switch (name) {
+    case "review":
+    case "verify":
+      return only(subject !== undefined && plain, { name, subject: subject ?? "", duel: false });
+    case "apply":
+      return only(subject !== undefined && second === undefined && (plain || flag === "--duel"), {
+        name,
+        subject: subject ?? "",
+        duel: !plain,
+      });
+    case "rollback":
+      return only(subject !== undefined && flag === undefined && /^\d{1,6}$/.test(second ?? "0"), {
+        name,
+        subject: subject ?? "",
+        checkpoint: second === undefined ? undefined : Number(second),
+      });
+    case "diff":
+      return only(plain, { name, change: subject });
+    case "push":
+      return only(plain || (second === undefined && value !== undefined), {
+        name,
+        change: subject,
+        branch: value,
+      });
+    case "stats":
+      return only(subject === undefined && plain, { name });
+    default:
+      return undefined;
+  }
 }

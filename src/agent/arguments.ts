@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { clip, messageOf } from "../support/text.js";
-import { isRecord, parseJson } from "./json.js";
+import { isRecord, parseJson } from "../support/json.js";
 import { ToolError } from "./turn.js";
 
 const MISMATCH_LENGTH_MAX = 1_000;

@@ -33,7 +33,8 @@ export function openEndpoint(endpoint: Endpoint, o: { idleMs: number; clock: Clo
       result = await attempt(endpoint, bodyOf(endpoint, request, missed), o, signal);
       if (result.ok) standIns = missed;
     }
-    return result.ok ? result : { ...result, detail: oneLine(o.mask(result.detail), DETAIL_LENGTH_MAX) };
+    if (result.ok) return { ...result, model: endpoint.model };
+    return { ...result, detail: oneLine(o.mask(result.detail), DETAIL_LENGTH_MAX) };
   };
 }
 

@@ -5,6 +5,9 @@ import { decideNext, decideTrim } from "./next.js";
 import { callsOf, lastVisibleText, openCalls, type Step, transcriptOf } from "./transcript.js";
 import type { Ending, Entry, Progress, ToolResult, Turn } from "./turn.js";
 
+const NOT_RUN =
+  "This call was not run, since the one before it had to wait. Make it again if you still need it.";
+
 /** Asks the model and runs its calls until it answers, waits or fails. Rejects on an abort or a failed save. */
 export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
   const { model, system, tools, signal } = turn;
@@ -55,10 +58,16 @@ async function runCalls<Wait>(step: Step, turn: Turn<Wait>, journal: Journal): P
   }
 
   const outcomes: { callId: string; result: ToolResult<Wait> }[] = [];
+  let held = false;
   for (const batch of batchesOf(calls)) {
     turn.signal.throwIfAborted();
-    const running = batch.map(async (call) => ({ callId: call.id, result: await call.run(turn.signal) }));
+    const running = batch.map(async (call) => ({
+      callId: call.id,
+      result: held ? NOT_RUN : await call.run(turn.signal),
+    }));
     outcomes.push(...(await Promise.all(running)));
+    // A call with side effects that waits has not had them yet, and what follows may count on them.
+    held ||= batch[0]?.sideEffects === true && typeof outcomes.at(-1)?.result !== "string";
   }
   turn.signal.throwIfAborted();
   const waits = new Map<string, Wait>();

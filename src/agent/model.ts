@@ -58,6 +58,8 @@ export interface Usage {
 export interface ModelReply {
   ok: true;
   message: AssistantMessage;
+  /** The name of the model that answered, for its price. */
+  model?: string;
   /** It ended at the output limit. */
   cut: boolean;
   /** Estimated where the provider sent none. */

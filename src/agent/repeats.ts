@@ -1,4 +1,4 @@
-import { isRecord, parseJson } from "./json.js";
+import { isRecord, parseJson } from "../support/json.js";
 import type { ToolCall } from "./model.js";
 import { callsOf, type Step } from "./transcript.js";
 

@@ -1,13 +1,14 @@
 import type { Message } from "../a2a/message.js";
-import type { Failure } from "../feishu/port.js";
+import type { Failure, Outcome } from "../feishu/port.js";
 import type { Place } from "../run/state.js";
-import type { Ms } from "../support/clock.js";
+import { backoffMs, type Ms, sleep } from "../support/clock.js";
 import type { Parts } from "./parts.js";
 
 /** An event may have been on its way, or not yet stored, when the last frame came. */
 const OVERLAP_MS = 60_000;
 const GAP_MS_MAX = 24 * 3_600_000;
 const RUNS_CONSULTED = 500;
+const READ_TRIES_MAX = 5; // With many chats, starting over at each passing fault would never get through.
 
 /**
  * Reads what was said since `heardUntil`, because Feishu may drop events while no connection is
@@ -17,24 +18,44 @@ export async function catchUp(
   parts: Parts,
   heardUntil: Ms,
   hear: (message: Message) => Promise<void>,
+  signal: AbortSignal,
 ): Promise<boolean> {
-  const { feishu, clock, crew, log, stopping } = parts;
+  const { feishu, clock, crew, log } = parts;
   const since = Math.max(heardUntil - OVERLAP_MS, clock.now() - GAP_MS_MAX);
   const { catchUpChats } = crew.limits;
   let whole = true;
   const passing = (failure: Failure): boolean => failure.next === "retry" || failure.next === "wait";
 
-  const groups = await feishu.groups(catchUpChats);
+  const patiently = async <T>(read: () => Promise<Outcome<T>>): Promise<Outcome<T>> => {
+    for (let tries = 1; ; tries++) {
+      const got = await read();
+      if (got.ok || !passing(got) || tries === READ_TRIES_MAX || signal.aborted) return got;
+      await sleep(clock, got.next === "wait" ? got.afterMs : backoffMs(tries, 100, 1000), signal);
+    }
+  };
+
+  const groups = await patiently(() => feishu.groups(catchUpChats));
   if (!groups.ok && passing(groups)) whole = false;
   const listed = (groups.ok ? groups.value : []).map((chat) => ({ chat, direct: false }));
-  const queue = distinct(inTurns(distinct(await knownPlaces(parts)), listed)).slice(0, catchUpChats);
+  const known = distinct(await knownPlaces(parts));
+  const chats = distinct(
+    inTurns(
+      known.filter(({ thread }) => thread === undefined),
+      listed,
+    ),
+  );
+  const threads = known.filter(({ thread }) => thread !== undefined);
+  const queue = chats.slice(0, catchUpChats);
+  const chatCount = queue.length;
+  // Threads have a limit of their own, and half of it is kept for those that the chats' lists show to be new.
+  queue.push(...threads.slice(0, Math.ceil(catchUpChats / 2)));
 
   // Groups and direct chats need different scopes; one refusal speaks for its whole kind.
   const denied = new Set<boolean>();
   for (const place of queue) {
-    if (stopping.aborted) return false;
+    if (signal.aborted) return false;
     if (denied.has(place.direct)) continue;
-    const history = await feishu.history(place, since);
+    const history = await patiently(() => feishu.history(place, since));
     if (!history.ok) {
       if (history.next === "grant-scope") denied.add(place.direct);
       if (passing(history)) whole = false;
@@ -56,7 +77,7 @@ export async function catchUp(
       }
       // A chat lists only the roots of its threads.
       const thread = { ...place, thread: message.thread };
-      if (queue.length < 2 * catchUpChats && !queue.some((other) => keyOf(other) === keyOf(thread)))
+      if (queue.length < chatCount + catchUpChats && !queue.some((other) => keyOf(other) === keyOf(thread)))
         queue.push(thread);
     }
   }
@@ -76,7 +97,7 @@ async function knownPlaces({ store, bot }: Parts): Promise<Place[]> {
     .flatMap(({ place }) => [{ chat: place.chat, direct: place.direct }, place]);
 }
 
-/** One of each in turn, so that neither old threads nor busy groups take up the whole limit. */
+/** One of each in turn, so that neither direct chats nor busy groups take up the whole limit. */
 function inTurns(first: Place[], second: Place[]): Place[] {
   return first
     .flatMap((place, at) => [place, ...second.slice(at, at + 1)])

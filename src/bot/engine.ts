@@ -1,7 +1,7 @@
 import { sendPost } from "../outbox/send.js";
 import { due } from "../run/due.js";
 import { subjectOf } from "../run/posts.js";
-import type { ChatId, Post, Run } from "../run/state.js";
+import { type ChatId, isFlow, type Post, ROOT, type Run, taskOf } from "../run/state.js";
 import { remember } from "../runners/conversation.js";
 import { runnerOf } from "../runners/index.js";
 import { sleep } from "../support/clock.js";
@@ -110,6 +110,8 @@ export class Engine {
     const { store, voice, crew, log } = this.parts;
     await Promise.all([
       store.archive(run),
+      // A stage that failed, or was cut off, has left its worktrees.
+      isFlow(taskOf(run, ROOT).command) && this.parts.workspace.changes.dropTrees(run.place.chat, run.id),
       listEnded(store, run, crew.limits.completedTasksListed),
       remember(run, { store, voice, tokensMax: crew.limits.historyTokens }),
     ]);

@@ -99,9 +99,12 @@ export class Hearing {
   async #closeGap(intake: Intake, signal: AbortSignal): Promise<void> {
     const { clock, log } = this.parts;
     for (let failures = 1; this.heardUntil !== undefined && !signal.aborted; failures++) {
-      const whole = await catchUp(this.parts, this.heardUntil, (message) => intake.hear(message)).catch(
-        (error: unknown) => log.error({ err: error }, "catching up failed; will try again"),
-      );
+      const whole = await catchUp(
+        this.parts,
+        this.heardUntil,
+        (message) => intake.hear(message),
+        signal,
+      ).catch((error: unknown) => log.error({ err: error }, "catching up failed; will try again"));
       if (whole) break;
       await sleep(clock, backoffMs(failures, 1000, 600_000), signal);
     }

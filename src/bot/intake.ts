@@ -1,23 +1,38 @@
 import { createHash } from "node:crypto";
 import { judge } from "../a2a/address.js";
 import { commandIn, type Said } from "../a2a/commands.js";
+import type { Consent } from "../a2a/consent.js";
 import { textOf, wordsOf } from "../a2a/members.js";
 import type { BotId, Message } from "../a2a/message.js";
+import { stageWordsIn } from "../a2a/stages.js";
+import type { Crew } from "../config/crew.js";
 import { barredBy } from "../config/rights.js";
 import { commandOf } from "../run/answers.js";
 import type { Request } from "../run/events.js";
 import { limitHit } from "../run/limits.js";
 import { openQuestions } from "../run/questions.js";
 import type { Reason } from "../run/report.js";
-import type { Chat, Run, RunId } from "../run/state.js";
+import {
+  type Chat,
+  type ChatId,
+  type Command,
+  isFlow,
+  type Post,
+  type Run,
+  type RunId,
+} from "../run/state.js";
 import { findRun, keepText } from "../store/texts.js";
-import { type Ms, within } from "../support/clock.js";
+import { type Ms, sleep, within } from "../support/clock.js";
 import { oneLine } from "../support/text.js";
+import { flowBots } from "../tools/flows.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import type { Engine } from "./engine.js";
 import type { Parts } from "./parts.js";
 
-const NAME_WAIT_MS = 1000; // Feishu wants its acknowledgement within three seconds.
+// Feishu wants its acknowledgement within three seconds.
+const NAME_WAIT_MS = 1000;
+const POST_WAIT_MS = 1000;
+const POST_POLL_MS = 25;
 
 /** A copy of a message makes the same id, which is how duplicates are known. */
 export function runIdOf(bot: BotId, messageId: string): RunId {
@@ -56,7 +71,7 @@ export class Intake {
     const place = { chat: message.chat, direct: message.direct, thread: message.thread };
     const members = await peers.members();
     const words = wordsOf(message.parts ?? [], { id: bot.id, openId: this.openId }, members);
-    const state = await store.read(message.chat);
+    const state = await this.#settled(message.chat);
     const id = runIdOf(bot.id, message.id);
     if (await findRun(store, state, id)) return "it is a duplicate";
 
@@ -84,6 +99,9 @@ export class Intake {
       if (word.kind === "bot" && word.id) peers.sawMention(message.chat, word.id, word.openId);
     const name = await within(clock, NAME_WAIT_MS, feishu.personName(place, message.sender.openId));
     const text = mask(textOf(words));
+    const command = isFlow(meaning?.command)
+      ? { ...meaning.command, subject: mask(meaning.command.subject) }
+      : meaning?.command;
     const request: Request = {
       run: id,
       owner: bot.id,
@@ -99,14 +117,27 @@ export class Intake {
       follows: earlier?.id,
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
       input: await keepText(store, id, text),
-      consent: verdict.consent,
+      consent: consentOf(verdict.consent, command, crew),
+      stageWords: crew.projects[place.chat] && stageWordsIn(words),
       alwaysDelegates: bot.delegation === "always",
-      command: meaning?.command,
+      command,
       declined: this.#declined(message, unionId),
     };
     return (await this.engine.commit(message.chat, { type: "heard", request }))
       ? request
       : "it is a duplicate";
+  }
+
+  /** The chat, once a question that is being posted has been recorded: its answer can be the quicker of the two. */
+  async #settled(chat: ChatId): Promise<Chat> {
+    const { store, clock } = this.parts;
+    const sending = ({ content, triedAt, notBefore = 0 }: Post): boolean =>
+      content.kind === "question" && triedAt !== undefined && notBefore <= clock.now();
+    for (let waitedMs = 0; ; waitedMs += POST_POLL_MS) {
+      const state = await store.read(chat);
+      if (waitedMs >= POST_WAIT_MS || !Object.values(state.outbox).some(sending)) return state;
+      await sleep(clock, POST_POLL_MS);
+    }
   }
 
   /** The command that the message is, or the question that it answers. */
@@ -122,7 +153,7 @@ export class Intake {
     // Approvals for this bot's other direct chats are asked here.
     if (said?.name === "verdict" && message.direct && crew.admins.includes(person)) {
       const others = (await store.liveChats()).filter((chat) => chat !== message.chat);
-      const live = (await Promise.all(others.map((chat) => store.read(chat)))).flatMap((chat) =>
+      const live = (await Promise.all(others.map((chat) => this.#settled(chat)))).flatMap((chat) =>
         Object.values(chat.runs),
       );
       runs.push(
@@ -171,6 +202,12 @@ export class Intake {
     this.#recent.set(person, [...others, { id, at: createdAt }]);
     return undefined;
   }
+}
+
+/** Starting a stage is consent to @ the bots that play its parts. */
+function consentOf(typed: Consent, command: Command | undefined, crew: Crew): Consent {
+  const starts = isFlow(command) && command.name !== "rollback";
+  return starts && typed !== "all" ? [...new Set([...typed, ...flowBots(crew)])] : typed;
 }
 
 function talkingTo({ thread, parent, root, sender }: Message, earlier: Run): BotId | undefined {

@@ -36,3 +36,9 @@ export function builtInRoles(folder: "subagents" | "teammates"): ReadonlyMap<str
   shelves.set(folder, shelf);
   return shelf;
 }
+
+/** For a part of a flow that no bot plays: a subagent with the default crew's prompt for it. */
+export function defaultRole(part: string): Role {
+  const read = readFrontMatter(join(PACKAGE_DIR, "bots", `${part}.md`), new Findings());
+  return roleSchema.parse({ name: part, description: read?.fields["description"], prompt: read?.body });
+}

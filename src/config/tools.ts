@@ -1,7 +1,7 @@
 import { foldName } from "../support/text.js";
 import { type Findings, suggestion } from "./findings.js";
 
-const SERVICES = ["service_start", "service_stop", "service_list", "service_logs"];
+export const SERVICES = ["service_start", "service_stop", "service_list", "service_logs"];
 
 /** Names for several tools at once. */
 const GROUPS = {

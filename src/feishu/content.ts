@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { linesOf } from "../a2a/code.js";
 import type { Part } from "../a2a/message.js";
-import { parseJson } from "./json.js";
+import { parseJson } from "../support/json.js";
 
 /** The mentions that Feishu lists for a message, by their placeholders. Nothing else is a mention. */
 export type Mentions = ReadonlyMap<string, Extract<Part, { kind: "mention" }>>;

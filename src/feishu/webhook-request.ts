@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { z } from "zod";
-import { parseJson } from "./json.js";
+import { parseJson } from "../support/json.js";
 import { lark } from "./sdk.js";
 
 export interface WebhookKeys {

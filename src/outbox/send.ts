@@ -54,6 +54,7 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
     mention: mention.value,
     ...worded(parts[index] ?? "", post, run, voice, clock.now()),
   };
+  const sentAt = clock.now();
   let sent = await feishu.send({ ...message, replyTo: parentsOf(post, run)[0] });
   for (const replyTo of parentsOf(post, run).slice(1)) {
     if (!sent.ok && blamesParent(sent, post)) sent = await feishu.send({ ...message, replyTo });
@@ -63,7 +64,7 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
   if (message.mention && !mentioned && messageId !== "")
     log.warn({ messageId }, "Feishu did not resolve the @");
   log.info({ messageId, kind: post.content.kind }, "posted");
-  return { type: "posted", post: post.key, index, messageId, last: index >= parts.length - 1 };
+  return { type: "posted", post: post.key, index, messageId, sentAt, last: index >= parts.length - 1 };
 }
 
 /** The same on every try, in every process. A new wording is a new message. */

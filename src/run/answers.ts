@@ -1,7 +1,7 @@
 import type { Said } from "../a2a/commands.js";
 import type { BotId, Message } from "../a2a/message.js";
 import { openQuestions } from "./questions.js";
-import type { Command, Question, QuestionRef, Run, Task } from "./state.js";
+import { type Command, type Question, type QuestionRef, ROOT, type Run, type Task, taskOf } from "./state.js";
 
 export interface Utterance {
   message: Message;
@@ -28,14 +28,15 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
   if (said && said.name !== "verdict") return { command: said };
 
   const open = utterance.runs.flatMap((run) => openQuestions(run).map((each) => ({ run, ...each })));
-  const quoted = open.filter(
-    ({ question }) => message.thread === undefined && question.messageIds.includes(message.parent ?? ""),
-  );
-  // A message that was sent before a question, or in another thread, cannot have meant it.
+  // In a thread the parent is the root, so a thread that was opened on a question quotes it.
+  const quoted = open.filter(({ question }) => question.messageIds.includes(message.parent ?? ""));
+  // A message cannot mean a question that was shown after it was sent, or in another thread.
   const near = open.filter(
     ({ run, question }) =>
-      question.askedAt <= message.createdAt &&
-      (run.place.chat !== message.chat || run.place.thread === message.thread),
+      (question.shownAt ?? Infinity) <= message.createdAt &&
+      (run.place.chat !== message.chat ||
+        run.place.thread === message.thread ||
+        message.root === taskOf(run, ROOT).messageId),
   );
   const meant = quoted.length > 0 ? quoted : near;
   const forAdmins = (all: Open[]): Open[] => all.filter(({ question }) => question.who === "admin");
@@ -59,9 +60,13 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
         question.who === "requester" && run.requester.unionId === person && run.place.chat === message.chat,
     )
     .filter(({ run, task }) => run.owner === self || task.host === self)
-    .toSorted((a, b) => a.question.askedAt - b.question.askedAt);
+    .toSorted((a, b) => a.question.deadline - b.question.deadline);
   if (asked) return { command: { name: "reply", question: refOf(asked) }, askedBy: asked.run.owner };
-  return said && forAdmins(meant).length > 0 ? verdictOn(said, forAdmins(meant)) : undefined;
+  if (said === undefined || forAdmins(said.verdict === "unclear" ? meant : open).length === 0)
+    return undefined;
+  // Someone who quotes an approval that is over does not mean the next one.
+  const quotesOther = message.parent !== undefined && message.thread === undefined && quoted.length === 0;
+  return verdictOn(said, quotesOther ? [] : forAdmins(meant));
 }
 
 function refOf({ run, question }: Open): QuestionRef {

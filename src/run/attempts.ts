@@ -1,10 +1,11 @@
 import { needsAreOpen } from "./backlog.js";
 import { type Draft, queuePost, record } from "./draft.js";
 import type { Step, TaskEvent } from "./events.js";
+import { handOver } from "./flows.js";
 import { limitHit } from "./limits.js";
 import { ask } from "./questions.js";
-import { ROOT, type Task, taskOf } from "./state.js";
-import { tokensOf } from "./summary.js";
+import { isFlow, ROOT, type Task, taskOf } from "./state.js";
+import { addUsage, tokensOf } from "./summary.js";
 import { addTasks, endTask, mayMention, room, settle } from "./tasks.js";
 
 export const CRASHES_MAX = 3; // Then the task is failed, rather than take its process down again.
@@ -61,6 +62,12 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   const { run, limits } = draft;
   if (step.saved !== undefined) task.steps.push(step.saved);
   task.tokens += step.tokens;
+  for (const [model, used] of Object.entries(step.usage ?? {}))
+    task.usage = addUsage(task.usage ?? {}, model, used);
+  task.soFar = step.soFar ?? task.soFar;
+  run.stage = step.stage ?? run.stage;
+  // A stage is bounded by its gates, and each of its moves gets the whole time.
+  if (isFlow(task.command)) task.deadline = draft.now + limits.taskTimeoutSeconds * 1000;
   task.waits = {}; // The step holds what they brought.
   for (const line of step.log ?? []) record(draft, task.id, line.kind, line.text);
   for (const note of step.notes ?? []) {
@@ -85,9 +92,10 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   if (step.report) endTask(draft, task, step.report);
   if (tokensOf(run) > limits.tokensPerRun) {
     const spent = { status: "failed", reason: limitHit(limits, "tokensPerRun") } as const;
-    endTask(draft, taskOf(run, ROOT), spent);
     endTask(draft, task, spent);
+    endTask(draft, taskOf(run, ROOT), spent);
   }
+  if (task.state === "running" && step.handOver) return handOver(draft, task, step.handOver);
   if (task.state !== "running" || waits.length === 0) return;
   for (const [key, spec] of waits) {
     task.waits[key] =

@@ -6,6 +6,7 @@ import { applyTaskEvent } from "./attempts.js";
 import { type Draft, queuePost } from "./draft.js";
 import { isFinished, waitsForBot } from "./due.js";
 import type { Event, Request } from "./events.js";
+import { refuseIfBusy } from "./flows.js";
 import { limitHit, type Limits } from "./limits.js";
 import { abandon, applyPostEvent, POST_LIFE_MS } from "./posts.js";
 import { answer, openQuestions } from "./questions.js";
@@ -40,6 +41,7 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
       return change(openRun(chat, request, now, limits), (draft) => {
         const root = draft.run.tasks[ROOT];
         if (root && request.declined) endTask(draft, root, { status: "failed", reason: request.declined });
+        refuseIfBusy(draft);
       });
     }
     case "claimed":
@@ -93,6 +95,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     place,
     consent,
     follows: request.follows,
+    stageWords: request.stageWords,
     createdAt: now,
     tasks: { [ROOT]: root },
     messages: {},

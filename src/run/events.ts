@@ -2,7 +2,22 @@ import type { Consent } from "../a2a/consent.js";
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import type { Note, Reason, Report, Text } from "./report.js";
-import type { Answer, Command, Item, LogLine, Place, Post, Question, Run, RunId, TaskId } from "./state.js";
+import type { StageRecord } from "./stage.js";
+import type {
+  Answer,
+  Command,
+  Duty,
+  FlowCommand,
+  Item,
+  LogLine,
+  Place,
+  Post,
+  Question,
+  Run,
+  RunId,
+  TaskId,
+  UsageByModel,
+} from "./state.js";
 
 export interface Request {
   run: RunId;
@@ -19,6 +34,7 @@ export interface Request {
   /** The owner's file says `delegation: always`. */
   alwaysDelegates: boolean;
   command?: Command;
+  stageWords?: Run["stageWords"];
   /** The request is not run, and its answer says why. */
   declined?: Reason;
 }
@@ -30,6 +46,7 @@ export interface TaskSpec {
   goal?: Text;
   assignee: string;
   profile?: string;
+  duty?: Duty;
   /** The id of the item that it takes from the chat's task list. */
   item?: string;
   /** Given when the assignee is a bot that the owner can @ in this chat. */
@@ -43,13 +60,18 @@ export type WaitSpec =
   /** With `admins`, union_ids, each of them is asked in a direct chat instead. */
   | ({ on: "person"; admins?: string[] } & Pick<Question, "who" | "text" | "code">);
 
-/** What a runner saves. With neither `waits` nor `report` it is still working. */
+/** What a runner saves. With no `waits`, `report` or `handOver` it is still working. */
 export interface Step {
   /** The key of the runner's own state. */
   saved?: string;
   tokens: number;
   waits?: Record<string, WaitSpec>;
   report?: Report;
+  /** Hands the request over to a flow, whose parts these bots play. */
+  handOver?: { command: FlowCommand; bots: BotId[] };
+  stage?: StageRecord;
+  usage?: UsageByModel;
+  soFar?: Text;
   remark?: Text;
   notices?: TaskSpec[];
   notes?: Note[];
@@ -77,7 +99,7 @@ export type TaskEvent =
 
 export type PostEvent = { post: string } & (
   | { type: "sending" }
-  | { type: "posted"; index: number; messageId: string; last: boolean }
+  | { type: "posted"; index: number; messageId: string; last: boolean; sentAt: Ms }
   | { type: "refused"; refusal: NonNullable<Post["refusal"]> }
   /** A rate limit holds back all of the sender's posts in the chat; any other fault only this one. */
   | { type: "deferred"; until: Ms; rateLimited: boolean }

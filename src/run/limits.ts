@@ -24,7 +24,7 @@ export const DEFAULT_LIMITS = {
   downAfterSeconds: 30,
   /** A request first seen later than this is not run. */
   lateRequestSeconds: 1800,
-  /** How many chats and threads a bot reads back after a gap in its connection. */
+  /** How many chats, and how many threads, a bot reads back after a gap in its connection. */
   catchUpChats: 50,
 };
 

@@ -16,7 +16,7 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
       return true;
     case "posted":
       if (event.index !== post.sent.length) return false;
-      posted(draft, post, event.messageId, event.last);
+      posted(draft, post, event);
       return true;
     case "refused":
       // Nobody may approve a command that they have not seen as it is.
@@ -54,7 +54,11 @@ export function subjectOf({ content }: Post): string {
   return "task" in content ? content.task : ROOT;
 }
 
-function posted(draft: Draft, post: Post, messageId: string, last: boolean): void {
+function posted(
+  draft: Draft,
+  post: Post,
+  { messageId, last, sentAt }: Extract<PostEvent, { type: "posted" }>,
+): void {
   const { chat, run, now } = draft;
   post.sent.push(messageId);
   post.failures = 0;
@@ -66,7 +70,7 @@ function posted(draft: Draft, post: Post, messageId: string, last: boolean): voi
   if (!last) return;
   delete chat.outbox[post.key];
   record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`);
-  if (post.content.kind === "question") questionPosted(draft, post.content.code, post.sent);
+  if (post.content.kind === "question") questionPosted(draft, post.content.code, post.sent, sentAt);
   if (post.content.kind !== "task") return;
   const task = taskOf(run, post.content.task);
   task.messageId = post.sent[0];

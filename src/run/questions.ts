@@ -1,3 +1,4 @@
+import type { Ms } from "../support/clock.js";
 import { type Draft, queuePost, record, withdrawPosts } from "./draft.js";
 import type { WaitSpec } from "./events.js";
 import type { Answer, Post, Question, Run, Task } from "./state.js";
@@ -41,7 +42,6 @@ export function ask(draft: Draft, task: Task, spec: Extract<WaitSpec, { on: "per
     who,
     text,
     code,
-    askedAt: now,
     deadline: now + limits.questionTimeoutSeconds * 1000,
     messageIds: [],
   };
@@ -68,10 +68,16 @@ export function answer(draft: Draft, code: string, given: Answer): boolean {
   return true;
 }
 
-export function questionPosted({ run }: Draft, code: string, messageIds: readonly string[]): void {
-  openQuestions(run)
-    .find(({ question }) => question.code === code)
-    ?.question.messageIds.push(...messageIds);
+export function questionPosted(
+  { run }: Draft,
+  code: string,
+  messageIds: readonly string[],
+  sentAt: Ms,
+): void {
+  const { question } = openQuestions(run).find((open) => open.question.code === code) ?? {};
+  if (question === undefined) return;
+  question.messageIds.push(...messageIds);
+  question.shownAt ??= sentAt;
 }
 
 /** One of its posts was given up. If it has reached nobody, there is no use in waiting. */

@@ -53,6 +53,10 @@ const reasonSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("not-posted"), detail: z.string() }),
   z.object({ kind: z.literal("crashed"), times: z.number() }),
   z.object({ kind: z.literal("unreadable"), type: z.string() }),
+  /** A flow's task said itself that it had not succeeded, or never delivered in due form. */
+  z.object({ kind: z.literal("delivered"), status: z.enum(["needs_context", "blocked", "failed"]) }),
+  z.object({ kind: z.literal("bad-delivery") }),
+  z.object({ kind: z.literal("busy"), change: z.string() }),
   z.object({ kind: z.literal("internal"), detail: z.string() }),
 ]);
 export type Reason = z.infer<typeof reasonSchema>;
@@ -60,10 +64,12 @@ export type Reason = z.infer<typeof reasonSchema>;
 export const statusSchema = z.enum(["done", "failed", "timed-out", "cancelled"]);
 export type Status = z.infer<typeof statusSchema>;
 
-/** How a task ended. One that is not done has a reason, and may have the text it had so far. */
+/** How a task ended. One that is not done has a reason, unless code wrote its text, and may have the text it had so far. */
 export const reportSchema = z.object({
   status: statusSchema,
   text: textSchema.optional(),
   reason: reasonSchema.optional(),
+  /** For a flow's task: what it delivered, as JSON. */
+  delivery: textSchema.optional(),
 });
 export type Report = z.infer<typeof reportSchema>;

@@ -61,7 +61,8 @@ const askSchema = z.object({
 
 const questionSchema = askSchema.extend({
   on: z.literal("person"),
-  askedAt: z.number(),
+  /** When the send began that first put it to someone. */
+  shownAt: z.number().optional(),
   deadline: z.number(),
   /** The messages that have put it to someone. */
   messageIds: z.array(z.string()),
@@ -83,7 +84,7 @@ const commandSchema = z.discriminatedUnion("name", [
   z.object({ name: z.literal("reply"), question: questionRefSchema }),
   z.object({
     name: z.literal("verdict"),
-    verdict: z.enum(["approved", "approved-for-run", "refused"]),
+    verdict: z.enum(["approved", "approved-for-run", "refused", "unclear"]),
     candidates: z.array(questionRefSchema),
   }),
   z.object({ name: z.literal("diff"), change: z.string().optional() }),
@@ -96,6 +97,11 @@ const commandSchema = z.discriminatedUnion("name", [
   z.object({ name: z.literal("usage") }),
 ]);
 export type Command = z.infer<typeof commandSchema>;
+export type FlowCommand = Extract<Command, { subject: string }>;
+
+export function isFlow(command: Command | undefined): command is FlowCommand {
+  return command !== undefined && "subject" in command;
+}
 
 /** What a flow asks of a task, beside its words. */
 const dutySchema = z.object({
@@ -152,6 +158,8 @@ const taskSchema = z.object({
   waits: z.record(z.string(), waitSchema),
   tokens: z.number(),
   usage: usageSchema.optional(),
+  /** The last thing that its model wrote. It becomes the report's text if the task is cut off. */
+  soFar: textSchema.optional(),
   /** Set while the task's clock runs. */
   deadline: z.number().optional(),
   /** What is left on the clock while it stands still. */

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { statusSchema } from "./report.js";
-import { handedOut, ROOT, type Run, runSchema, taskOf } from "./state.js";
+import { handedOut, ROOT, type Run, runSchema, taskOf, type UsageByModel } from "./state.js";
 
 /** A run as one row of a list. */
 export const summarySchema = runSchema.pick({ id: true, owner: true, place: true, createdAt: true }).extend({
@@ -36,4 +36,12 @@ export function summarize(run: Run): Summary {
 
 export function tokensOf(run: Run): number {
   return Object.values(run.tasks).reduce((sum, task) => sum + task.tokens, 0);
+}
+
+export function addUsage(usage: UsageByModel, model: string, more: UsageByModel[string]): UsageByModel {
+  const { input = 0, output = 0, cached = 0 } = usage[model] ?? {};
+  return {
+    ...usage,
+    [model]: { input: input + more.input, output: output + more.output, cached: cached + more.cached },
+  };
 }

@@ -69,7 +69,9 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
   if (task.state === "ended") return;
   const { run, now } = draft;
   task.state = "ended";
-  task.report = report;
+  const text = report.text ?? (report.status === "done" ? undefined : task.soFar);
+  task.report = text === undefined ? report : { ...report, text };
+  delete task.soFar;
   task.endedAt = now;
   task.waits = {};
   delete task.deadline;

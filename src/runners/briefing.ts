@@ -1,6 +1,7 @@
 import { covers } from "../a2a/consent.js";
 import { senderHeader } from "../a2a/reply.js";
 import type { ModelMessage } from "../agent/model.js";
+import { prompt } from "../config/prompts.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import { WORKSPACE_TOOLS } from "../config/tools.js";
 import type { Peers } from "../outbox/peers.js";
@@ -9,11 +10,13 @@ import { readText } from "../store/texts.js";
 import { maskOf } from "../support/secrets.js";
 import { teammatesOf } from "../tools/assignees.js";
 import type { ToolContext } from "../tools/context.js";
+import { startsStages } from "../tools/flows.js";
 import { recalled } from "../tools/memory.js";
 import { en } from "../view/en.js";
 import { marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { reportBlock } from "./arrivals.js";
+import { dutyOver } from "./doer.js";
 import { recall } from "./conversation.js";
 
 /** What a turn starts with. Whatever differs from chat to chat is here, and not in the system prompt. */
@@ -43,7 +46,13 @@ export async function opening(
     readText(store, run.id, task.input),
     readText(store, run.id, task.goal),
   ]);
+  // In a flow the lead is the one who knows what has been said.
+  const earlier =
+    task.duty?.part === "lead"
+      ? await recall(run, task.assignee, { store, voice, tokensMax: crew.limits.historyTokens })
+      : [];
   return [
+    ...earlier,
     userMessage([
       senderHeader(name, (found?.ok && found.value) || giver),
       task.via === "notice"
@@ -77,10 +86,8 @@ async function background(about: string, context: ToolContext, signal: AbortSign
   return [...project, team && `Teammates of this chat: ${team}.`, memories];
 }
 
-async function projectLines(
-  { crew, run, doer, workspace }: ToolContext,
-  signal: AbortSignal,
-): Promise<string[]> {
+async function projectLines(context: ToolContext, signal: AbortSignal): Promise<string[]> {
+  const { crew, run, task, doer, workspace } = context;
   const hasHands = doer.tools.some((tool) => WORKSPACE_TOOLS.includes(tool));
   if (hasHands && !mayUseWorkspace(crew, run)) return [`(${en.noWorkspaceHere(run.requester.unionId)})`];
   const project = crew.projects[run.place.chat];
@@ -89,7 +96,8 @@ async function projectLines(
   try {
     const rules = await workspace.folders.instructions(run.place.chat, signal);
     return [
-      "The workspace is a clone of this chat's project. People see the work with /diff, and an admin sends it with /push.",
+      dutyOver(run, task) ? "" : prompt("project"),
+      startsStages(context) ? prompt("stages") : "",
       project.test === undefined ? "" : mask(`Its tests run with: ${project.test}`),
       project.redLines.length === 0 ? "" : `Do not change: ${project.redLines.join(", ")}`,
       rules === undefined

@@ -1,25 +1,22 @@
-import type { Crew } from "../config/crew.js";
 import { mayUseWorkspace } from "../config/rights.js";
+import { type Change, isChangeName } from "../flows/change.js";
 import type { Step } from "../run/events.js";
-import type { Command } from "../run/state.js";
-import type { Store } from "../store/store.js";
+import type { Command, FlowCommand } from "../run/state.js";
 import { keepText, readText } from "../store/texts.js";
 import { fenced } from "../view/compose.js";
-import type { Voice } from "../view/voice.js";
-import { type Workspace, WorkspaceError } from "../workspace/workspace.js";
-import type { Job } from "./runner.js";
+import { refusalText } from "../view/flows.js";
+import { statsText } from "../view/stats.js";
+import { WorkspaceError } from "../workspace/workspace.js";
+import { loadChange } from "./changes.js";
+import type { Job, RunnerParts } from "./runner.js";
+import { statsOf } from "./stats.js";
 
 const PATCH_LENGTH_MAX = 30_000; // About two messages. The list of files is always whole.
 
-interface Parts {
-  crew: Crew;
-  store: Store;
-  voice: Voice;
-  workspace: Workspace;
-}
+type Plain = Exclude<Command, FlowCommand>;
 
 /** Carries out what a person told the code, with no model. Each command is harmless to repeat after a crash. */
-export async function runCommand(command: Command, job: Job, parts: Parts): Promise<Step> {
+export async function runCommand(command: Plain, job: Job, parts: RunnerParts): Promise<Step> {
   const text = await outcomeOf(command, job, parts).catch((error: unknown) => {
     if (error instanceof WorkspaceError) return parts.voice.words.commandFailed(error.message);
     throw error;
@@ -30,14 +27,13 @@ export async function runCommand(command: Command, job: Job, parts: Parts): Prom
   };
 }
 
-async function outcomeOf(command: Command, job: Job, parts: Parts): Promise<string | undefined> {
+async function outcomeOf(command: Plain, job: Job, parts: RunnerParts): Promise<string | undefined> {
   const {
     crew,
     store,
-    workspace,
     voice: { words },
   } = parts;
-  const { run, task, signal } = job;
+  const { run, task } = job;
   const person = run.requester.unionId;
   if ((command.name === "verdict" || command.name === "push") && !crew.admins.includes(person))
     return words.adminsOnly(person);
@@ -58,39 +54,74 @@ async function outcomeOf(command: Command, job: Job, parts: Parts): Promise<stri
     case "verdict": {
       const [only, ...others] = command.candidates;
       if (only === undefined) return words.noSuchApproval;
+      if (command.verdict === "unclear") return words.unclearVerdict(only.code);
       if (others.length > 0) return words.whichApproval(command.candidates.map(({ code }) => code));
       const answer = { kind: command.verdict, by: person };
       const taken = await job.record(only.chat, { type: "answered", run: only.run, code: only.code, answer });
       return taken ? words.verdict[command.verdict](only.code) : words.noSuchApproval;
     }
-    default:
-      return undefined;
-    case "diff": {
-      if (!mayUseWorkspace(crew, run)) return words.noWorkspaceHere(person);
-      const { stat, patch } = await workspace.folders.diff(run.place.chat, signal);
-      if (stat === "") return words.noChanges;
-      const cut = patch.length > PATCH_LENGTH_MAX ? [words.diffCut(patch.length - PATCH_LENGTH_MAX)] : [];
-      return [
-        fenced(stat.trimEnd()),
-        fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"),
-        ...cut,
-      ].join("\n\n");
-    }
-    case "push": {
-      const message = `Work of the crew, pushed by ${run.requester.name}`;
-      const { branch, commit, pr } = await workspace.folders.push(
-        run.place.chat,
-        { branch: command.branch, message },
-        signal,
-      );
-      const output = pr?.output.trim() ?? "";
-      return [
-        words.pushed(branch, commit.slice(0, 10)),
-        pr?.ok === false && words.prFailed,
-        output && fenced(output),
-      ]
-        .filter(Boolean)
-        .join("\n\n");
-    }
+    case "diff":
+      return mayUseWorkspace(crew, run) ? diff(command.change, job, parts) : words.noWorkspaceHere(person);
+    case "push":
+      return push(command, job, parts);
+    case "stats":
+      return statsText(await statsOf(store, crew, run.place.chat), crew.language);
+    case "usage":
+      return words.flow.usage;
   }
+}
+
+/** The change of that name, or what to say instead. */
+async function changeNamed(
+  name: string,
+  { run, signal }: Job,
+  { store, workspace, voice }: RunnerParts,
+): Promise<Change | string> {
+  if (!isChangeName(name)) return refusalText({ kind: "bad-name" }, name, voice.words.flow);
+  const change = await loadChange(store, run.place.chat, name);
+  if (change) return change;
+  const known = await workspace.changes.repositoryOf(run.place.chat, signal).branches();
+  return refusalText({ kind: "unknown-change", known }, name, voice.words.flow);
+}
+
+async function diff(name: string | undefined, job: Job, parts: RunnerParts): Promise<string> {
+  const { workspace, voice } = parts;
+  const { chat } = job.run.place;
+  const change = name === undefined ? undefined : await changeNamed(name, job, parts);
+  if (typeof change === "string") return change;
+  const { stat, patch } = await (change
+    ? workspace.changes.repositoryOf(chat, job.signal).diff(change.base, change.head)
+    : workspace.folders.diff(chat, job.signal));
+  if (stat === "") return voice.words.noChanges;
+  const cut = patch.length > PATCH_LENGTH_MAX ? [voice.words.diffCut(patch.length - PATCH_LENGTH_MAX)] : [];
+  return [fenced(stat.trimEnd()), fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"), ...cut].join(
+    "\n\n",
+  );
+}
+
+async function push(
+  { change: name, branch }: Extract<Command, { name: "push" }>,
+  job: Job,
+  parts: RunnerParts,
+): Promise<string> {
+  const {
+    workspace,
+    voice: { words },
+  } = parts;
+  const { place, requester } = job.run;
+  const change = name === undefined ? undefined : await changeNamed(name, job, parts);
+  if (typeof change === "string") return change;
+  const options = { branch, message: `${name ?? "Work of the crew"}\n\nPushed by ${requester.name}.` };
+  const pushed = await (change
+    ? workspace.changes.repositoryOf(place.chat, job.signal).push(change, options)
+    : workspace.folders.push(place.chat, options, job.signal));
+  const output = pushed.pr?.output.trim() ?? "";
+  return [
+    words.pushed(pushed.branch, pushed.commit.slice(0, 10)),
+    change?.verified === false && words.flow.unverified(change.name),
+    pushed.pr?.ok === false && words.prFailed,
+    output && fenced(output),
+  ]
+    .filter(Boolean)
+    .join("\n\n");
 }

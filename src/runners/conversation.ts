@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { BotId } from "../a2a/message.js";
 import type { ModelMessage } from "../agent/model.js";
 import type { Text } from "../run/report.js";
-import { handedOut, type Place, ROOT, type Run, taskOf } from "../run/state.js";
+import { handedOut, isFlow, type Place, ROOT, type Run, taskOf } from "../run/state.js";
 import type { DocumentKind, Store } from "../store/store.js";
 import { findRun, readText } from "../store/texts.js";
 import { clip, estimateTokens } from "../support/text.js";
@@ -85,7 +85,7 @@ async function exchangeOf(
 ): Promise<Exchange | undefined> {
   const root = taskOf(run, ROOT);
   const declined = root.state === "ended" && root.attempt === 0;
-  if (declined || root.command) return undefined;
+  if (declined || (root.command && !isFlow(root.command))) return undefined;
   // One exchange takes at most about half of the budget. A pruned text is left out.
   const read = async (texts: (Text | undefined)[], share: number): Promise<string> => {
     const whole = await Promise.all(texts.map((text) => readText(store, run.id, text).catch(() => "")));

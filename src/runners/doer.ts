@@ -1,7 +1,9 @@
 import type { Bot, Crew } from "../config/crew.js";
 import { prompt } from "../config/prompts.js";
 import { roleSchema } from "../config/roles.js";
-import { ROOT, type Run, type Task, taskOf } from "../run/state.js";
+import { SERVICES } from "../config/tools.js";
+import { termsOf } from "../flows/duties.js";
+import { type Duty, ROOT, type Run, type Task, taskOf } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Doer } from "../tools/context.js";
 
@@ -14,7 +16,12 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
     task.profile === undefined ? undefined : roleSchema.parse(await store.get(run.id, task.profile));
   const bot = botOf(crew, role ? taskOf(run, task.parent ?? ROOT).assignee : task.assignee);
   const name = role?.name ?? bot.name;
-  const inGroup = !run.place.direct && task.via !== "inside";
+  // A flow's task follows no manners of its own: it ends with a delivery.
+  const inGroup = !run.place.direct && task.via !== "inside" && !task.duty;
+  const duty = dutyOver(run, task);
+  const knowHow = task.duty ? termsOf(task.duty).skills : [];
+  // A worktree does not outlast its task, so no service could run from it.
+  const barred = duty ? [...SERVICES, ...(termsOf(duty).writes === "nothing" ? ["write", "edit"] : [])] : [];
   const language = crew.language === "zh" ? "Chinese" : "English";
   return {
     bot,
@@ -22,11 +29,23 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
     introduction: [prompt("common", { name, id: task.assignee, language }), role?.prompt ?? bot.prompt]
       .join("\n\n")
       .trim(),
-    tools: bot.tools.filter((tool) => role?.tools?.includes(tool) ?? true),
-    skills: crew.skills
-      .filter((skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true))
-      .filter((skill) => inGroup || !skill.groupsOnly),
+    tools: bot.tools.filter((tool) => (role?.tools?.includes(tool) ?? true) && !barred.includes(tool)),
+    skills: [
+      ...crew.skills
+        .filter((skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true))
+        .filter(
+          (skill) => (inGroup || !skill.groupsOnly) && !skill.flowOnly && !knowHow.includes(skill.name),
+        ),
+      ...crew.skills
+        .filter((skill) => knowHow.includes(skill.name))
+        .map((skill) => ({ ...skill, alwaysActive: true })),
+    ],
   };
+}
+
+/** The duty of a flow's task, which binds its subagents too. */
+export function dutyOver(run: Run, task: Task): Duty | undefined {
+  return task.duty ?? taskOf(run, task.parent ?? ROOT).duty;
 }
 
 function botOf(crew: Crew, id: string): Bot {

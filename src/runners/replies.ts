@@ -13,7 +13,7 @@ import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import { REPLY_WAIT } from "./arrivals.js";
 
 /** What a model's last words lead to. */
-export type Sequel = Pick<Step, "report" | "waits" | "remark" | "notices" | "log">;
+export type Sequel = Pick<Step, "report" | "waits" | "remark" | "notices" | "log" | "handOver" | "soFar">;
 
 const SAID_NOTHING: Reason = { kind: "model", fault: "empty", detail: "" };
 const MAY_HOLD_TAG = /<at[\s>]|[@＠]/i;

@@ -1,7 +1,16 @@
+import type { Model } from "../agent/model.js";
+import type { Bot } from "../config/crew.js";
+import type { Peers } from "../outbox/peers.js";
 import type { Event, Step } from "../run/events.js";
 import type { Text } from "../run/report.js";
 import type { ChatId, Run, Task } from "../run/state.js";
 import type { Log } from "../support/log.js";
+import type { ToolContext } from "../tools/context.js";
+
+export interface RunnerParts extends Pick<ToolContext, "crew" | "store" | "workspace" | "voice" | "clock"> {
+  peers: Peers;
+  modelOf(bot: Bot): Model;
+}
 
 /** One attempt at a task. The writes wait out a full disk, and reject once the attempt is stale. */
 export interface Job {

@@ -17,7 +17,7 @@ export function systemPrompt(crew: Crew, doer: Doer, task: Task): string {
   });
   return [
     doer.introduction,
-    prompt(task.via === "request" || task.via === "notice" ? task.via : "task"),
+    prompt(task.via === "request" || task.via === "notice" ? task.via : task.duty ? "duty" : "task"),
     leads ? prompt("crew", { roster: roster.join("\n") }) : "",
     skills.length > 0 ? prompt("skills", { skills: skills.join("\n") }) : "",
     ...doer.skills.filter((skill) => skill.alwaysActive).map((skill) => skill.body),

@@ -5,7 +5,7 @@ import { maskOf } from "../support/secrets.js";
 import { foldName } from "../support/text.js";
 import { inert } from "../view/marked.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
-import { list, word } from "./parameters.js";
+import { list, optional, withAliases, word } from "./parameters.js";
 import { TITLE_LENGTH_MAX } from "./plans.js";
 import { itemRow } from "./status.js";
 import { readTaskList, type TaskList } from "./task-list.js";
@@ -15,13 +15,13 @@ const ITEMS_MAX = 200;
 const DESCRIPTION_LENGTH_MAX = 1000;
 
 const PRIORITY_RANGE = "must be a whole number from 1 (lowest) to 10";
-const fields = z.object({
+const fields = z.strictObject({
   title: word.pipe(z.string().max(TITLE_LENGTH_MAX)),
   description: z.string().trim().max(DESCRIPTION_LENGTH_MAX).optional(),
-  type: z
-    .preprocess((type) => (typeof type === "string" ? type.trim().toUpperCase() : type), z.enum(TASK_TYPES))
-    .optional(),
-  priority: z.int(PRIORITY_RANGE).min(1, PRIORITY_RANGE).max(10, PRIORITY_RANGE).optional(),
+  type: optional(
+    z.preprocess((type) => (typeof type === "string" ? type.trim().toUpperCase() : type), z.enum(TASK_TYPES)),
+  ),
+  priority: optional(z.int(PRIORITY_RANGE).min(1, PRIORITY_RANGE).max(10, PRIORITY_RANGE)),
   dependencies: list.optional().describe("Ids or titles"),
 });
 type Wanted = z.infer<typeof fields>;
@@ -33,7 +33,7 @@ export function backlogTools(context: ToolContext): CrewTool[] {
       ...common,
       name: "task_add",
       description: "Adds a task to the chat's task list, which team_task runs.",
-      parameters: fields.pick({ title: true, description: true }),
+      parameters: withAliases({ desc: "description" }, fields.pick({ title: true, description: true })),
       run: (wanted) => add([wanted], context),
     }),
     defineTool({

@@ -3,9 +3,10 @@ import type { BotId } from "../a2a/message.js";
 import type { Model } from "../agent/model.js";
 import type { Tool } from "../agent/turn.js";
 import type { Bot, Crew, Skill } from "../config/crew.js";
+import type { Delivery } from "../flows/delivery.js";
 import type { WaitSpec } from "../run/events.js";
 import type { Note, Text } from "../run/report.js";
-import type { Item, Run, Task } from "../run/state.js";
+import type { FlowCommand, Item, Run, Task } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "../support/clock.js";
 import type { Voice } from "../view/voice.js";
@@ -53,8 +54,13 @@ export interface ToolContext {
   planned: number;
 }
 
-/** A tool that hands out work or asks a person returns a wait. */
-export interface CrewTool<Args = unknown> extends Tool<WaitSpec, Args> {
+/** What a call can end its attempt with: a wait for tasks or a person, a delivery, or the start of a stage. */
+export type Pause =
+  | WaitSpec
+  | { on: "delivered"; delivery: Delivery }
+  | { on: "stage"; command: FlowCommand };
+
+export interface CrewTool<Args = unknown> extends Tool<Pause, Args> {
   /** Left out of the prompt until it is asked for. A call to it works all the same. */
   onDemand?: boolean;
   /** The exact command that an admin must approve before `run` is called, if this call needs that. */

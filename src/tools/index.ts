@@ -5,10 +5,12 @@ import { mayUseWorkspace } from "../config/rights.js";
 import { maskOf } from "../support/secrets.js";
 import { messageOf } from "../support/text.js";
 import { en } from "../view/en.js";
+import { marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { backlogTools } from "./backlog.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 import { fileTools } from "./files.js";
+import { deliverTool, stageTool, startsStages } from "./flows.js";
 import { memoryTools } from "./memory.js";
 import { list } from "./parameters.js";
 import { askTool, withApproval } from "./people.js";
@@ -45,6 +47,8 @@ export function toolboxOf(context: ToolContext): Toolbox {
       ...memoryTools(context),
     ]),
     ...(usable ? inWorkspace(hands, context) : []),
+    ...(task.duty ? [deliverTool(task.duty)] : []),
+    ...(startsStages(context) ? [stageTool(context)] : []),
     ...(doer.skills.length > 0 ? [skillTool(doer.skills)] : []),
   ];
   const rare = tools.filter((tool) => tool.onDemand);
@@ -81,7 +85,7 @@ function loader(rare: readonly CrewTool[]): CrewTool {
   });
 }
 
-/** Adds approvals, and tells the turn once if the project's setup has failed. */
+/** Adds approvals, marks the results as data, and tells the turn once if the project's setup has failed. */
 function inWorkspace(tools: readonly CrewTool[], context: ToolContext): CrewTool[] {
   const { workspace, run, crew } = context;
   let told = crew.projects[run.place.chat]?.setup === undefined;
@@ -91,8 +95,10 @@ function inWorkspace(tools: readonly CrewTool[], context: ToolContext): CrewTool
       signal: AbortSignal,
       callId: string,
     ): ReturnType<CrewTool["run"]> => {
-      const result = await tool.run(args, signal, callId);
-      if (told || typeof result !== "string") return result;
+      const given = await tool.run(args, signal, callId);
+      if (typeof given !== "string") return given;
+      const result = marked("tool-result", { tool: tool.name }, given);
+      if (told) return result;
       told = true;
       const { setupFailure } = await workspace.folders.open(run.place.chat, signal);
       return setupFailure === undefined

@@ -49,13 +49,13 @@ export async function recalled(
   return blocks(memories, UNASKED_TOKENS_MAX, UNASKED_LENGTH_MAX).join("\n");
 }
 
-// It has no `sideEffects`: storing the same again changes nothing.
 function storeTool(memory: ChatMemory, context: ToolContext): CrewTool<z.infer<typeof storeParameters>> {
   const { crew, store, run, task, voice, clock } = context;
   return {
     name: "memory_store",
     description: "Remembers a fact for this chat. The same key replaces.",
     parameters: storeParameters,
+    sideEffects: true,
     async run(given) {
       const mask = maskOf(crew.secrets);
       const [content, key] = [mask(given.content), mask(given.key ?? "")];

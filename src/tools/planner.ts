@@ -12,6 +12,9 @@ import { planParameters, type Proposal } from "./plans.js";
 
 const STEPS_MAX = 3; // One proposal, and two more if it has flaws.
 
+/** The model works, but proposed nothing that could be used. */
+export class NoProposal extends ToolError {}
+
 /**
  * Has the caller's model propose tasks, in a fresh context. `accept` gets each proposal, and
  * throws a ToolError to have it mended. Nothing is saved, since nothing has been started.
@@ -56,7 +59,8 @@ export async function propose<Plan>(
   context.spend(ending.tokens);
   const [plan] = ending.kind === "waiting" ? Object.values(ending.waits) : [];
   if (plan !== undefined) return plan;
-  const cause =
-    ending.kind === "failed" && ending.reason.kind === "model" ? `: ${reasonText(en, ending.reason)}` : "";
-  throw new ToolError(`No usable split was proposed${cause}. Call team_task with \`tasks\` of your own.`);
+  const advice = "Call team_task with `tasks` of your own.";
+  if (ending.kind !== "failed" || ending.reason.kind !== "model")
+    throw new NoProposal(`No usable split was proposed. ${advice}`);
+  throw new ToolError(`Nothing was planned: ${reasonText(en, ending.reason)}. ${advice}`);
 }

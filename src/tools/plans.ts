@@ -8,7 +8,7 @@ import { room } from "../run/tasks.js";
 import { foldName, oneLine } from "../support/text.js";
 import { type Assignee, requireAssignee } from "./assignees.js";
 import type { ToolContext } from "./context.js";
-import { list, word } from "./parameters.js";
+import { list, withAliases, word } from "./parameters.js";
 
 export const TITLE_LENGTH_MAX = 80;
 
@@ -16,13 +16,16 @@ export const planParameters = z.object({
   prompt: z.string().describe("The whole job"),
   tasks: z
     .array(
-      z.object({
-        id: word,
-        title: z.string().trim().min(1),
-        description: z.string().optional(),
-        assignee: word.describe("A bot's id or a subagent type"),
-        dependencies: list.optional().describe("Ids of tasks whose reports it needs"),
-      }),
+      withAliases(
+        { depends_on: "dependencies", dependsOn: "dependencies", deps: "dependencies", desc: "description" },
+        z.object({
+          id: word,
+          title: z.string().trim().min(1),
+          description: z.string().optional(),
+          assignee: word.describe("A bot's id or a subagent type"),
+          dependencies: list.optional().describe("Ids of tasks whose reports it needs"),
+        }),
+      ),
     )
     .optional(),
 });
@@ -38,11 +41,7 @@ export interface PlannedTask {
   item?: Item;
 }
 
-export function isItem(task: { id: string; title: string }, item: Item): boolean {
-  return foldName(task.id) === foldName(item.id) || foldName(task.title) === foldName(item.title);
-}
-
-/** A model's proposal, checked. A task with the id or title of a listed one takes that one. */
+/** A model's proposal, checked. A task with the title of a listed one takes that one; an id may match by chance. */
 export function checked(
   proposal: Proposal,
   assignees: readonly Assignee[],
@@ -52,7 +51,9 @@ export function checked(
   const { run, task: parent, crew } = context;
   const items = new Map<Item, string>();
   const plan = proposal.map((task) => {
-    const item = backlog.find((listed) => !items.has(listed) && isItem(task, listed));
+    const item = backlog.find(
+      (listed) => !items.has(listed) && foldName(listed.title) === foldName(task.title),
+    );
     if (item) items.set(item, task.id);
     return { ...task, item, assignee: requireAssignee(assignees, task.assignee, "assignee") };
   });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { oneLine } from "../support/text.js";
 import { detaches, lacksNetwork, looksLikeServer } from "../workspace/shell/signs.js";
-import type { Finished, Service } from "../workspace/workspace.js";
+import { type Finished, type Service, SERVICE_NAME } from "../workspace/workspace.js";
 import type { CrewTool, ToolContext } from "./context.js";
 import { word } from "./parameters.js";
 
@@ -20,7 +20,10 @@ const bashParameters = z.object({
   network: z.boolean().optional().describe("Asks an admin"),
   timeoutSeconds: z.number().positive().optional(),
 });
-const startParameters = z.object({ name: word, command });
+const startParameters = z.object({
+  name: word.pipe(z.string().regex(SERVICE_NAME, "must be up to 32 lower-case letters, digits, - or _")),
+  command,
+});
 const stopParameters = z.object({ name: word });
 const logsParameters = z.object({ name: word, lines: z.number().int().positive().optional() });
 
@@ -81,7 +84,7 @@ function serviceStart({ workspace, run }: ToolContext): CrewTool<z.infer<typeof 
     parameters: startParameters,
     sideEffects: true,
     onDemand: true,
-    approval: (args) => args.command,
+    approval: (args) => `# service "${args.name}": stays up, and is restarted\n${args.command}`,
     async run({ name, command: line }, signal) {
       const { path: folder } = await workspace.folders.open(run.place.chat, signal);
       const service = await workspace.services.start(run.place.chat, { name, line, folder });

@@ -4,16 +4,15 @@ import { takeable } from "../run/backlog.js";
 import { limitHit } from "../run/limits.js";
 import type { Item } from "../run/state.js";
 import { room } from "../run/tasks.js";
-import { oneLine } from "../support/text.js";
+import { foldName, oneLine } from "../support/text.js";
 import { inert } from "../view/marked.js";
 import { type Assignee, assigneesOf, requireAssignee } from "./assignees.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 import { word } from "./parameters.js";
-import { propose } from "./planner.js";
+import { NoProposal, propose } from "./planner.js";
 import {
   checked,
   handOut,
-  isItem,
   type PlannedTask,
   planParameters,
   type Proposal,
@@ -128,13 +127,16 @@ async function planBacklog(
     context,
     signal,
   ).catch((error: unknown) => {
-    if (error instanceof ToolError) return [];
+    if (error instanceof NoProposal) return [];
     throw error;
   });
   const proposal = items.map((item) => ({
     id: item.id,
     title: item.title,
-    assignee: picks.find((pick) => isItem(pick, item))?.assignee ?? BY_TYPE[item.type] ?? "general-purpose",
+    assignee:
+      picks.find((pick) => foldName(pick.id) === foldName(item.id) || pick.title === item.title)?.assignee ??
+      BY_TYPE[item.type] ??
+      "general-purpose",
   }));
   return checked(proposal, assignees, backlog, context);
 }

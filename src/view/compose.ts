@@ -126,7 +126,8 @@ export function refusalText(content: Content, run: Run, detail: string, { words 
 export function maskContacts(text: string): string {
   return text
     .replace(/(?<![\w.+-])([\w+-])[\w.+-]*@[\w-]+(?:\.[\w-]+)+/g, "$1***(at)***")
-    .replace(/(?<!\d)((?:86)?1\d\d)[ -]?\d{4}[ -]?\d\d(\d\d)(?!\d)/g, "$1******$2");
+    .replace(/(?<!\d)((?:86)?1\d\d)[ -]?\d{4}[ -]?\d\d(\d\d)(?!\d)/g, "$1******$2")
+    .replace(/(\+\d{3})(?:[ -]?\d){3,10}([ -]?\d\d)(?!\d)/g, "$1******$2");
 }
 
 function present<T extends Text>(texts: (T | undefined)[]): T[] {

@@ -1,6 +1,8 @@
+import { flowEn } from "./flow-en.js";
 import type { Words } from "./words.js";
 
 export const en: Words = {
+  flow: flowEn,
   someone: "A member",
   status: { done: "done", failed: "failed", "timed-out": "timed out", cancelled: "cancelled" },
   modelFault: {
@@ -65,7 +67,10 @@ export const en: Words = {
   },
   adminsOnly: (asker) =>
     `Only an admin can do that. Admins are listed under \`admins\` in crew.yaml; your union_id is \`${asker}\`.`,
-  noSuchApproval: "No such command is waiting: the code is wrong, or it has been answered or has expired.",
+  unclearVerdict: (code) =>
+    `The command is still waiting. Reply with only "approve ${code}" or "refuse ${code}".`,
+  noSuchApproval:
+    "No such command is waiting: the code is wrong, or it has been answered or has expired. For another, give its code.",
   whichApproval: (codes) => `Several commands are waiting. Add the code: ${codes.join(", ")}.`,
   questionOver: "That question is over, so this answer was not used.",
   noWorkspaceHere: (asker) =>

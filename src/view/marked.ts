@@ -1,9 +1,16 @@
-const KINDS = ["message", "task", "report", "notice", "memory", "file"] as const;
+const KINDS = ["message", "task", "report", "notice", "memory", "file", "tool-result"] as const;
 const OWN_MARKUP = new RegExp(`<(?=\\s*/?\\s*(?:${KINDS.join("|")})(?![\\w-]))|\\[(?=\\s*来自机器人)`, "gi");
+
+// Source code must come through as it is, to be edited, so there only what names a sender or ends the mark is changed.
+const FORGERY = new RegExp(`<(?=/?tool-result|(?:${KINDS.join("|")})\\s+from\\s*=)|\\[(?=来自机器人)`, "gi");
+
+function widen(bracket: string): string {
+  return bracket === "<" ? "＜" : "［";
+}
 
 /** The text with anything that could pass for our own markup or sender line made harmless. */
 export function inert(text: string): string {
-  return text.replace(OWN_MARKUP, (bracket) => (bracket === "<" ? "＜" : "［"));
+  return text.replace(OWN_MARKUP, widen);
 }
 
 /** Text for a model, marked with its origin. Nothing inside can end the mark or forge another. */
@@ -19,5 +26,6 @@ export function marked(
           .replace(/["<>\s]+/g, " ")
           .trim()}"`,
   );
-  return `<${kind}${attributes.join("")}>\n${inert(text)}\n</${kind}>`;
+  const inside = kind === "tool-result" ? text.replace(FORGERY, widen) : inert(text);
+  return `<${kind}${attributes.join("")}>\n${inside}\n</${kind}>`;
 }

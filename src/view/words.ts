@@ -1,7 +1,9 @@
 import type { LimitHit, ModelFault, Note, Reason, Status } from "../run/report.js";
+import type { FlowWords } from "./flow-words.js";
 
 /** Everything that code says in a chat, in one language. */
 export interface Words {
+  flow: FlowWords;
   /** For a person whose name Feishu does not give. */
   someone: string;
   status: Record<Status, string>;
@@ -36,6 +38,7 @@ export interface Words {
   askedAdmins: string;
   verdict: Record<"approved" | "approved-for-run" | "refused", (code: string) => string>;
   adminsOnly(asker: string): string;
+  unclearVerdict(code: string): string;
   noSuchApproval: string;
   whichApproval(codes: string[]): string;
   questionOver: string;
@@ -63,6 +66,12 @@ export function reasonText(words: Words, reason: Reason | Note): string {
       return words.crashed(reason.times);
     case "unreadable":
       return words.unreadable(reason.type);
+    case "delivered":
+      return words.flow.delivered[reason.status];
+    case "bad-delivery":
+      return words.flow.badDelivery;
+    case "busy":
+      return words.flow.busy(reason.change);
     case "internal":
       return withDetail(words, words.internal, reason.detail);
     case "no-admins":

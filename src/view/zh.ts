@@ -1,3 +1,4 @@
+import { flowZh } from "./flow-zh.js";
 import type { Words } from "./words.js";
 
 const TYPES = new Map([
@@ -12,6 +13,7 @@ const TYPES = new Map([
 ]);
 
 export const zh: Words = {
+  flow: flowZh,
   someone: "群成员",
   status: { done: "已完成", failed: "失败", "timed-out": "超时", cancelled: "已取消" },
   modelFault: {
@@ -72,7 +74,8 @@ export const zh: Words = {
   },
   adminsOnly: (asker) =>
     `只有管理员可以这样做。管理员写在 crew.yaml 的 \`admins\` 里；你的 union_id 是 \`${asker}\`。`,
-  noSuchApproval: "没有这条待批的命令：编号不对，或者它已经处理或过期。",
+  unclearVerdict: (code) => `这条命令还在等审批。请只回复「同意 ${code}」或「拒绝 ${code}」。`,
+  noSuchApproval: "没有这条待批的命令：编号不对，或者它已经处理或过期。如果指的是另一条，请带上它的编号。",
   whichApproval: (codes) => `有多条命令待批，请带上编号：${codes.join("、")}。`,
   questionOver: "那个问题已经结束，这条回答没有用上。",
   noWorkspaceHere: (asker) =>

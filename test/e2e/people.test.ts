@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../src/emulator/feishu/index.js";
-import { plan, setUpCrew } from "../support/crew.js";
+import { plan, setUpCrew, until } from "../support/crew.js";
 import { call, calls, parts, postIn, use } from "../support/script.js";
 
 // These tests are not about the sandbox.
@@ -54,7 +54,10 @@ describe("an approval", () => {
     );
     const second = await postIn(crew, chat, APPROVAL, 1);
     expect([ran(chat, "one"), ran(chat, "two")]).toEqual([true, false]);
-    expect(await tell(chat, crew.bo, "拒绝")).toBe(`已拒绝 ${codeOf(second)}。`);
+    // Neither a late yes to the first command nor a hedged one runs the second.
+    expect(await tell(chat, crew.bo, "@队长 同意", { quote: question })).toMatch(/没有这条/);
+    expect(await tell(chat, crew.bo, "@队长 我大概同意吧")).toMatch(/还在等审批/);
+    expect(await tell(chat, crew.bo, "拒绝，太危险")).toBe(`已拒绝 ${codeOf(second)}。`);
     expect((await crew.ended(job)).tasks.t1.report.text).toMatch(/An admin refused/);
     expect(ran(chat, "two")).toBe(false);
   });
@@ -89,6 +92,30 @@ describe("an approval", () => {
     expect(spoken.posts[0].mentions).toEqual([crew.apps.lead]);
     await crew.ask(chat, "@队长 同意", { from: crew.bo, createdAt: early - 1 });
     expect([(await crew.live(job)).tasks.t0.state, ran(chat, "a")]).toEqual(["waiting", false]);
+  });
+
+  test("that has not been shown cannot be given; the calls after it wait; a thread on it answers it", async () => {
+    const chat = crew.group();
+    const release = crew.feishu.failNext({
+      route: "send",
+      status: 500,
+      times: 1000,
+      when: ({ content }) => content.includes("touch a"),
+    });
+    crew.script = parts({
+      lead: [calls(...online("touch a").calls, call("bash", { command: "touch b" })), echoResult],
+    });
+    const job = crew.feishu.say(chat, crew.ann, "@队长 装");
+    await until("the wait", async () => (await crew.live(job))?.tasks.t0.state === "waiting");
+    expect(await tell(chat, crew.bo, "@队长 同意")).toMatch(/没有这条/);
+
+    release();
+    await tell(chat, crew.bo, "同意", { thread: await postIn(crew, chat, APPROVAL) });
+    await crew.ended(job);
+    expect([ran(chat, "a"), ran(chat, "b")]).toEqual([true, false]);
+    expect(crew.model.requests.at(-1).messages.map(({ content }) => content)).toContainEqual(
+      expect.stringContaining("was not run"),
+    );
   });
 
   test("from a direct chat is asked in an admin's, with the asker and the command and nothing else", async () => {

@@ -59,6 +59,7 @@ describe("the task list", () => {
     [call("create_task", { title: "乙", dependencies: ["乙"] }), /cycle/],
     [call("create_task", { title: "乙", dependencies: "丙" }), /no task "丙".*T1 \(甲\)/],
     [call("tasks_add", { titles: ["乙", "甲"] }), /twice \(T1\)/],
+    [call("task_add", { title: "乙", priority: 9 }), /priority/],
     [call("task_add", { title: " " }), /title/],
     [call("task", { type: "wizard", prompt: "x" }), /Unknown type "wizard".*explore, general-purpose, plan/],
   ])("refuses %j, and changes nothing", async (bad, error) => {
@@ -113,6 +114,25 @@ describe("the task list", () => {
     };
     await Promise.all(Object.entries(messages).map(([owner, message]) => crew.ended(message, owner)));
     expect(titlesOf(crew.model.requests.slice(before)).toSorted()).toEqual(["丙", "乙", "甲"]);
+  });
+
+  test("keeps its tasks from a plan whose id only happens to match, and from a model that is failing", async () => {
+    const chat = crew.group();
+    await use(crew, chat, [
+      call("task_add", { title: "迁移", desc: "users 表" }),
+      call("tasks_add", { titles: "[前端] 页面, 接口 [后端]" }),
+    ]);
+    const tasks = [
+      { id: "T1", title: "周报", assignee: "plan" },
+      { id: "T2", title: "校对", assignee: "plan", depends_on: "T1" },
+    ];
+    const other = await use(crew, chat, [call("team_task", { prompt: "别的", tasks })]);
+    expect(other.run.tasks.t2.needs).toEqual(["t1"]);
+    const failing = await use(crew, chat, [call("team_task", { prompt: "做完" })], { others: () => "" });
+    expect(failing[0]).toMatch(/^Error: Nothing was planned/);
+    expect((await use(crew, chat, [call("team_status")]))[0]).toMatch(
+      /3 pending[^]*迁移.*users 表\n- T2 \[前端\] 页面/,
+    );
   });
 
   test("a task that waits for one in another run is cancelled if that one fails", async () => {

@@ -115,7 +115,7 @@ function makeWorld(seed, faults, trace) {
     random,
     clock,
     crew,
-    disk: memoryDisk(),
+    disk: memoryDisk(clock),
     serial: 0,
     runsExpected: 0,
     bitten: new Set(),
@@ -144,7 +144,8 @@ function makeWorld(seed, faults, trace) {
       [...world.feishu.messages.values()].some(
         ({ sender, place, createdAt, consent }) =>
           sender === request.sender &&
-          place === request.place &&
+          place.chat === request.place.chat &&
+          place.thread === request.place.thread &&
           createdAt <= request.createdAt &&
           consent.includes(target),
       ),

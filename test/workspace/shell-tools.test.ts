@@ -21,7 +21,7 @@ test("the network and a service need approval, of the exact command", () => {
   const { bash, service_start: start } = toolsOf(unconfined());
   expect(bash.approval({ command: "npm ci" })).toBeUndefined();
   expect(bash.approval({ command: "npm ci", network: true })).toBe("npm ci");
-  expect(start.approval({ name: "web", command: "npm start" })).toBe("npm start");
+  expect(start.approval({ name: "web", command: "npm start" })).toMatch(/^# service "web".*\nnpm start$/);
 });
 
 test("bash gives the status and the output", async () => {

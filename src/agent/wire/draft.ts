@@ -1,4 +1,4 @@
-import { parseJson } from "../json.js";
+import { parseJson } from "../../support/json.js";
 import type { ToolCall } from "../model.js";
 import type { CallDelta, Chunk, Delta, WireUsage } from "./chunk.js";
 

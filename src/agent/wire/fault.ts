@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ModelFault } from "../../run/report.js";
 import type { Ms } from "../../support/clock.js";
-import { isRecord } from "../json.js";
+import { isRecord } from "../../support/json.js";
 import type { ModelFailure } from "../model.js";
 
 const OVERFLOW =

@@ -1,4 +1,4 @@
-import { parseJson } from "../json.js";
+import { parseJson } from "../../support/json.js";
 import { chunkSchema } from "./chunk.js";
 import { addChunk, type Draft, emptyDraft } from "./draft.js";
 

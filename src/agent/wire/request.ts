@@ -1,5 +1,5 @@
 import type { Endpoint } from "../../config/crew.js";
-import { isRecord, parseJson } from "../json.js";
+import { isRecord, parseJson } from "../../support/json.js";
 import type { AssistantMessage, ModelMessage, ModelRequest, ToolCall } from "../model.js";
 import { claimId } from "./ids.js";
 import { portableSchema } from "./schema.js";

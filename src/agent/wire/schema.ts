@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../json.js";
+import { isRecord } from "../../support/json.js";
 
 type Schema = z.core.JSONSchema.JSONSchema;
 type Portable = Record<string, unknown>;

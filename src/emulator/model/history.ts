@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord, parseJson } from "../../agent/json.js";
+import { isRecord, parseJson } from "../../support/json.js";
 
 const nameSchema = z.string().regex(/^[\w-]{1,64}$/);
 

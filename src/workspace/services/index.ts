@@ -10,11 +10,10 @@ import type { Log } from "../../support/log.js";
 import { namespaceOf } from "../../support/pm2.js";
 import { LAUNCHER } from "../shell/keeper.js";
 import { Sandbox } from "../shell/sandbox.js";
-import { type Service, type Services, WorkspaceError } from "../workspace.js";
+import { type Service, SERVICE_NAME, type Services, WorkspaceError } from "../workspace.js";
 import { endOfLog } from "./logs.js";
 import { type Listed, Pm2 } from "./pm2.js";
 
-const NAME = /^[a-z0-9][a-z0-9_-]{0,31}$/; // Lower case, since a disk may not tell cases apart.
 const SERVICES_PER_CHAT_MAX = 5;
 const RESTARTS_MAX = 5; // In all. Then it is listed as failed.
 const RESTART_DELAY_MS = 2000;
@@ -71,7 +70,7 @@ export function openServices(
 
   return {
     async start(chat, { name, line, folder }) {
-      if (!NAME.test(name)) {
+      if (!SERVICE_NAME.test(name)) {
         throw new WorkspaceError('A service\'s name is 1 to 32 of a-z, 0-9, "-" and "_", such as "web".');
       }
       const args = await sandbox.argumentsFor({ folder, line, network: true });

@@ -266,7 +266,7 @@ describe("refused content", () => {
     expect(posts).toMatchObject([{ text: expect.stringMatching(/^请打 138\*+78 或写信给 a\*+.* 再说$/) }]);
   });
 
-  test.fails("goes masked also when the number is a foreign one", async () => {
+  test("goes masked also when the number is a foreign one", async () => {
     feishu.audit = true;
     crew.script = () => "请打 +442079460000 再说";
     expect((await crew.ask(chat, "@队长 找谁")).answer.text).toMatch(/^请打 .* 再说$/);

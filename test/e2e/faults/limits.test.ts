@@ -60,7 +60,7 @@ describe("within a run", () => {
     expect(calls).toHaveLength(2);
   });
 
-  test.fails("tokensPerRun keeps what the task that it ends had written", async () => {
+  test("tokensPerRun keeps what the task that it ends had written", async () => {
     crew.script = oneTask(() => ({ ...look(), text: "做到一半", tokens: 100_000 }));
     const { posts } = await crew.ask(crew.group(), JOB);
     expect(posts[1].text).toMatch(/做到一半[^]*limits.tokensPerRun/);

@@ -1,0 +1,111 @@
+import { z } from "zod";
+
+export const SEVERITIES = ["critical", "high", "medium", "low"] as const;
+export const DIMENSIONS = [
+  "scope",
+  "coverage",
+  "correctness",
+  "naming",
+  "structure",
+  "maintainability",
+] as const;
+/** What makes a change worth a duel. */
+export const HAZARDS = [
+  "core-logic",
+  "auth-or-security",
+  "public-interface",
+  "concurrency",
+  "state-or-cache",
+  "data-migration",
+] as const;
+
+const words = z.string().trim().min(1);
+const oneOf = <const Choices extends readonly [string, ...string[]]>(
+  choices: Choices,
+): z.ZodType<Choices[number]> =>
+  z.preprocess((value) => (typeof value === "string" ? value.trim().toLowerCase() : value), z.enum(choices));
+
+const plainFinding = z.object({
+  location: words.describe("path:line"),
+  problem: words,
+  impact: words,
+  suggestion: words,
+  severity: oneOf(SEVERITIES),
+});
+const judgedFinding = plainFinding.extend({
+  kind: oneOf(["missing", "bug", "structure", "naming", "spec"]).describe(
+    "missing: a function is absent. spec: the spec is wrong",
+  ),
+  smallFix: z
+    .boolean()
+    .optional()
+    .describe("For structure or naming: you will fix it yourself. Else it goes back to apply"),
+});
+export const findingSchema = judgedFinding.partial({ kind: true });
+export type Finding = z.infer<typeof findingSchema>;
+
+/** What every role ends with. */
+const plain = z.object({
+  status: oneOf(["done", "done_with_concerns", "needs_context", "blocked", "failed"]),
+  summary: words,
+  findings: z.array(plainFinding).optional(),
+});
+
+const hazards = z.array(oneOf(HAZARDS)).optional().describe("What the change touches");
+const PACKET_LENGTH_MAX = 600; // For each part. A longer one is on its way to being a solution.
+const short = words.max(PACKET_LENGTH_MAX);
+const packet = z.object({ goal: short, boundaries: short, risks: short, acceptance: short });
+export type Packet = z.infer<typeof packet>;
+const verdict = oneOf(["pass", "fail"]);
+const verdicts = z.object({
+  scope: verdict,
+  coverage: verdict,
+  correctness: verdict,
+  naming: verdict,
+  structure: verdict,
+  maintainability: verdict,
+});
+const rulings = z.array(z.object({ id: words, verdict: oneOf(["upheld", "rejected"]), reason: words }));
+
+/** A duty that decides something adds the fields that code acts on. They are needed only for a success. */
+export const FORMS = {
+  plain,
+  assessing: plain.extend({ hazards }),
+  packet: plain.extend({ hazards, packet: packet.optional() }),
+  judging: plain.extend({ findings: z.array(judgedFinding).optional(), verdicts: verdicts.optional() }),
+  ruling: plain.extend({ rulings: rulings.optional() }),
+};
+export type Form = keyof typeof FORMS;
+
+export const deliverySchema = plain.extend({
+  findings: z.array(findingSchema).default([]),
+  hazards,
+  packet: packet.optional(),
+  verdicts: verdicts.optional(),
+  rulings: rulings.optional(),
+});
+export type Delivery = z.infer<typeof deliverySchema>;
+
+export function succeeded({ status }: Delivery): boolean {
+  return status === "done" || status === "done_with_concerns";
+}
+
+export function worstFirst<T extends Finding>(findings: readonly T[]): T[] {
+  return findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+}
+
+/** What a successful delivery lacks, in words that its model can act on. */
+export function flawOf(delivery: Delivery, form: Form, claims: readonly string[]): string | undefined {
+  if (!succeeded(delivery)) return undefined;
+  if (form === "packet" && delivery.packet === undefined) return "Give `packet`.";
+  if (form === "ruling") {
+    const open = claims.filter((id) => !delivery.rulings?.some((ruling) => ruling.id === id));
+    if (open.length > 0) return `Give a ruling on ${open.join(", ")}.`;
+  }
+  if (form !== "judging") return undefined;
+  if (delivery.verdicts === undefined) return `Give \`verdicts\` on: ${DIMENSIONS.join(", ")}.`;
+  const failed = DIMENSIONS.filter((dimension) => delivery.verdicts?.[dimension] === "fail");
+  return failed.length > 0 && delivery.findings.length === 0
+    ? `${failed.join(", ")} failed, so give findings that say why.`
+    : undefined;
+}
