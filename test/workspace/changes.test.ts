@@ -200,7 +200,7 @@ test("a setup that hangs holds up nothing, and its half-made worktree is never c
   expect(readdirSync(await tree("slow"))).toEqual([".git", "a"]);
 });
 
-test("test runs in the sandbox, which shows one worktree and has git working in it", async (context) => {
+test("the project's test runs in the sandbox, which shows one worktree and has git working in it", async (context) => {
   const line = "git status --short && git log --format=%s && ls .. ../..; exit 4";
   const { repo, tree, open, commands, shell } = await started({ a: "" }, { test: line }, { sandbox: true });
   const { path: folder } = await open();
@@ -280,6 +280,36 @@ test("a change is pushed as one commit, to a branch that is its own", async () =
   await push({ base: newer, head: await repo.writeFile(newer, "a", "3", "Three") });
   expect(git(origin, "diff", "--name-only", "main...crew/登录")).toBe("a");
 });
+
+test.each(["sha1", "sha256"])(
+  "a shallow %s repository keeps its links, modes, line ends and submodule",
+  async (format) => {
+    const source = tempDir({ ".gitattributes": "*.bat eol=crlf\n", "a.bat": "0\n", run: "" });
+    git(source, "init", `--object-format=${format}`);
+    chmodSync(join(source, "run"), 0o755);
+    symlinkSync("nowhere", join(source, "link"));
+    const first = commitIn(source, {});
+    mkdirSync(join(source, "lib"));
+    git(source, "update-index", "--add", "--cacheinfo", `160000,${first},lib`);
+    commitIn(source, {});
+    const shallow = tempDir();
+    git(shallow, "clone", "--depth=1", `file://${source}`, ".");
+    const { repo } = crewWith({ repo: shallow });
+    const base = await repo.fetchBase();
+    const ours = await repo.writeFile(await repo.writeFile(base, "run", "go", "Run"), "a.bat", "1\n", "Ours");
+    const { commit, conflicts } = await repo.merge(
+      ours,
+      await repo.writeFile(base, "a.bat", "2\n", "Theirs"),
+      "Merge",
+    );
+    expect(conflicts).toEqual(["a.bat"]);
+    expect(await repo.changed(base, commit)).toEqual(["a.bat", "run"]);
+    expect((await repo.diff(base, commit)).patch).not.toMatch(/new mode|\r/);
+    expect(await repo.readFile(commit, "link")).toBeUndefined();
+    await repo.openTree("t", { commit, base, setup: true });
+    expect((await repo.collect("t", { commit, message: "Work" })).files).toEqual([]);
+  },
+);
 
 test("what a killed bot leaves blocks nothing", async () => {
   const { repo, crew, checkout, tree, collect } = await started({ a: "1" });
