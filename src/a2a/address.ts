@@ -51,7 +51,7 @@ function addressedBots(words: readonly Word[]): BotId[] {
     if (word.kind === "bot" && inRow) leading.push(word);
     if (word.kind === "text" || word.kind === "inset") {
       const lastLine = word.text.slice(word.text.lastIndexOf("\n") + 1);
-      inRow = (inRow || word.text.includes("\n")) && /^[\s,，、]*$/.test(lastLine);
+      inRow = (inRow || word.text.includes("\n")) && /^(?:[\s,，、•*-]|\d{1,2}[.)、])*$/.test(lastLine);
     }
   }
   const addressed = leading.length > 0 ? leading : bots.slice(0, 1);

@@ -17,7 +17,9 @@ export interface CutReply {
   named: string[];
 }
 
-const ONLY_NOTICE_MARK = new RegExp(`^[\\s*_:：]*${NOTICE_MARK.source}[\\s*_:：]*$`, "u");
+const DRESSING = "[\\s*_#:：【】[\\]()（）-]*";
+const ONLY_NOTICE_MARK = new RegExp(`^${DRESSING}${NOTICE_MARK.source}${DRESSING}$`, "u");
+const BRACKETED_MARK = new RegExp(`[【[(（]${NOTICE_MARK.source}[】\\])）]|${NOTICE_MARK.source}`, "u");
 
 /** Cuts an owner's reply at each line that holds a tag of a bot which it may call on. */
 export function cutReply(reply: string, roster: Roster, mayCall: (bot: BotId) => boolean): CutReply {
@@ -37,11 +39,12 @@ export function cutReply(reply: string, roster: Roster, mayCall: (bot: BotId) =>
       continue;
     }
     // A mark on a line of its own belongs to the tag below it.
-    const mark =
-      ONLY_NOTICE_MARK.test(current.at(-1) ?? "") && current.length > (current === opening ? 0 : 1);
+    const markAt = current.findLastIndex((earlier) => earlier.trim() !== "");
+    const marked = markAt >= (current === opening ? 0 : 1) && ONLY_NOTICE_MARK.test(current[markAt] ?? "");
+    if (marked) current.length = markAt;
     pieces.push({
       assignees: [...new Set(chosen.flatMap((tag) => tag.bot ?? []))],
-      lines: [...(mark ? current.splice(-1) : []), text],
+      lines: marked ? ["🔕仅通知", text] : [text],
     });
   }
   return {
@@ -53,7 +56,7 @@ export function cutReply(reply: string, roster: Roster, mayCall: (bot: BotId) =>
 
 function pieceOf(assignees: BotId[], text: string): Piece {
   const notice = linesOf(text).some((line) => NOTICE_MARK.test(proseOf(line)));
-  return { assignees, notice, text: (notice ? text.replace(NOTICE_MARK, "") : text).trim() };
+  return { assignees, notice, text: (notice ? text.replace(BRACKETED_MARK, "") : text).trim() };
 }
 
 /**

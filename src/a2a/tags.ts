@@ -1,5 +1,5 @@
 import { type Line, proseOf } from "./code.js";
-import { phrase } from "./consent.js";
+import { NOT_A_BOT, phrase } from "./consent.js";
 import { type Member, memberNamed, namesOf } from "./members.js";
 import type { BotId } from "./message.js";
 
@@ -24,16 +24,18 @@ export interface Tag {
 
 export const NOTICE_MARK = /🔕\uFE0F?\s*仅\s*通\s*知/u;
 
-// Models also write it with `id=`, with other quotes, self-closed, or without an end.
+// Models also write it with `id=`, with other quotes, self-closed, or without an end. "<at least one>" is none.
 const TAG = /<at(\s[^<>]{0,200})?>(?:([^<>]{0,100})<\/at\s*>)?/gi;
 const TAG_ID = /id\s*=\s*\\?["'“”‘’]?([^\s"'“”‘’\\/]+)/i;
 // A list marker, emphasis or the notice mark before a tag does not take it off the start of its line.
-const LINE_START = new RegExp(`^(?:[\\s*_#+•:：-]|\\d+[.)、]|${NOTICE_MARK.source})*`, "u");
+const LINE_START = new RegExp(`^(?:[\\s*_#+•:：【】[\\]()（）-]|\\d+[.)、]|${NOTICE_MARK.source})*`, "u");
 const BETWEEN_TAGS = /^[\s*_,，、]*/;
 
 export function tagsOf(line: Line, roster: Roster): Tag[] {
   const prose = proseOf(line);
-  const written = [...prose.matchAll(TAG)].map((match) => writtenTag(match, roster));
+  const written = [...prose.matchAll(TAG)]
+    .filter((match) => TAG_ID.test(match[1] ?? "") || match[2] !== undefined)
+    .map((match) => writtenTag(match, roster));
   const row: Tag[] = [];
   let at = LINE_START.exec(prose)?.[0].length ?? 0;
   for (;;) {
@@ -62,9 +64,12 @@ function writtenTag(match: RegExpExecArray, { members, openIds }: Roster): Tag {
 }
 
 function plainTag(prose: string, start: number, { members }: Roster): Tag | undefined {
-  if (!/[@＠]/.test(prose.charAt(start))) return undefined;
+  // Four spaces before it, and nothing else, make it code.
+  if (!/[@＠]/.test(prose.charAt(start)) || /^(?: {4}|\t)\s*[@＠]/.test(prose)) return undefined;
   const names = members.flatMap(namesOf).toSorted((a, b) => b.length - a.length);
-  const name = new RegExp(`^(?:${names.map(phrase).join("|")})`, "i").exec(prose.slice(start + 1))?.[0];
+  const name = new RegExp(`^(?:${names.map(phrase).join("|")})${NOT_A_BOT}`, "i").exec(
+    prose.slice(start + 1),
+  )?.[0];
   const member = name === undefined ? undefined : memberNamed(members, name);
   if (name === undefined || member === undefined) return undefined;
   return { start, end: start + 1 + name.length, bot: member.id, name: member.name, leading: false };

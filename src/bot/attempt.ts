@@ -6,6 +6,8 @@ import { messageOf, oneLine } from "../support/text.js";
 import { type Commit, insist } from "./ledger.js";
 import type { Parts } from "./parts.js";
 
+const STALE = new Error("the attempt is over");
+
 /** Runs a task that this process has claimed, until it reports, waits or is aborted. */
 export async function runAttempt(
   run: Run,
@@ -22,8 +24,14 @@ export async function runAttempt(
 
   const save = async (step: Step): Promise<void> => {
     const event = { type: "stepped", ...attempt, index, step } as const;
-    if (await insist(() => commit(chat, event), signal, parts, log)) index++;
-    else throw abort(controller);
+    const after = await insist(() => commit(chat, event), signal, parts, log);
+    if (after === undefined) {
+      controller.abort(STALE);
+      throw STALE;
+    }
+    index++;
+    // The step itself may have ended the task, as when it spends the budget. Then no further call is made.
+    if (after.runs[run.id]?.tasks[task.id]?.state !== "running") controller.abort(STALE);
   };
   const job: Job = {
     run,
@@ -52,9 +60,4 @@ export async function runAttempt(
     log.info("turn aborted");
     if (parts.stopping.aborted) await commit(chat, { type: "released", ...attempt });
   }
-}
-
-function abort(controller: AbortController): unknown {
-  controller.abort(new Error("the attempt is stale"));
-  return controller.signal.reason;
 }

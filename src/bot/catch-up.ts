@@ -1,5 +1,6 @@
+import { type Member, memberNamed } from "../a2a/members.js";
 import type { Message } from "../a2a/message.js";
-import type { Failure, Outcome } from "../feishu/port.js";
+import type { Account, Failure, Outcome } from "../feishu/port.js";
 import type { Place } from "../run/state.js";
 import { backoffMs, type Ms, sleep } from "../support/clock.js";
 import type { Parts } from "./parts.js";
@@ -50,6 +51,7 @@ export async function catchUp(
   // Threads have a limit of their own, and half of it is kept for those that the chats' lists show to be new.
   queue.push(...threads.slice(0, Math.ceil(catchUpChats / 2)));
 
+  const members = await parts.peers.members();
   // Groups and direct chats need different scopes; one refusal speaks for its whole kind.
   const denied = new Set<boolean>();
   for (const place of queue) {
@@ -65,9 +67,16 @@ export async function catchUp(
       );
       continue;
     }
+    // History does not say who of those mentioned is a bot, and a request to another's bot is not for us.
+    const strangers = history.value.some((message) => mentionsOutsider(message, members));
+    const bots = strangers ? await patiently(() => feishu.botsIn(place.chat)) : undefined;
+    if (bots?.ok === false && passing(bots)) {
+      whole = false;
+      continue;
+    }
     for (const message of history.value) {
       try {
-        if (message.sender.kind === "person") await hear(message);
+        if (message.sender.kind === "person") await hear(bots?.ok ? withKinds(message, bots.value) : message);
       } catch (error) {
         whole = false;
         log.error(
@@ -82,6 +91,21 @@ export async function catchUp(
     }
   }
   return whole;
+}
+
+function mentionsOutsider({ parts = [], sender, direct }: Message, members: readonly Member[]): boolean {
+  return (
+    !direct &&
+    sender.kind === "person" &&
+    parts.some((part) => part.kind === "mention" && !memberNamed(members, part.name))
+  );
+}
+
+function withKinds(message: Message, bots: readonly Account[]): Message {
+  const parts = message.parts?.map((part) =>
+    part.kind === "mention" ? { ...part, bot: bots.some(({ openId }) => openId === part.openId) } : part,
+  );
+  return { ...message, parts };
 }
 
 /** Where people have lately talked to the crew, the latest first. */

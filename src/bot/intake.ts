@@ -1,8 +1,8 @@
 import { createHash } from "node:crypto";
 import { judge } from "../a2a/address.js";
-import { commandIn, type Said } from "../a2a/commands.js";
-import type { Consent } from "../a2a/consent.js";
-import { textOf, wordsOf } from "../a2a/members.js";
+import { commandIn } from "../a2a/commands.js";
+import { type Consent, holdsKeyword, withdraws } from "../a2a/consent.js";
+import { textOf, type Word, wordsOf } from "../a2a/members.js";
 import type { BotId, Message } from "../a2a/message.js";
 import { stageWordsIn } from "../a2a/stages.js";
 import type { Crew } from "../config/crew.js";
@@ -80,7 +80,7 @@ export class Intake {
     const asking = Object.values(state.runs).some((run) => openQuestions(run).length > 0);
     const sender =
       message.sender.unionId ?? (asking || message.direct ? await this.#lookUpSender(message) : undefined);
-    const meaning = await this.#meaning(message, commandIn(words), sender ?? "", state);
+    const meaning = await this.#meaning(message, words, sender ?? "", state);
     const verdict = judge({
       words,
       direct: message.direct,
@@ -118,6 +118,7 @@ export class Intake {
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
       input: await keepText(store, id, text),
       consent: consentOf(verdict.consent, command, crew),
+      withdraws: withdraws(words, members, crew.keywords),
       stageWords: crew.projects[place.chat] && stageWordsIn(words),
       alwaysDelegates: bot.delegation === "always",
       command,
@@ -143,12 +144,13 @@ export class Intake {
   /** The command that the message is, or the question that it answers. */
   async #meaning(
     message: Message,
-    said: Said | undefined,
+    words: readonly Word[],
     person: string,
     state: Chat,
   ): Promise<ReturnType<typeof commandOf>> {
     const { store, crew, bot } = this.parts;
     if (message.parts === undefined) return undefined;
+    const said = commandIn(words);
     const runs = Object.values(state.runs);
     // Approvals for this bot's other direct chats are asked here.
     if (said?.name === "verdict" && message.direct && crew.admins.includes(person)) {
@@ -163,7 +165,14 @@ export class Intake {
         ),
       );
     }
-    return commandOf({ message, said, person, self: bot.id, runs });
+    return commandOf({
+      message,
+      said,
+      person,
+      newJob: holdsKeyword(words, crew.keywords),
+      self: bot.id,
+      runs,
+    });
   }
 
   /** The run that posted the message which this one quotes, or that its thread began with. */

@@ -36,7 +36,9 @@ const PASSING = [...STALE_TOKEN, 230049, 1500, 2200, 5000, 55001];
 const RATE_LIMITED = [230020, 99991400];
 const NO_SCOPE = [99991672, 230027];
 const PARENT_GONE = [230011, 230110, 230050, 230019, 230111, 230071, 230072];
-const CHAT_CLOSED = [230002, 232009, 230018, 230035, 230013, 230034, 230053, 231203];
+const CHAT_CLOSED = [230002, 232009, 230013, 230034, 230053, 231203];
+const MUTED = [230018, 230035];
+const BAD_CONTENT = [230001, 230022, 230025, 230055, 230099, 99992402];
 const AUDIT = 230028;
 
 const DOMAIN_FIX =
@@ -85,15 +87,16 @@ export function failureOf(route: Route, refusal: Refusal): Failure {
     return { ok: false, next: "grant-scope", scopes, detail: `${fix}. ${couldNot(route, label)}` };
   }
   if (route === "reply" && PARENT_GONE.includes(code)) return { ok: false, next: "drop-reply", detail };
+  if (MUTED.includes(code)) return { ok: false, next: "give-up", muted: true, detail };
   if (CHAT_CLOSED.includes(code)) return { ok: false, next: "give-up", detail };
-  if (sending && (code === AUDIT || status === 413)) {
+  if (sending && (code === AUDIT || BAD_CONTENT.includes(code) || status === 413)) {
     return { ok: false, next: "change-content", audit: code === AUDIT, detail };
   }
   // An answer without a code comes from a gateway or a proxy, and says nothing about the request.
   const passing = PASSING.includes(code) || status >= 500 || refusal.code === undefined;
   if (passing || ROUTES[route].scopes.length === 0) return { ok: false, next: "retry", detail };
   return sending
-    ? { ok: false, next: "change-content", audit: false, detail }
+    ? { ok: false, next: "retry", unlisted: true, detail }
     : { ok: false, next: "give-up", detail };
 }
 

@@ -4,17 +4,17 @@ import type { Ms } from "../support/clock.js";
 
 /** A failed call, sorted by what the caller should do next. `detail` is safe to show and to log. */
 export type Failure = { ok: false; detail: string } &
-  /** A passing fault. A message may or may not have been posted. */
+  /** A passing fault. A message may or may not have been posted. `unlisted`: a code that may also mean its content. */
   (
-    | { next: "retry" }
+    | { next: "retry"; unlisted?: true }
     /** A rate limit. Nothing was posted. */
     | { next: "wait"; afterMs: number }
     /** The parent or its thread is gone: send to the chat instead. */
     | { next: "drop-reply" }
     /** Feishu will not take this content. `audit` is its check for phone numbers and addresses. */
     | { next: "change-content"; audit: boolean }
-    /** The bot cannot speak or read in this chat. */
-    | { next: "give-up" }
+    /** The bot cannot speak or read in this chat. `muted`: only until someone lets it speak again. */
+    | { next: "give-up"; muted?: true }
     /** The app lacks a scope; any one of `scopes` would do. */
     | { next: "grant-scope"; scopes: string[] }
     /** Wrong credentials or domain, or the app is disabled or has no bot. `detail` gives the fix. */

@@ -88,14 +88,14 @@ export interface Done {
  */
 export function* delegate(
   desk: Desk,
-  wanted: Omit<Brief, "subject">[],
+  wanted: (Omit<Brief, "subject"> & { seat?: number })[],
   options: { from?: string; subject?: string } = {},
 ): Flow<Done[]> {
   const { name, base, head } = desk.change;
   const { from = head, subject = name } = options;
   yield* checkpoint(desk, wanted[0]?.duty ?? "");
   const orders = [];
-  for (const [seat, fields] of wanted.entries()) {
+  for (const { seat = 0, ...fields } of wanted) {
     const tree = ++desk.trees;
     const brief: Brief = { ...fields, subject };
     // A hunter is not told which files have changed.

@@ -19,7 +19,7 @@ export function* duel(desk: Desk, debugBots: number): Flow<(Delivery & { files: 
   const seats = Array.from({ length: reviewers }, (_, seat) => seat);
   const hunts = yield* delegate(
     desk,
-    seats.map(() => ({ duty: "hunt" })),
+    seats.map((seat) => ({ duty: "hunt", seat })),
   );
   const found: Found[] = hunts.flatMap((done, hunter) =>
     accepted(done).findings.map((finding, at) => ({ id: `${hunter + 1}.${at + 1}`, hunter, finding })),

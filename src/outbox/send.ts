@@ -18,6 +18,8 @@ import type { Peers } from "./peers.js";
 const UUID_WINDOW_MS = 58 * 60_000;
 /** How often a report waits for the event that names its owner, where bots cannot be listed. */
 const ID_WAITS_MAX = 3;
+/** After so many refusals with a code that we do not know, the content is taken to be the cause. */
+const UNLISTED_TRIES_MAX = 4;
 
 export interface Sender {
   feishu: Feishu;
@@ -131,7 +133,7 @@ async function mentionOf(
 }
 
 function afterFailure(
-  { key: post, failures, refusal }: Post,
+  { key: post, failures, refusal, content }: Post,
   failure: Failure,
   now: Ms,
   log: Log,
@@ -148,6 +150,9 @@ function afterFailure(
       log.debug({ detail }, "rate limited");
       return { type: "deferred", post, until: now + failure.afterMs, rateLimited: true };
     case "retry":
+      if (failure.unlisted && failures >= UNLISTED_TRIES_MAX && refusal?.form !== "line") {
+        return { type: "refused", post, refusal: { form: refusal ? "line" : "plain", detail } };
+      }
       log.warn({ detail }, "could not post; will try again");
       return later(250, 30_000);
     case "grant-scope":
@@ -164,6 +169,8 @@ function afterFailure(
     case "drop-reply":
     case "give-up":
       log.error({ detail }, "cannot post in this chat");
+      if (failure.next === "give-up" && failure.muted && content.kind === "answer")
+        return later(5000, 3_600_000);
       return { type: "abandoned", post, detail };
   }
 }

@@ -9,6 +9,8 @@ export interface Utterance {
   /** The sender's union_id. */
   person: string;
   self: BotId;
+  /** It holds a keyword for collaboration, so it is a request unless it quotes a question. */
+  newJob: boolean;
   /** The chat's live runs, and for an admin in a direct chat also those that may have asked there. */
   runs: readonly Run[];
 }
@@ -39,6 +41,8 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
         message.root === taskOf(run, ROOT).messageId),
   );
   const meant = quoted.length > 0 ? quoted : near;
+  // Someone who quotes another message, such as an approval that is over, does not mean the next question.
+  const quotesOther = message.parent !== undefined && message.thread === undefined && quoted.length === 0;
   const forAdmins = (all: Open[]): Open[] => all.filter(({ question }) => question.who === "admin");
   const verdictOn = (
     verdict: Extract<Said, { name: "verdict" }>,
@@ -54,7 +58,7 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
     );
 
   // A bare "同意" from someone who has been asked a question answers that, and approves nothing.
-  const [asked] = meant
+  const [asked] = (quotesOther || (utterance.newJob && quoted.length === 0) ? [] : meant)
     .filter(
       ({ run, question }) =>
         question.who === "requester" && run.requester.unionId === person && run.place.chat === message.chat,
@@ -64,8 +68,6 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
   if (asked) return { command: { name: "reply", question: refOf(asked) }, askedBy: asked.run.owner };
   if (said === undefined || forAdmins(said.verdict === "unclear" ? meant : open).length === 0)
     return undefined;
-  // Someone who quotes an approval that is over does not mean the next one.
-  const quotesOther = message.parent !== undefined && message.thread === undefined && quoted.length === 0;
   return verdictOn(said, quotesOther ? [] : forAdmins(meant));
 }
 

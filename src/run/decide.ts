@@ -109,6 +109,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
 
 function consentOf(chat: Chat, request: Request, now: Ms, limits: Limits): Run["consent"] {
   const key = `${request.place.thread ?? "chat"}/${request.requester.unionId}`;
+  if (request.withdraws) delete chat.consents[key];
   const earlier = chat.consents[key];
   const consent = withFollowUp(request.consent, request.sentAt, earlier);
   if (coversAnyone(consent) && request.sentAt >= (earlier?.at ?? 0)) {

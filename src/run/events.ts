@@ -31,6 +31,8 @@ export interface Request {
   input: Text;
   /** What the message's own words allow. Follow-ups inherit it. */
   consent: Consent;
+  /** It says no to what the person had consented to. */
+  withdraws?: boolean;
   /** The owner's file says `delegation: always`. */
   alwaysDelegates: boolean;
   command?: Command;

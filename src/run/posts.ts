@@ -29,6 +29,7 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
         return true;
       }
       post.refusal = event.refusal;
+      post.failures = 0;
       delete post.triedAt; // The next wording is a new message, with a new uuid.
       record(
         draft,

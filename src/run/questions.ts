@@ -14,7 +14,9 @@ export function isAsking(task: Task): boolean {
 }
 
 export function openQuestions(run: Run): { task: Task; question: Question }[] {
-  return Object.values(run.tasks).flatMap((task) => unanswered(task).map((question) => ({ task, question })));
+  return Object.values(run.tasks)
+    .filter(isAsking)
+    .flatMap((task) => unanswered(task).map((question) => ({ task, question })));
 }
 
 /** The owner puts every question, since it is the bot that the person is talking to. */

@@ -26,6 +26,12 @@ const fields = z.strictObject({
 });
 type Wanted = z.infer<typeof fields>;
 
+const taskAddParameters = withAliases(
+  { desc: "description" },
+  fields.pick({ title: true, description: true }),
+);
+const tasksAddParameters = z.object({ titles: list.pipe(z.array(z.string().max(TITLE_LENGTH_MAX)).min(1)) });
+
 export function backlogTools(context: ToolContext): CrewTool[] {
   const common = { onDemand: true, sideEffects: true };
   return [
@@ -33,14 +39,14 @@ export function backlogTools(context: ToolContext): CrewTool[] {
       ...common,
       name: "task_add",
       description: "Adds a task to the chat's task list, which team_task runs.",
-      parameters: withAliases({ desc: "description" }, fields.pick({ title: true, description: true })),
+      parameters: taskAddParameters,
       run: (wanted) => add([wanted], context),
     }),
     defineTool({
       ...common,
       name: "tasks_add",
       description: "Adds several.",
-      parameters: z.object({ titles: list.pipe(z.array(z.string().max(TITLE_LENGTH_MAX)).min(1)) }),
+      parameters: tasksAddParameters,
       run: ({ titles }) =>
         add(
           titles.map((title) => ({ title })),

@@ -7,6 +7,25 @@ import type { CrewTool, ToolContext } from "./context.js";
 
 const filled = z.string().min(1);
 
+const readParameters = z.object({
+  path: filled,
+  offset: z.number().optional(),
+  limit: z.number().optional(),
+});
+const writeParameters = z.object({ path: filled, content: z.string() });
+const editParameters = z.object({
+  path: filled,
+  old_string: z.string(),
+  new_string: z.string(),
+  replace_all: z.boolean().optional(),
+});
+const globParameters = z.object({ pattern: filled, path: z.string().optional() });
+const grepParameters = z.object({
+  pattern: filled,
+  path: z.string().optional(),
+  glob: z.string().optional(),
+});
+
 export function fileTools(context: ToolContext): CrewTool[] {
   const { crew, workspace, run, clock } = context;
   const open = async (signal: AbortSignal): Promise<Editor> => ({
@@ -33,14 +52,14 @@ export function fileTools(context: ToolContext): CrewTool[] {
     tool({
       name: "read",
       description: "Reads a text file, from line `offset`.",
-      parameters: z.object({ path: filled, offset: z.number().optional(), limit: z.number().optional() }),
+      parameters: readParameters,
       run: async ({ path, offset, limit }, signal) =>
         readFile(await open(signal), path, counting(offset), counting(limit)),
     }),
     tool({
       name: "write",
       description: "Writes a whole file. Read an existing one first.",
-      parameters: z.object({ path: filled, content: z.string() }),
+      parameters: writeParameters,
       sideEffects: true,
       async run({ path, content }, signal) {
         await writeFile(await open(signal), path, content);
@@ -50,12 +69,7 @@ export function fileTools(context: ToolContext): CrewTool[] {
     tool({
       name: "edit",
       description: "Replaces exact text in a file that you have read.",
-      parameters: z.object({
-        path: filled,
-        old_string: z.string(),
-        new_string: z.string(),
-        replace_all: z.boolean().optional(),
-      }),
+      parameters: editParameters,
       sideEffects: true,
       async run({ path, old_string: before, new_string: after, replace_all: all = false }, signal) {
         const count = await editFile(await open(signal), path, { before, after, all });
@@ -65,13 +79,13 @@ export function fileTools(context: ToolContext): CrewTool[] {
     tool({
       name: "glob",
       description: "Lists files by a pattern such as **/*.js.",
-      parameters: z.object({ pattern: filled, path: z.string().optional() }),
+      parameters: globParameters,
       run: search("glob"),
     }),
     tool({
       name: "grep",
       description: "Finds lines by a regular expression.",
-      parameters: z.object({ pattern: filled, path: z.string().optional(), glob: z.string().optional() }),
+      parameters: grepParameters,
       run: search("grep"),
     }),
   ];

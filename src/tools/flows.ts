@@ -10,6 +10,12 @@ import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 
 export const DELIVER = "deliver";
 
+const startStageParameters = z.object({
+  stage: z.enum(STAGES),
+  subject: z.string().trim().min(1).describe("For propose the wish, else the change's name"),
+  duel: z.boolean().optional().describe("For apply, only if asked for"),
+});
+
 /** How a flow's task ends. */
 export function deliverTool(duty: Duty): CrewTool {
   const { form, writes } = termsOf(duty);
@@ -56,11 +62,7 @@ export function stageTool({ run }: ToolContext): CrewTool {
     name: "start_stage",
     description:
       "Starts a stage on an OpenSpec change, if the person has asked for it. The stage then answers for you.",
-    parameters: z.object({
-      stage: z.enum(STAGES),
-      subject: z.string().trim().min(1).describe("For propose the wish, else the change's name"),
-      duel: z.boolean().optional().describe("For apply, only if asked for"),
-    }),
+    parameters: startStageParameters,
     onDemand: spoken.length === 0,
     async run({ stage, subject, duel = false }) {
       if (!spoken.includes(stage) || (duel && !spoken.includes("duel"))) {

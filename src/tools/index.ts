@@ -29,6 +29,8 @@ export interface Toolbox {
   offer: (calls: ToolCall[]) => CrewTool[];
 }
 
+const loaderParameters = z.object({ names: list });
+
 /** The tools of a turn: those of its doer that its kind of task may use. */
 export function toolboxOf(context: ToolContext): Toolbox {
   const { crew, run, task, doer } = context;
@@ -76,7 +78,7 @@ function loader(rare: readonly CrewTool[]): CrewTool {
   return defineTool({
     name: LOADER,
     description: `Makes more tools available: ${known.join(", ")}.`,
-    parameters: z.object({ names: list }),
+    parameters: loaderParameters,
     async run({ names }) {
       const unknown = names.filter((name) => !known.includes(name));
       if (names.length > 0 && unknown.length === 0) return `You can now call ${names.join(", ")}.`;

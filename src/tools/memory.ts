@@ -10,6 +10,7 @@ import { maskOf } from "../support/secrets.js";
 import { clip, estimateTokens, oneLine } from "../support/text.js";
 import { inert, marked } from "../view/marked.js";
 import type { CrewTool, ToolContext } from "./context.js";
+import { noParameters } from "./parameters.js";
 
 const CONTENT_LENGTH_MAX = 2000;
 const KEY_LENGTH_MAX = 64;
@@ -123,7 +124,7 @@ function statsTool(memory: ChatMemory, { clock }: ToolContext): CrewTool {
   return {
     name: "memory_stats",
     description: "Counts this chat's memories.",
-    parameters: z.object({}),
+    parameters: noParameters,
     onDemand: true,
     async run() {
       const all = await memory.list(clock.now());

@@ -32,3 +32,5 @@ export function withAliases<T>(aliases: Record<string, string>, schema: z.ZodTyp
     schema,
   );
 }
+
+export const noParameters = z.object({});

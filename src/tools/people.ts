@@ -8,11 +8,13 @@ import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 
 const COMMAND_LENGTH_MAX = 4000; // An admin has to read it.
 
+const askUserParameters = z.object({ question: z.string().trim().min(1) });
+
 export function askTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "ask_user",
     description: "Asks the requester, and waits for the answer.",
-    parameters: z.object({ question: z.string().trim().min(1) }),
+    parameters: askUserParameters,
     async run({ question }) {
       const { text } = flatten(question, { members: await context.members(), openIds: new Map() });
       return { wait: await questionFor("requester", text, context) };

@@ -15,6 +15,8 @@ const STEPS_MAX = 3; // One proposal, and two more if it has flaws.
 /** The model works, but proposed nothing that could be used. */
 export class NoProposal extends ToolError {}
 
+const proposalParameters = planParameters.required({ tasks: true }).partial({ prompt: true });
+
 /**
  * Has the caller's model propose tasks, in a fresh context. `accept` gets each proposal, and
  * throws a ToolError to have it mended. Nothing is saved, since nothing has been started.
@@ -42,7 +44,7 @@ export async function propose<Plan>(
       {
         name: "team_task",
         description: "Proposes the tasks.",
-        parameters: planParameters.required({ tasks: true }).partial({ prompt: true }),
+        parameters: proposalParameters,
         async run({ tasks }: { tasks: Proposal }) {
           if (tasks.length === 0) throw new ToolError("Give at least one task.");
           return { wait: accept(tasks) };

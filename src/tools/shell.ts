@@ -3,7 +3,7 @@ import { oneLine } from "../support/text.js";
 import { detaches, lacksNetwork, looksLikeServer } from "../workspace/shell/signs.js";
 import { type Finished, type Service, SERVICE_NAME } from "../workspace/workspace.js";
 import type { CrewTool, ToolContext } from "./context.js";
-import { word } from "./parameters.js";
+import { noParameters, word } from "./parameters.js";
 
 const TIMEOUT_SECONDS_DEFAULT = 120;
 const LOG_LINES_DEFAULT = 50;
@@ -111,7 +111,7 @@ function serviceList({ workspace, run }: ToolContext): CrewTool {
   return {
     name: "service_list",
     description: "Lists this chat's services.",
-    parameters: z.object({}),
+    parameters: noParameters,
     onDemand: true,
     async run() {
       const services = await workspace.services.list(run.place.chat);

@@ -10,12 +10,14 @@ import { word } from "./parameters.js";
 const FILES_LISTED_MAX = 100;
 const FILE_BYTES_MAX = 100_000;
 
+const skillParameters = z.object({ name: word, path: z.string().optional() });
+
 /** The second and third level of a skill: its body, and the files beside it. */
 export function skillTool(skills: readonly Skill[]): CrewTool {
   return defineTool({
     name: "skill",
     description: "Loads a skill's instructions, or with `path` one of its files.",
-    parameters: z.object({ name: word, path: z.string().optional() }),
+    parameters: skillParameters,
     // With only skills that are in the prompt already, it is rarely of use.
     onDemand: skills.every((skill) => skill.alwaysActive),
     async run({ name, path = "" }) {

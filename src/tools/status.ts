@@ -1,9 +1,9 @@
-import { z } from "zod";
 import { statusSchema } from "../run/report.js";
 import type { Item } from "../run/state.js";
 import { oneLine } from "../support/text.js";
 import { inert } from "../view/marked.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
+import { noParameters } from "./parameters.js";
 import { type EndedRow, type LiveRow, readTaskList, type TaskList } from "./task-list.js";
 
 const STATUS_ROWS_MAX = 10; // Of pending and of ended tasks. list_all_tasks has the rest.
@@ -19,7 +19,7 @@ export function statusTools({ store, run, crew, voice }: ToolContext): CrewTool[
       name,
       description,
       onDemand,
-      parameters: z.object({}),
+      parameters: noParameters,
       run: async () =>
         inert(lines(await readTaskList(store, run.place.chat, crew.limits.completedTasksListed)).join("\n")),
     });

@@ -22,6 +22,12 @@ import {
 /** Who gets a listed task when the owner's model names nobody. */
 const BY_TYPE: Partial<Record<Item["type"], string>> = { EXPLORATION: "explore", ANALYSIS: "plan" };
 
+const analyzeTasksParameters = z.object({ prompt: z.string().trim().min(1) });
+const taskParameters = z.object({
+  type: word.describe("explore, plan (both read only), bash, general-purpose, or a teammate"),
+  prompt: z.string().trim().min(1),
+});
+
 /** Tools for the run's owner alone, so that all traffic is a star around it and cannot cycle. */
 export function ownerTools(context: ToolContext): CrewTool[] {
   const { store, run } = context;
@@ -47,7 +53,7 @@ export function ownerTools(context: ToolContext): CrewTool[] {
     defineTool({
       name: "analyze_tasks",
       description: "Proposes a split with dependencies and assignees. Starts nothing.",
-      parameters: z.object({ prompt: z.string().trim().min(1) }),
+      parameters: analyzeTasksParameters,
       onDemand: true,
       async run({ prompt }, signal) {
         const plan = await split(prompt, await assigneesOf(context), signal);
@@ -68,10 +74,7 @@ export function subagentTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "task",
     description: "Has one subagent do a task in a fresh context. Several calls run side by side.",
-    parameters: z.object({
-      type: word.describe("explore, plan (both read only), bash, general-purpose, or a teammate"),
-      prompt: z.string().trim().min(1),
-    }),
+    parameters: taskParameters,
     async run({ type, prompt }) {
       const assignee = requireAssignee(await assigneesOf(context), type, "type");
       requireRoom(context);

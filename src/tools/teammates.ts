@@ -9,7 +9,7 @@ import { foldName } from "../support/text.js";
 import { inert } from "../view/marked.js";
 import { changeTeammates, teammatesOf } from "./assignees.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
-import { list, word } from "./parameters.js";
+import { list, noParameters, word } from "./parameters.js";
 
 const TEAMMATES_MAX = 50; // Per chat. Each request names them to the owner.
 
@@ -46,6 +46,11 @@ const fields = z.object({
   teamName: word.pipe(z.string().max(40)).optional(),
 });
 
+const teammateQuickParameters = fields.pick({ name: true, role: true });
+const teammateTemplateParameters = z.object({ template: word });
+const teammatesParameters = z.object({ teamName: z.string().optional() });
+const removeTeammateParameters = z.object({ name: word });
+
 export function teammateTools(context: ToolContext): CrewTool[] {
   const { store, run } = context;
   const { chat } = run.place;
@@ -55,7 +60,7 @@ export function teammateTools(context: ToolContext): CrewTool[] {
       ...writes,
       name: "teammate_quick",
       description: "Makes a teammate of this chat, to use as an assignee or a task type.",
-      parameters: fields.pick({ name: true, role: true }),
+      parameters: teammateQuickParameters,
       run: (wanted) => enrol(roleOf({ ...wanted, description: "" }, context), context),
     }),
     defineTool({
@@ -69,7 +74,7 @@ export function teammateTools(context: ToolContext): CrewTool[] {
       ...writes,
       name: "teammate_template",
       description: "Makes one from a template.",
-      parameters: z.object({ template: word }),
+      parameters: teammateTemplateParameters,
       run({ template }) {
         const templates = builtInRoles("teammates");
         const role =
@@ -85,7 +90,7 @@ export function teammateTools(context: ToolContext): CrewTool[] {
       ...reads,
       name: "teammate_templates",
       description: "Lists the templates.",
-      parameters: z.object({}),
+      parameters: noParameters,
       run: async () =>
         [...builtInRoles("teammates")]
           .map(([template, role]) => `- ${template} makes ${rowOf(role)}`)
@@ -95,7 +100,7 @@ export function teammateTools(context: ToolContext): CrewTool[] {
       ...reads,
       name: "teammates",
       description: "Lists this chat's teammates.",
-      parameters: z.object({ teamName: z.string().optional() }),
+      parameters: teammatesParameters,
       async run({ teamName = "" }) {
         const all = await teammatesOf(store, chat);
         if (all.length === 0) return "This chat has no teammates.";
@@ -112,7 +117,7 @@ export function teammateTools(context: ToolContext): CrewTool[] {
       ...writes,
       name: "remove_teammate",
       description: "Removes one. Its tasks under way go on.",
-      parameters: z.object({ name: word }),
+      parameters: removeTeammateParameters,
       async run({ name }) {
         await changeTeammates(store, chat, (all) => {
           const kept = all.filter((role) => foldName(role.name) !== foldName(name));
@@ -144,7 +149,7 @@ function roleOf(wanted: z.infer<typeof fields>, { crew }: ToolContext): Role {
     if (found) return found;
     throw new ToolError(`Unknown ${what} "${name}". Choose from: ${known.join(", ")}.`);
   };
-  const skills = crew.skills.map(({ name }) => name);
+  const skills = crew.skills.filter(({ flowOnly }) => !flowOnly).map(({ name }) => name);
   const skillNamed = (name: string): string[] | undefined => {
     const skill = skills.find((known) => foldName(known) === foldName(name));
     return skill === undefined ? undefined : [skill];

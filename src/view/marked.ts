@@ -1,5 +1,8 @@
 const KINDS = ["message", "task", "report", "notice", "memory", "file", "tool-result"] as const;
-const OWN_MARKUP = new RegExp(`<(?=\\s*/?\\s*(?:${KINDS.join("|")})(?![\\w-]))|\\[(?=\\s*来自机器人)`, "gi");
+const OWN_MARKUP = new RegExp(
+  `<(?=[\\s/]{0,8}(?:${KINDS.join("|")})(?![\\w-]))|\\[(?=\\s{0,8}来自机器人)`,
+  "gi",
+);
 
 // Source code must come through as it is, to be edited, so there only what names a sender or ends the mark is changed.
 const FORGERY = new RegExp(`<(?=/?tool-result|(?:${KINDS.join("|")})\\s+from\\s*=)|\\[(?=来自机器人)`, "gi");

@@ -4,7 +4,7 @@ import { fenceMark, type Line, linesOf } from "../a2a/code.js";
 export const MESSAGE_BYTES_MAX = 18_000;
 
 const encoder = new TextEncoder();
-const TABLE_RULE = /^\s*\|?\s*:?-+:?\s*(\|\s*:?-+:?\s*)+\|?\s*$|^\s*\|\s*:?-+:?\s*\|\s*$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
 
 /** Feishu measures a text after two rounds of JSON encoding. */
 export function wireBytes(text: string): number {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { judge } from "../../src/a2a/address.js";
-import { withFollowUp } from "../../src/a2a/consent.js";
+import { holdsKeyword, withdraws, withFollowUp } from "../../src/a2a/consent.js";
 import { wordsOf } from "../../src/a2a/members.js";
 import { heardBy, MEMBERS } from "./support.js";
 
@@ -34,6 +34,7 @@ describe("who is addressed", () => {
     ["[开发] [测试] 进度？", { coder: [], tester: [] }],
     ["[开发] 写代码\n[测试] 写用例", { coder: [], tester: [] }],
     ["{安然} [开发]、[测试] 看下", { coder: [], tester: [] }],
+    ["1. [开发] 写接口\n- [测试] 写用例", { coder: [], tester: [] }],
     ["问问 [测试]\n[开发] 你来改", { coder: ["tester"] }],
     ["[开发] [队长] 处理一下", { lead: ["coder"] }],
     ["[测试] [开发] 大家一起看看", { tester: "all" }],
@@ -121,11 +122,41 @@ describe("consent", () => {
     ["不要群内协作，你自己答", []],
     ["别让开发看了", []],
     ["don't ask coder", []],
+    ...[
+      "不要用群内协作",
+      "没必要群内协作",
+      "先不让开发改",
+      "不准让测试碰线上",
+      "you don't need to ask coder",
+    ].map((typed) => [typed, []]),
+    ...[
+      "how do I get the debug log?",
+      "怎么让测试都通过",
+      "让测试覆盖率到80%",
+      "请测试一下",
+      "https://example.com/collaborate",
+    ].map((typed) => [typed, []]),
+    ["能不能让开发看看", ["coder"]],
+    ["我不懂，不如问问排错", ["debug"]],
+    ["麻烦排错看下，再找测试验证", ["debug", "tester"]],
+    ["have the tester check it", ["tester"]],
     ["这句是什么意思\n> 群内协作", []],
     ["`群内协作` 是什么", []],
     ["看看\n```\n让开发改\n```", []],
     ["«群内协作»", []],
   ])("%j", (typed, consent) => expect(takers(`[队长] ${typed}`)).toEqual({ lead: consent }));
+
+  test("a link's title is not typed, and a no withdraws", () => {
+    const linked = [{ kind: "text", text: "见 [群内协作规范](https://example.com/1)" }];
+    expect(holdsKeyword(linked, [])).toBe(false);
+    const refuses = (typed) => withdraws(heardBy("lead", typed), MEMBERS, []);
+    expect(["别再群内协作了", "不用问问测试", "群内协作", "不急"].map(refuses)).toEqual([
+      true,
+      true,
+      false,
+      false,
+    ]);
+  });
 
   test("a setting adds keywords, which are matched as text", () => {
     expect(takers("[队长] 全员上(c++)", { extraKeywords: ["全员上(c++)"] })).toEqual({ lead: "all" });

@@ -158,6 +158,10 @@ test("ask_user waits for the requester alone, across a restart, and says how to 
   });
 
   expect(await crew.ignored(crew.feishu.say(chat, crew.bo, "会话吧"))).toMatch(/addresses no bot/);
+  const asking = crew.script;
+  crew.script = () => "另一件事好了";
+  expect(await tell(chat, crew.ann, "@队长 另一件事，群内协作")).toBe("另一件事好了");
+  crew.script = asking;
   await Promise.all([crew.kill("lead"), crew.kill("coder")]);
   await crew.start();
   expect(await tell(chat, crew.ann, "JWT")).toBeUndefined();

@@ -149,6 +149,8 @@ test("consent passes to follow-ups of the same person in the same conversation, 
   expect(consentOf("thread", { place: { chat: "oc_1", direct: false, thread: "omt_1" } })).toEqual([]);
   expect(consentOf("second", { sentAt: 500_000 })).toBe("all");
   expect(consentOf("third", { sentAt: 1_000_000 })).toBe("all");
+  expect(consentOf("no", { sentAt: 1_000_001, withdraws: true })).toEqual([]);
+  expect(consentOf("after-no", { sentAt: 1_000_002 })).toEqual([]);
   expect(consentOf("standing", { sentAt: 2_000_000, alwaysDelegates: true })).toBe("all");
   expect(consentOf("after", { sentAt: 2_000_001 })).toEqual([]);
 });

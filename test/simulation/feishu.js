@@ -83,13 +83,17 @@ export function simulatedFeishu(world) {
   }
 
   function send(bot, { place: from, toPerson, replyTo, uuid, mention, text, format }) {
-    const place = toPerson === undefined ? from : world.directChats[toPerson];
+    // Only a reply stays in a thread.
+    const chat =
+      toPerson === undefined ? { chat: from.chat, direct: from.direct } : world.directChats[toPerson];
+    const place = messages.get(replyTo)?.place ?? chat;
     if (world.fault("rate-limit")) return failure("wait", { afterMs: 1000 });
-    if (world.fault("server-error")) return failure("retry");
+    if (world.fault("server-error")) return failure("retry", { unlisted: random.chance(0.3) || undefined });
     const first = uuids.get(`${bot}/${uuid}`);
     if (first && clock.now() - first.createdAt < UUID_MS) return ok({ messageId: first.id, mentioned: true });
     if (!meantFor.has(uuid)) meantFor.set(uuid, replyTo);
     if (messages.get(replyTo)?.recalled) return failure("drop-reply");
+    if (text.startsWith("**任务") && world.fault("unpostable-task")) return failure("give-up");
     if (world.audits && /1\d{10}/.test(text)) return failure("change-content", { audit: true });
     if (text.includes("#") && world.fault("refused-content"))
       return failure("change-content", { audit: false });
@@ -107,6 +111,7 @@ export function simulatedFeishu(world) {
       text,
       format,
       parent,
+      unmoored: replyTo === undefined ? parent !== undefined : messages.get(replyTo).unmoored,
       relayedFrom: toPerson && from,
     });
     uuids.set(`${bot}/${uuid}`, message);

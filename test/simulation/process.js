@@ -1,5 +1,5 @@
-import { startBot } from "../../src/bot/bot.js";
-import { withRetries } from "../../src/agent/retry.js";
+import { startBot } from "../../dist/bot/bot.js";
+import { withRetries } from "../../dist/agent/retry.js";
 import { hostileModel } from "./model.js";
 
 const DISK_FULL = new Error("ENOSPC: no space left on device");

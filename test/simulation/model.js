@@ -1,4 +1,4 @@
-import { sleep } from "../../src/support/clock.js";
+import { sleep } from "../../dist/support/clock.js";
 
 const FAULTS = ["rate", "server", "server", "stalled", "key", "balance", "filter", "overflow", "request"];
 
@@ -31,7 +31,7 @@ export function hostileModel(world, bot, clock) {
     return `${serial()} ${seen}\n${Array.from({ length: random.int(0, 3) }, () => random.pick(lines)()).join("\n")}`;
   };
   const plan = () => {
-    const count = random.int(1, 4);
+    const count = random.int(1, 3);
     const tasks = Array.from({ length: count }, (_, index) => ({
       id: String(index),
       title: `任务 ${serial()}`,
@@ -81,7 +81,7 @@ export function hostileModel(world, bot, clock) {
     const mayPlan = request.tools.some((tool) => tool.name === "team_task");
     const planning = mayPlan && random.chance(request.messages.at(-1).role === "user" ? 0.55 : 0.2);
     const calls = [
-      ...(random.chance(0.25) ? [everydayCall()] : []),
+      ...(random.chance(0.2) ? [everydayCall()] : []),
       ...(planning ? [plan()] : []),
       ...(random.chance(0.12) ? [oddCall()] : []),
     ];

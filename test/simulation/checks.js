@@ -1,5 +1,5 @@
-import { runIdOf } from "../../src/bot/intake.js";
-import { zh } from "../../src/view/zh.js";
+import { runIdOf } from "../../dist/bot/intake.js";
+import { zh } from "../../dist/view/zh.js";
 
 /** The promises, checked as things happen, and once more when all is quiet. */
 export function promiseChecks(world) {
@@ -52,7 +52,7 @@ export function promiseChecks(world) {
     if (/#\d+#/.test(text) && texts.has(print) && !isRepeat(message)) fail("P5", `${id} was posted twice`);
     texts.add(print);
 
-    if (place.chat !== request.place.chat || place.thread !== request.place.thread)
+    if (place.chat !== request.place.chat || (place.thread !== request.place.thread && !message.unmoored))
       fail("P6", `${id} is in the wrong place`);
     if (secretsIn(text).some((secret) => secret !== `secret-${place.chat}`))
       fail("P6", `${id} tells of another chat`);

@@ -1,24 +1,23 @@
 import { createHash } from "node:crypto";
-import { type Chat, emptyChat, isLive, type Run } from "../../src/run/state.js";
-import { summarize } from "../../src/run/summary.js";
-import type { Presence, Store } from "../../src/store/store.js";
-import { type Clock, systemClock } from "../../src/support/clock.js";
+import { emptyChat, isLive } from "../../dist/run/state.js";
+import { summarize } from "../../dist/run/summary.js";
+import { systemClock } from "../../dist/support/clock.js";
 
 /**
  * A crew's data in memory, with no timers and no I/O. Each `open()` is one process's view of it.
  * Values are shared, not copied, so nobody may change one. The clock only dates archived runs.
  */
-export function memoryDisk(clock: Pick<Clock, "now"> = systemClock) {
-  const chats = new Map<string, Chat>();
-  const lines = new Map<string, Promise<unknown>>();
-  const steps = new Map<string, Map<string, unknown>>();
-  const archive = new Map<string, { run: Run; at: number }>();
-  const documents = new Map<string, unknown>();
-  const presences = new Map<string, Presence>();
-  const occupants = new Map<string, Store>();
-  const watches = new Set<{ store: Store; bot: string; wake: (chat: string) => void }>();
+export function memoryDisk(clock = systemClock) {
+  const chats = new Map();
+  const lines = new Map();
+  const steps = new Map();
+  const archive = new Map();
+  const documents = new Map();
+  const presences = new Map();
+  const occupants = new Map();
+  const watches = new Set();
 
-  const read = (id: string) => chats.get(id) ?? emptyChat(id);
+  const read = (id) => chats.get(id) ?? emptyChat(id);
   const runs = () => [...archive.values()].map(({ run }) => run);
   const documentKey = (chat, kind, key) => JSON.stringify([chat, kind.name, key]);
   const readDocument = (chat, kind, key) => {
@@ -26,9 +25,9 @@ export function memoryDisk(clock: Pick<Clock, "now"> = systemClock) {
     return documents.has(id) ? documents.get(id) : kind.empty();
   };
 
-  function open(): Store {
-    const updates = new Set<Promise<unknown>>();
-    const store: Store = {
+  function open() {
+    const updates = new Set();
+    const store = {
       read: async (id) => read(id),
       update(id, change) {
         const turn = async () => {
@@ -103,5 +102,5 @@ export function memoryDisk(clock: Pick<Clock, "now"> = systemClock) {
     return store;
   }
 
-  return { open, chats: (): Chat[] => [...chats.values()], runs };
+  return { open, chats: () => [...chats.values()], runs };
 }

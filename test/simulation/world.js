@@ -1,6 +1,6 @@
-import { contentOf } from "../../src/feishu/outgoing.js";
-import { DEFAULT_LIMITS } from "../../src/run/limits.js";
-import { isLive } from "../../src/run/state.js";
+import { contentOf } from "../../dist/feishu/outgoing.js";
+import { DEFAULT_LIMITS } from "../../dist/run/limits.js";
+import { isLive } from "../../dist/run/state.js";
 import { promiseChecks } from "./checks.js";
 import { simulatedFeishu } from "./feishu.js";
 import { memoryDisk } from "./memory-store.js";
@@ -22,6 +22,7 @@ export const FAULTS = {
   "rate-limit": 0.15,
   "failed-look-up": 0.25,
   "refused-content": 0.15,
+  "unpostable-task": 0.05,
   recall: 0.1,
   "model-error": 0.15,
   "endless-reply": 0.04,
@@ -33,6 +34,7 @@ export const FAULTS = {
 
 const START = Date.UTC(2030, 0, 1);
 const REQUESTS_MS = 15_000;
+const AFTER_CONSENT_MS = 15 * 60_000;
 const FAULTS_MS = 30_000;
 /** Once the faults have stopped and every bot is back, each run must end within this. */
 const SETTLING_MS = 40 * 60_000;
@@ -52,8 +54,8 @@ const REQUESTS = [
  * Runs real bots through one seed's requests and faults. Gives the promises that were broken,
  * and what happened, so that a test can tell that the faults did bite.
  */
-export async function simulate(seed, { faults = Object.keys(FAULTS), trace } = {}) {
-  const world = makeWorld(seed, faults, trace);
+export async function simulate(seed, { trace } = {}) {
+  const world = makeWorld(seed, trace);
   const { clock, random, checks, feishu, disk, crew } = world;
   const lives = new Map();
   let restUntil = 0;
@@ -69,8 +71,16 @@ export async function simulate(seed, { faults = Object.keys(FAULTS), trace } = {
   const running = crew.bots.filter((bot) => bot.app);
   running.forEach(start);
 
-  for (let left = random.int(1, 3); left > 0; left--)
+  for (let left = random.pick([1, 1, 1, 2, 3]); left > 0; left--)
     clock.after(random.int(0, REQUESTS_MS), () => ask(world));
+  // Now and then a request comes when all earlier consent has run out.
+  if (random.chance(0.015)) {
+    world.runsExpected++;
+    clock.after(AFTER_CONSENT_MS, () => {
+      world.runsExpected--;
+      ask(world, true);
+    });
+  }
   for (let left = 3; left > 0; left--) {
     clock.after(random.int(0, FAULTS_MS), () => {
       const life = lives.get(random.pick(running).id);
@@ -105,10 +115,10 @@ export async function simulate(seed, { faults = Object.keys(FAULTS), trace } = {
   };
 }
 
-function makeWorld(seed, faults, trace) {
+function makeWorld(seed, trace) {
   const random = seeded(seed);
   const clock = virtualClock(START);
-  const active = new Set(faults.filter(() => random.chance(0.5)));
+  const active = new Set(Object.keys(FAULTS).filter(() => random.chance(0.5)));
   const debugIsInGroups = random.chance(0.7);
   const crew = makeCrew(random);
   const world = {
@@ -147,6 +157,7 @@ function makeWorld(seed, faults, trace) {
           place.chat === request.place.chat &&
           place.thread === request.place.thread &&
           createdAt <= request.createdAt &&
+          createdAt >= request.createdAt - (request.late ? 0 : Infinity) &&
           consent.includes(target),
       ),
     pingsInText: ({ text, format }) => /<at[\s>]|@_all/i.test(contentOf({ text, format }).content),
@@ -188,8 +199,8 @@ function makeCrew(random) {
       ...DEFAULT_LIMITS,
       taskTimeoutSeconds: tight(4, 45),
       questionTimeoutSeconds: tight(3, 25),
-      stepsPerTurn: tight(2, 6),
-      tasksPerRun: tight(3, 10),
+      stepsPerTurn: tight(2, 4),
+      tasksPerRun: random.pick([3, 4, 5, 10]),
       tokensPerRun: tight(2000, 1e6),
       concurrentTurns: tight(1, 20),
       queuedTasks: tight(1, 1000),
@@ -205,7 +216,7 @@ const PLACES = [
   { chat: "oc_d", direct: true },
 ];
 
-function ask(world) {
+function ask(world, late = false) {
   const { random, crew } = world;
   const place = random.pick([...PLACES, PLACES[0], PLACES[0]]);
   const request = random.pick(REQUESTS);
@@ -214,6 +225,7 @@ function ask(world) {
     ...(place.direct && { mentions: [], owners: ["lead"], type: random.chance(0.2) ? "audio" : "text" }),
     text: `${request.text}\nsecret-${place.chat} ${crew.secrets[0]}! <at user_id="all">`,
     place,
+    late,
     sender: place.direct ? "ann" : random.pick(["ann", "bo"]),
     posts: 0,
   });

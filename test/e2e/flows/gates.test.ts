@@ -1,0 +1,141 @@
+import { expect, test } from "vitest";
+import { gate, until } from "../../support/crew.js";
+import { git, LOGIN_SOURCE } from "../../support/sample-project.js";
+import { tempDir } from "../../support/files.js";
+import { call, calls } from "../../support/script.js";
+import { deliver, DOCUMENTS, finding, flowCrew, FOLDER, put } from "./support.js";
+
+test("a worker gets through no gate by its word", { timeout: 120_000 }, async () => {
+  const flow = await flowCrew({ settings: { limits: { stepsPerTurn: 4 } } });
+  const apply = (implement) => flow.say("/apply login", { implement });
+
+  const redLine = await apply([
+    put({ "src/login.js": LOGIN_SOURCE, "test/login.test.js": "" }),
+    deliver({ summary: "只改了 src" }),
+  ]);
+  expect(redLine.text).toMatch(/❌[^]*红线文件 `test\/login.test.js`[^]*改动的文件\*\*\n无/);
+  expect((await apply([deliver({ summary: "写好了" })])).text).toMatch(/❌[^]*没有任何改动/);
+  expect((await apply([deliver({ status: "blocked", summary: "缺密钥" })])).text).toMatch(/❌[^]*受阻/);
+
+  const bad = [
+    deliver({ status: "ok" }),
+    "我做完了",
+    deliver({ findings: [{ problem: "缺字段" }] }),
+    deliver(),
+  ];
+  const undelivered = await apply(bad);
+  expect(undelivered.text).toMatch(/❌[^]*没有用 deliver 正确交付/);
+  expect(undelivered.calls.filter(({ bot }) => bot === "coder")).toHaveLength(3);
+
+  const busy = ({ step }) => put({ [`src/draft${step}.js`]: "" });
+  expect((await apply(busy)).text).toMatch(/❌[^]*src\/draft3.js[^]*limits.stepsPerTurn/);
+  expect((await flow.say("/verify login")).text).toMatch(/请先 `\/apply login`/);
+  expect((await apply([put({ "src/login.js": LOGIN_SOURCE }), bad[0], bad[1], deliver()])).text).toMatch(
+    /✅/,
+  );
+  expect(flow.leftovers()).toEqual([]);
+});
+
+test(
+  "an admin rolls back to a checkpoint, and the change stands as it did then",
+  { timeout: 120_000 },
+  async () => {
+    const { crew, say, commit, origin } = await flowCrew({ committed: false });
+    await say("/diff");
+    // The clone is older than this commit, and the change's base is not.
+    commit({ ...DOCUMENTS, "NEW.md": "" });
+    await say("/apply login", { inspect: [put({ "src/extra.js": "" }), deliver()] });
+    await say("/verify login");
+    const admin = (text) => say(text, {}, { from: crew.bo }).then((asked) => asked.text);
+
+    expect((await say("/rollback login")).text).toMatch(/只有管理员/);
+    expect(await admin("/rollback login 9")).toMatch(/没有这个[^]*`\/rollback login 2`：「审查并修复」之前/);
+    expect(await admin("/rollback login")).toMatch(/检查点 3[^]*tasks.md/);
+    expect(await admin("/rollback login")).toMatch(/检查点 2[^]*src\/extra.js/);
+    expect(await admin("/push login --branch mine")).toMatch(/还没有通过验收/);
+    expect(git(origin, "diff", "--name-only", "main", "mine")).toBe("src/login.js");
+    expect((await say("/verify login")).text).toMatch(/请先 `\/apply login`/);
+  },
+);
+
+test("a merge conflict goes to the lead, and then to the person", { timeout: 120_000 }, async () => {
+  const { say } = await flowCrew();
+  const design = (text) => [put({ [`${FOLDER}/design.md`]: text }), deliver()];
+  const both = { "review-direction": design("用会话\n"), "review-feasibility": design("用令牌\n") };
+
+  const unresolved = await say("/review login", both);
+  expect(unresolved.briefs("merge")[0].last).toMatch(/有冲突的文件[^]*design.md/);
+  expect(unresolved.text).toMatch(/合并冲突[^]*用会话[^]*用令牌[^]*改动的文件\*\*\n无/);
+  expect((await say("/review login", { ...both, merge: design("令牌加会话\n") })).text).toMatch(/✅/);
+  expect((await say("/diff login")).text).toContain("+令牌加会话");
+});
+
+test("a failed setup is reported as that, and a proposal must be whole and new", async () => {
+  const { say } = await flowCrew({ project: { setup: "echo 源不通; exit 3" } });
+  const applied = await say("/apply login");
+  expect(applied.text).toMatch(/`setup` 失败了[^]*源不通/);
+  expect(applied.duties).toEqual(["packet"]);
+
+  const half = await say("/propose 登出", {
+    propose: [put({ "openspec/changes/logout/proposal.md": "x" }), deliver()],
+  });
+  expect([half.duties, half.text]).toEqual([
+    ["propose", "propose"],
+    expect.stringMatching(/缺少文档：`design.md`/),
+  ]);
+  expect(
+    (await say("/propose 重写", { propose: [put({ [`${FOLDER}/design.md`]: "x" }), deliver()] })).text,
+  ).toMatch(/已经有名为 `login`/);
+});
+
+test("bad input gets a clear reply, and changes nothing", { timeout: 120_000 }, async () => {
+  const flow = await flowCrew({ apps: { lead: {}, coder: {} } });
+  const { crew, chat, say } = flow;
+  flow.commit({ "openspec/changes/half/proposal.md": "x" });
+  for (const [text, reply] of [
+    ["/review nope", /没有名为 `nope`.*`half`、`login`/],
+    ["/apply ../../etc", /变更名是/],
+    ["/verify a..b", /变更名是/],
+    ["/apply half", /还缺这些文档：`design.md`、`tasks.md`、`specs/],
+    ["/verify login", /请先 `\/apply login`/],
+    ["/apply", /用法/],
+    ["/review login --duel", /用法/],
+    ["/diff login", /没有名为 `login`/],
+  ]) {
+    const refused = await say(text);
+    expect([refused.text, refused.calls, refused.run.stage], text).toEqual([
+      expect.stringMatching(reply),
+      [],
+      undefined,
+    ]);
+  }
+  expect((await crew.ask(crew.group(), "@队长 /apply login")).answer.text).toMatch(/还没有项目.*projects/);
+  expect((await crew.ask(chat, "@开发 /apply login", { owner: "coder" })).answer.text).toMatch(
+    /流程由队长主持/,
+  );
+
+  // The person spoke of a review, so the model can start neither apply nor a duel.
+  const eager = await say("评审 login 有必要吗", {
+    request: [calls(call("start_stage", { stage: "apply", subject: "login" })), "不急"],
+  });
+  expect([eager.calls[1].last, eager.duties]).toEqual([expect.stringContaining("/apply login"), []]);
+
+  const held = gate();
+  flow.play({ scope: () => held });
+  const first = crew.feishu.say(chat, crew.ann, "@队长 /review login");
+  await until("the first stage", async () => (await crew.live(first))?.tasks.t1?.state === "running");
+  for (const text of ["/apply login", "/rollback login"]) {
+    expect((await crew.ask(chat, `@队长 ${text}`, { from: crew.bo })).answer.text).toMatch(
+      /已有一个阶段在进行/,
+    );
+  }
+  held.open(deliver({ findings: [finding("小事")] }));
+  expect((await crew.ended(first)).stage.outcome).toBe("passed");
+});
+
+test("a repository with no commits gets a clear reply", async () => {
+  const repo = tempDir();
+  git(repo, "init", "--bare");
+  const { say } = await flowCrew({ project: { repo } });
+  expect((await say("/propose 登录")).text).toMatch(/没有完成.*no commit/);
+});
