@@ -21,7 +21,9 @@ const PLANTED = [put({ "src/login.js": BUGGY_SOURCE }), deliver()];
 const figures = async ({ crew }) => JSON.parse((await cli(["stats", "--json"], crew.env)).stdout);
 
 function rates({ firstPass, rework, debugRescue, testerIntercept, tokens }) {
-  const counted = Object.entries({ firstPass, rework, debugRescue, testerIntercept }).map(([name, { count, of }]) => [name, `${count}/${of}`]);
+  const counted = Object.entries({ firstPass, rework, debugRescue, testerIntercept }).map(
+    ([name, { count, of }]) => [name, `${count}/${of}`],
+  );
   return { ...Object.fromEntries(counted), calls: tokens / TOKENS };
 }
 
@@ -102,7 +104,13 @@ test(
 
     // Model calls: 2 to propose, 1 + 1 + 2 + 2 + 1 to review, 1 + 2 + 2 to apply, 1 + 2 to verify.
     const { total, byStage, byRole } = await figures(flow);
-    expect(rates(total.all)).toEqual({ firstPass: "4/4", rework: "0/4", debugRescue: "1/1", testerIntercept: "0/1", calls: 17 });
+    expect(rates(total.all)).toEqual({
+      firstPass: "4/4",
+      rework: "0/4",
+      debugRescue: "1/1",
+      testerIntercept: "0/1",
+      calls: 17,
+    });
     expect(Object.values(byStage).map(({ all }) => all.tokens / TOKENS)).toEqual([2, 7, 5, 3]);
     expect(Object.values(byRole).map(({ all }) => all.tokens / TOKENS)).toEqual([8, 4, 2, 2]);
     expect(total.all.cost).toBeCloseTo((17 * TOKENS * 2) / 1e6, 9);
@@ -131,7 +139,13 @@ test("a bug that only the tests catch outranks the coder, the lead and the teste
     reworks: 1,
     intercepted: true,
   });
-expect(rates((await figures(flow)).total.all)).toEqual({ firstPass: "1/2", rework: "1/2", debugRescue: "0/1", testerIntercept: "1/1", calls: 4 + 7 });
+  expect(rates((await figures(flow)).total.all)).toEqual({
+    firstPass: "1/2",
+    rework: "1/2",
+    debugRescue: "0/1",
+    testerIntercept: "1/1",
+    calls: 4 + 7,
+  });
 });
 
 test("a bug that only the tester catches goes back to the lead; rework is bounded, and then the person decides", async () => {
@@ -148,7 +162,13 @@ test("a bug that only the tester catches goes back to the lead; rework is bounde
   expect((await flow.say("/push login", {}, { from: flow.crew.bo })).text).toMatch(
     /已推送[^]*还没有通过验收/,
   );
-expect(rates((await figures(flow)).total.all)).toEqual({ firstPass: "1/2", rework: "1/2", debugRescue: "0/1", testerIntercept: "1/1", calls: 4 + 9 });
+  expect(rates((await figures(flow)).total.all)).toEqual({
+    firstPass: "1/2",
+    rework: "1/2",
+    debugRescue: "0/1",
+    testerIntercept: "1/1",
+    calls: 4 + 9,
+  });
 });
 
 test(
@@ -189,7 +209,13 @@ test(
     });
     expect(small.duties).toEqual(["judge", "small-fix", "check-fix", "judge", "test"]);
     expect(small.text).toMatch(/✅[^]*src\/login.js/);
-expect(rates((await figures(flow)).total.withoutDuel)).toEqual({ firstPass: "3/6", rework: "3/6", debugRescue: "0/2", testerIntercept: "0/1", calls: 4 + 1 + 4 + 2 + 4 + 6 });
+    expect(rates((await figures(flow)).total.withoutDuel)).toEqual({
+      firstPass: "3/6",
+      rework: "3/6",
+      debugRescue: "0/2",
+      testerIntercept: "0/1",
+      calls: 4 + 1 + 4 + 2 + 4 + 6,
+    });
   },
 );
 
@@ -253,7 +279,13 @@ test(
       outcome: "passed",
       intercepted: false,
     });
-expect(rates((await figures(flow)).total.withDuel)).toEqual({ firstPass: "2/2", rework: "0/2", debugRescue: "1/1", testerIntercept: "0/1", calls: 12 + 2 });
+    expect(rates((await figures(flow)).total.withDuel)).toEqual({
+      firstPass: "2/2",
+      rework: "0/2",
+      debugRescue: "1/1",
+      testerIntercept: "0/1",
+      calls: 12 + 2,
+    });
   },
 );
 
