@@ -64,8 +64,9 @@ async function running() {
   const playground = launch(MAIN, ["playground", "--dir", tempDir(BOTS)], { TMPDIR: tmp });
   playground.child.stdin.write("hello\n");
   await expect.poll(() => playground.output.stdout).toContain("Hello, I am Boss.");
-  const data = readdirSync(tmp).find((name) => name.startsWith("feishu-crew"));
-  const pidOf = (bot) => JSON.parse(readFileSync(join(tmp, data, "bots", `${bot}.json`), "utf8")).data.pid;
+  const scratch = readdirSync(tmp).find((name) => name.startsWith("feishu-crew"));
+  const pidOf = (bot) =>
+    JSON.parse(readFileSync(join(tmp, scratch, "data", "bots", `${bot}.json`), "utf8")).data.pid;
   return { ...playground, tmp, pids: [pidOf("boss"), pidOf("web")] };
 }
 

@@ -9,10 +9,12 @@ import { openStage, type Stage } from "./stage.js";
 
 const START_MS_MAX = 60_000;
 const NO_RUN = "No bot took that message as a request.";
+const NO_GIT =
+  "The group has no project, since git is missing or too old. /propose and the other stages need it.";
 
 const EXAMPLES = {
-  zh: ["你好", "群内协作 实现用户登录功能"],
-  en: ["hello", "work together: build a login page"],
+  zh: ["你好", "群内协作 实现用户登录功能", "/propose 登录"],
+  en: ["hello", "work together: build a login page", "/propose login"],
 };
 
 export async function playground(dir: string, { say }: { say?: string }): Promise<void> {
@@ -30,13 +32,17 @@ export async function playground(dir: string, { say }: { say?: string }): Promis
 
   screen.note(banner(crew, scripted));
   const stage = await openStage(crew, scripted);
+  if (!stage.hasProject) screen.note(NO_GIT);
   stage.onMessage((message) => screen.message(message));
   const play = async (): Promise<void> => {
     await Promise.race([stage.ready, tooSlow(ending.signal)]);
     if (say !== undefined) return sayOnce(stage, say.trim(), ending.signal);
     if (screen.interactive) screen.note(hint(crew));
-    for await (const line of screen.lines(() => interrupt("SIGINT")))
+    for await (const line of screen.lines(() => interrupt("SIGINT"))) {
       if ((await stage.say(line)).length === 0) screen.note(NO_RUN);
+      // A person waits for an answer when the next line needs it. A pipe cannot.
+      if (!process.stdin.isTTY) await stage.personsTurn(ending.signal);
+    }
     await stage.settled(ending.signal);
   };
 

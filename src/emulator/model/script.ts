@@ -1,8 +1,8 @@
 import { botsAskedFor, holdsKeyword } from "../../a2a/consent.js";
-import type { Member } from "../../a2a/members.js";
 import { sleep, systemClock } from "../../support/clock.js";
 import { oneLine } from "../../support/text.js";
 import { type Lines, LINES } from "./script-lines.js";
+import { blocks, jobIn, nameOf, type Peer, QUESTION, rosterOf } from "./script-prompt.js";
 import type { Script, ScriptReply, ScriptRequest } from "./server.js";
 
 const WORK_MS = 800; // Long enough to see that the workers overlap.
@@ -10,25 +10,17 @@ const JOB_LENGTH_MAX = 60;
 
 const JOB =
   /实现|开发|修复|重构|设计|编写|排查|测试|优化|添加|增加|部署|审查|写[一个]|做[一个]|\b(?:implement|build|fix|write|add|create|design|refactor|debug|test|review|deploy)\b/i;
-const QUESTION = /[?？吗呢]\s*$|什么|怎么|如何|^\s*(?:what|why|how|who|when|where|which)\b/i;
-
-interface Peer extends Member {
-  description: string;
-}
 
 /** The playground's stand-in for a model. It reads its part from the same prompts that a model gets. */
 export const playgroundScript: Script = async (request) => {
   const { role, content = "" } = request.messages.at(-1) ?? {};
-  const [, name = ""] = /^You are (.*?) \(id: /.exec(request.system) ?? [];
   const users = request.messages.filter((message) => message.role === "user");
   const said = users.flatMap((message) => blocks("message", message.content));
   const roster = rosterOf(request.system);
   const [task] = blocks("task", content);
   // A worker is shown the person's request first; an owner is shown it after the conversation so far.
   const text = (task ? said[0] : said.at(-1))?.text ?? "";
-  const job = [name, ...roster.map((peer) => peer.name)]
-    .toSorted((a, b) => b.length - a.length)
-    .reduce((rest, known) => rest.replaceAll(`@${known}`, ""), text);
+  const job = jobIn(text, request.system);
   const lines = LINES[languageOf(task?.text ?? job, request.system)];
 
   if (blocks("notice", content).length > 0) return "NO_REPLY";
@@ -37,7 +29,7 @@ export const playgroundScript: Script = async (request) => {
     return lines.report(task.origin["title"] ?? "");
   }
   if (role === "tool") return summary(content, users.at(-1)?.content ?? "", lines);
-  return plan(request, roster, text, job, lines) ?? lines.answer(name, roster.length > 0);
+  return plan(request, roster, text, job, lines) ?? lines.answer(nameOf(request.system), roster.length > 0);
 };
 
 /** One task for each worker, or for those whom the person named. Undefined for anything but a job. */
@@ -72,28 +64,6 @@ function summary(result: string, request: string, lines: Lines): string {
   const list = reports.map(({ origin, text }) => `- **${origin["from"]}**: ${text.split("\n")[0]}`);
   const unseen = request.endsWith("(Tags work for: nobody.)") ? [lines.subagents] : [];
   return [lines.summary(done, reports.length), list.join("\n"), ...unseen, lines.realModel].join("\n\n");
-}
-
-/** The texts that view/marked.ts has marked as being of this kind. */
-function blocks(kind: string, content: string): { origin: Record<string, string>; text: string }[] {
-  const found = content.matchAll(new RegExp(`<${kind}((?: \\w+="[^"]*")*)>\\n([^]*?)\\n</${kind}>`, "g"));
-  return [...found].map(([, attributes = "", text = ""]) => ({
-    origin: Object.fromEntries(
-      [...attributes.matchAll(/(\w+)="([^"]*)"/g)].map(([, key = "", value = ""]) => [key, value]),
-    ),
-    text,
-  }));
-}
-
-function rosterOf(system: string): Peer[] {
-  const [, list = ""] = /.*\nThe crew:\n(.*?)(?:\n\n|$)/s.exec(system) ?? [];
-  return [...list.matchAll(/^- (\S+) \((.*?)\):(.*)$/gm)].map(([, id = "", name = "", description = ""]) => ({
-    id,
-    name,
-    shownAs: name,
-    lead: false,
-    description: description.trim(),
-  }));
 }
 
 function languageOf(text: string, system: string): keyof typeof LINES {
