@@ -1,12 +1,15 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
+    // Many tests wait for other processes, so even two cores keep three workers busy.
+    maxWorkers: Math.max(availableParallelism() - 1, 3),
     // Tests wait on conditions; these bounds only end one that hangs.
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    testTimeout: 150_000,
+    hookTimeout: 150_000,
     expect: { poll: { timeout: 30_000, interval: 20 } },
     // The Feishu SDK sends even loopback requests through a proxy.
     env: { no_proxy: "127.0.0.1,localhost", NO_PROXY: "127.0.0.1,localhost" },

@@ -5,6 +5,7 @@ import { setUpCrew } from "../test/support/crew.js";
 import { machine } from "./machine.js";
 import { idleCalls } from "./measurements/idle-calls.js";
 import { memory } from "./measurements/memory.js";
+import { promptSize } from "./measurements/prompt-size.js";
 import { recall } from "./measurements/recall.js";
 import { reply } from "./measurements/reply.js";
 import { start } from "./measurements/start.js";
@@ -21,6 +22,7 @@ const MEASUREMENTS = [
   memory("after those messages"),
   idleCalls,
   threeTasks,
+  promptSize,
   recall,
 ];
 

@@ -28,7 +28,7 @@ const VERDICTS: [Verdict, RegExp][] = [
 export function commandIn(words: readonly Word[]): Said | undefined {
   const start = words.findIndex((word) => word.kind === "text" && /[^\s,，、]/.test(word.text));
   // A wish keeps its code and its mentions of people.
-  const wish = /^[/／]propose(?:\s+|$|(?=\P{ASCII}))(.*)$/isu
+  const wish = /^[/／]propose(?:[\s:：]+|$|(?=\P{ASCII}))(.*)$/isu
     .exec(textOf(words.slice(Math.max(start, 0))))?.[1]
     ?.trim();
   if (wish !== undefined)
@@ -56,7 +56,10 @@ export function commandIn(words: readonly Word[]): Said | undefined {
 function slashCommand(name: string, args: string[]): Said | undefined {
   const flagAt = args.findIndex((arg) => arg.startsWith("--"));
   const [flag, value] = flagAt < 0 ? [] : args.splice(flagAt, args[flagAt] === "--branch" ? 2 : 1);
-  const [subject, second, ...rest] = args;
+  // A name is often pasted with its quotes or its folder, or ends a sentence.
+  const bare = (arg: string): string =>
+    arg.replace(/^[`"“「]|[`"”」]?[。!]?$/g, "").replace(/^openspec\/changes\/(.+?)\/?$/, "$1");
+  const [subject, second, ...rest] = args.map(bare);
   const only = (fits: boolean, said: Said): Said => (fits && rest.length === 0 ? said : { name: "usage" });
   const plain = flag === undefined && second === undefined;
   switch (name) {

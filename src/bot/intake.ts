@@ -1,38 +1,26 @@
 import { createHash } from "node:crypto";
 import { judge } from "../a2a/address.js";
-import { commandIn } from "../a2a/commands.js";
-import { type Consent, holdsKeyword, withdraws } from "../a2a/consent.js";
-import { textOf, type Word, wordsOf } from "../a2a/members.js";
+import { type Consent, withdraws } from "../a2a/consent.js";
+import { textOf, wordsOf } from "../a2a/members.js";
 import type { BotId, Message } from "../a2a/message.js";
 import { stageWordsIn } from "../a2a/stages.js";
 import type { Crew } from "../config/crew.js";
 import { barredBy } from "../config/rights.js";
-import { commandOf } from "../run/answers.js";
 import type { Request } from "../run/events.js";
 import { limitHit } from "../run/limits.js";
 import { openQuestions } from "../run/questions.js";
 import type { Reason } from "../run/report.js";
-import {
-  type Chat,
-  type ChatId,
-  type Command,
-  isFlow,
-  type Post,
-  type Run,
-  type RunId,
-} from "../run/state.js";
+import { type Chat, type Command, isFlow, type Run, type RunId } from "../run/state.js";
 import { findRun, keepText } from "../store/texts.js";
-import { type Ms, sleep, within } from "../support/clock.js";
+import { type Ms, within } from "../support/clock.js";
 import { oneLine } from "../support/text.js";
 import { flowBots } from "../tools/flows.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import type { Engine } from "./engine.js";
+import { meaningOf, settledChat } from "./meaning.js";
 import type { Parts } from "./parts.js";
 
-// Feishu wants its acknowledgement within three seconds.
-const NAME_WAIT_MS = 1000;
-const POST_WAIT_MS = 1000;
-const POST_POLL_MS = 25;
+const NAME_WAIT_MS = 1000; // Feishu wants its acknowledgement within three seconds.
 
 /** A copy of a message makes the same id, which is how duplicates are known. */
 export function runIdOf(bot: BotId, messageId: string): RunId {
@@ -69,9 +57,8 @@ export class Intake {
   async #fromPerson(message: Message): Promise<Request | string> {
     const { bot, crew, store, peers, feishu, clock, mask, voice } = this.parts;
     const place = { chat: message.chat, direct: message.direct, thread: message.thread };
-    const members = await peers.members();
+    const [members, state] = await Promise.all([peers.members(), settledChat(message.chat, this.parts)]);
     const words = wordsOf(message.parts ?? [], { id: bot.id, openId: this.openId }, members);
-    const state = await this.#settled(message.chat);
     const id = runIdOf(bot.id, message.id);
     if (await findRun(store, state, id)) return "it is a duplicate";
 
@@ -80,7 +67,7 @@ export class Intake {
     const asking = Object.values(state.runs).some((run) => openQuestions(run).length > 0);
     const sender =
       message.sender.unionId ?? (asking || message.direct ? await this.#lookUpSender(message) : undefined);
-    const meaning = await this.#meaning(message, words, sender ?? "", state);
+    const meaning = await meaningOf(message, words, sender ?? "", state, this.parts);
     const verdict = judge({
       words,
       direct: message.direct,
@@ -127,52 +114,6 @@ export class Intake {
     return (await this.engine.commit(message.chat, { type: "heard", request }))
       ? request
       : "it is a duplicate";
-  }
-
-  /** The chat, once a question that is being posted has been recorded: its answer can be the quicker of the two. */
-  async #settled(chat: ChatId): Promise<Chat> {
-    const { store, clock } = this.parts;
-    const sending = ({ content, triedAt, notBefore = 0 }: Post): boolean =>
-      content.kind === "question" && triedAt !== undefined && notBefore <= clock.now();
-    for (let waitedMs = 0; ; waitedMs += POST_POLL_MS) {
-      const state = await store.read(chat);
-      if (waitedMs >= POST_WAIT_MS || !Object.values(state.outbox).some(sending)) return state;
-      await sleep(clock, POST_POLL_MS);
-    }
-  }
-
-  /** The command that the message is, or the question that it answers. */
-  async #meaning(
-    message: Message,
-    words: readonly Word[],
-    person: string,
-    state: Chat,
-  ): Promise<ReturnType<typeof commandOf>> {
-    const { store, crew, bot } = this.parts;
-    if (message.parts === undefined) return undefined;
-    const said = commandIn(words);
-    const runs = Object.values(state.runs);
-    // Approvals for this bot's other direct chats are asked here.
-    if (said?.name === "verdict" && message.direct && crew.admins.includes(person)) {
-      const others = (await store.liveChats()).filter((chat) => chat !== message.chat);
-      const live = (await Promise.all(others.map((chat) => this.#settled(chat)))).flatMap((chat) =>
-        Object.values(chat.runs),
-      );
-      runs.push(
-        ...live.filter(
-          ({ owner, place, requester }) =>
-            owner === bot.id && place.direct && !crew.admins.includes(requester.unionId),
-        ),
-      );
-    }
-    return commandOf({
-      message,
-      said,
-      person,
-      newJob: holdsKeyword(words, crew.keywords),
-      self: bot.id,
-      runs,
-    });
   }
 
   /** The run that posted the message which this one quotes, or that its thread began with. */

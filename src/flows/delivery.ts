@@ -53,7 +53,10 @@ const plain = z.object({
 
 const hazards = z.array(oneOf(HAZARDS)).optional().describe("What the change touches");
 const PACKET_LENGTH_MAX = 600; // For each part. A longer one is on its way to being a solution.
-const short = words.max(PACKET_LENGTH_MAX);
+const short = z.preprocess(
+  (value) => (Array.isArray(value) ? value.join("\n") : value),
+  words.max(PACKET_LENGTH_MAX),
+);
 const packet = z.object({ goal: short, boundaries: short, risks: short, acceptance: short });
 export type Packet = z.infer<typeof packet>;
 const verdict = oneOf(["pass", "fail"]);

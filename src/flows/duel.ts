@@ -1,6 +1,7 @@
 import { foldName } from "../support/text.js";
 import type { Delivery, Finding } from "./delivery.js";
-import { accepted, delegate, type Desk, work } from "./desk.js";
+import { accepted, delegate, work } from "./delegate.js";
+import type { Desk } from "./desk.js";
 import type { Claim } from "./duties.js";
 import type { Flow } from "./script.js";
 
@@ -22,7 +23,7 @@ export function* duel(desk: Desk, debugBots: number): Flow<(Delivery & { files: 
     seats.map((seat) => ({ duty: "hunt", seat })),
   );
   const found: Found[] = hunts.flatMap((done, hunter) =>
-    accepted(done).findings.map((finding, at) => ({ id: `${hunter + 1}.${at + 1}`, hunter, finding })),
+    accepted(desk, done).findings.map((finding, at) => ({ id: `${hunter + 1}.${at + 1}`, hunter, finding })),
   );
 
   // Each checks the list of the one before it.
@@ -35,7 +36,7 @@ export function* duel(desk: Desk, debugBots: number): Flow<(Delivery & { files: 
     .map((check) => ({ duty: "cross-check" as const, ...check }));
   for (const done of wanted.length > 0 ? yield* delegate(desk, wanted) : []) {
     const own = found.filter(({ id }) => done.brief.claims?.some((claim) => claim.id === id));
-    for (const each of own) each.check = accepted(done).rulings?.find(({ id }) => id === each.id);
+    for (const each of own) each.check = accepted(desk, done).rulings?.find(({ id }) => id === each.id);
   }
 
   const sorted = found.map((each) => ({ ...each, fate: fateOf(each, found) }));
@@ -55,9 +56,10 @@ export function* duel(desk: Desk, debugBots: number): Flow<(Delivery & { files: 
     confirmed: places(upheld),
     dropped: places(found) - places(upheld),
   };
-  return upheld.length > 0
-    ? yield* work(desk, { duty: "fix", findings: upheld.map(({ finding }) => finding) })
-    : undefined;
+  const findings = upheld.map(({ finding }) => finding);
+  // They stay open if the fix fails.
+  desk.minutes.findings = [...desk.minutes.findings, ...findings];
+  return findings.length > 0 ? yield* work(desk, { duty: "fix", findings }) : undefined;
 }
 
 function claimOf({ id, finding }: Found): Claim {

@@ -78,6 +78,9 @@ export interface Brief {
   findings?: Finding[];
   claims?: Claim[];
   conflicts?: string[];
+  /** Names that a proposal must not take. */
+  taken?: string[];
+  setupFailure?: string;
   /** Documents that a first try at a proposal lacked. */
   missing?: string[];
   test?: TestRun;

@@ -31,7 +31,11 @@ export interface Minutes {
   summaries: { part: FlowPart; text: string }[];
   /** Still open. The next stage is given them. */
   findings: Finding[];
-  /** Changed outside the change's folder, in a stage that is about documents, and so left out. */
+  /** What the tester found and the lead did not uphold. */
+  dismissed?: Finding[];
+  /** Files whose conflict the lead has settled. */
+  conflicts?: string[];
+  /** Changed by a task whose business they were not, and so left out. */
   dropped: string[];
   hazards: string[];
   verdicts?: Delivery["verdicts"];

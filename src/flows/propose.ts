@@ -1,32 +1,32 @@
 import { CHANGES_FOLDER, folderOf, isChangeName, missingDocuments, namesIn } from "./change.js";
-import { accepted, type Conclusion, delegateOne, type Desk, GateFailed } from "./desk.js";
+import { accepted, delegateOne } from "./delegate.js";
+import { type Conclusion, type Desk, GateFailed } from "./desk.js";
+import type { Gate } from "./outcome.js";
 import { type Flow, move } from "./script.js";
 
-const TRIES_MAX = 2;
-
-/** The lead writes the change. Its name is the one folder that git finds it has made. */
+/** The lead writes the change, with one more try if it has a flaw. Its name is the one folder that git finds it has made. */
 export function* propose(desk: Desk, wish: string): Flow<Conclusion> {
   const { base } = desk.change;
-  const taken = [...(yield* move("branches")), ...namesIn(yield* move("filesIn", base, CHANGES_FOLDER))];
-  let head = base;
+  const taken = [
+    ...new Set([...(yield* move("branches")), ...namesIn(yield* move("filesIn", base, CHANGES_FOLDER))]),
+  ];
+  let from = base;
   let missing: string[] | undefined;
-  for (let tries = 1; ; tries++) {
-    const done = yield* delegateOne(desk, { duty: "propose", missing }, { from: head, subject: wish });
-    const { summary, hazards = [] } = accepted(done);
-    head = done.commit;
-    const names = namesIn(yield* move("changed", base, head));
-    const [name = ""] = names;
-    if (names.length !== 1 || !isChangeName(name)) throw new GateFailed({ kind: "not-one-change", names });
-    if (taken.includes(name)) throw new GateFailed({ kind: "name-taken", name });
-    missing = missingDocuments(name, yield* move("filesIn", head, folderOf(name)));
-    if (missing.length > 0 && tries === TRIES_MAX)
-      throw new GateFailed({ kind: "missing-documents", missing });
-    if (missing.length > 0) {
+  for (;;) {
+    const done = yield* delegateOne(desk, { duty: "propose", taken, missing }, { from, subject: wish });
+    const { summary, hazards = [] } = accepted(desk, done);
+    const names = namesIn(yield* move("changed", base, done.commit));
+    const flaw = yield* flawOf(names, taken, done.commit);
+    if (flaw && desk.record.reworks > 0) throw new GateFailed(flaw);
+    if (flaw) {
       desk.record.reworks++;
+      missing = flaw.kind === "missing-documents" ? flaw.missing : undefined;
+      from = missing ? done.commit : base;
       continue;
     }
 
-    const change = { ...desk.change, name, head };
+    const [name = ""] = names;
+    const change = { ...desk.change, name, head: done.commit };
     if (!(yield* move("save", change, true))) throw new GateFailed({ kind: "name-taken", name });
     desk.change = change;
     desk.record.change = name;
@@ -34,4 +34,12 @@ export function* propose(desk: Desk, wish: string): Flow<Conclusion> {
     desk.minutes.hazards = hazards;
     return { verdict: { kind: "passed" }, next: { stage: "review" } };
   }
+}
+
+function* flawOf(names: string[], taken: readonly string[], commit: string): Flow<Gate | undefined> {
+  const [name = ""] = names;
+  if (names.length !== 1 || !isChangeName(name)) return { kind: "not-one-change", names };
+  if (taken.includes(name)) return { kind: "name-taken", name };
+  const missing = missingDocuments(name, yield* move("filesIn", commit, folderOf(name)));
+  return missing.length > 0 ? { kind: "missing-documents", missing } : undefined;
 }

@@ -1,33 +1,25 @@
-import { folderOf, hasConflictMarkers, missingDocuments } from "./change.js";
-import { succeeded } from "./delivery.js";
-import {
-  accepted,
-  type Conclusion,
-  delegate,
-  delegateOne,
-  type Desk,
-  GateFailed,
-  land,
-  work,
-} from "./desk.js";
+import { hasConflictMarkers } from "./change.js";
+import { accepted, delegate, delegateOne, isSound, work } from "./delegate.js";
+import { type Conclusion, type Desk, land } from "./desk.js";
 import { DUTIES } from "./duties.js";
 import { type Flow, move } from "./script.js";
 
 /** The lead settles the scope, the lead and the coder review side by side, and the lead merges. */
 export function* review(desk: Desk): Flow<Conclusion> {
   const { minutes, change } = desk;
-  const findings = change.carried;
-  const { summary: context } = yield* work(desk, { duty: "scope", findings });
+  const { carried } = change;
+  const { summary: scope } = yield* work(desk, { duty: "scope", findings: carried });
   const reviews = yield* delegate(desk, [
-    { duty: "review-direction", context, findings },
-    { duty: "review-feasibility", context, findings },
+    { duty: "review-direction", context: scope, findings: carried },
+    { duty: "review-feasibility", context: scope, findings: carried },
   ]);
-  const sound = reviews.filter(({ delivery }) => delivery && succeeded(delivery));
-  // One reviewer's failure does not cost the other's edits.
-  if (sound.length < reviews.length && sound[0]) yield* land(desk, sound[0].commit);
-  const deliveries = reviews.map(accepted);
-  for (const done of reviews)
-    minutes.summaries.push({ part: DUTIES[done.brief.duty].part, text: accepted(done).summary });
+  // One reviewer's failure costs neither the edits nor the findings of the other.
+  for (const done of reviews.toSorted((a, b) => Number(isSound(b)) - Number(isSound(a)))) {
+    const { summary, findings } = accepted(desk, done);
+    minutes.summaries.push({ part: DUTIES[done.brief.duty].part, text: summary });
+    minutes.findings = [...minutes.findings, ...findings];
+    if (!reviews.every(isSound)) yield* land(desk, done.commit);
+  }
 
   const [ours = change.head, theirs] = reviews
     .filter(({ files }) => files.length > 0)
@@ -36,34 +28,26 @@ export function* review(desk: Desk): Flow<Conclusion> {
     theirs === undefined
       ? { commit: ours, conflicts: [] }
       : yield* move("merge", ours, theirs, `${change.name}: merge the reviews`);
-  const brief = {
-    conflicts,
-    context: deliveries.map(({ summary }) => summary).join("\n\n"),
-    findings: deliveries.flatMap((each) => each.findings),
-  };
-  const merged = yield* delegateOne(desk, { duty: "merge", ...brief }, { from: commit });
+  const context = minutes.summaries.map(({ text }) => text).join("\n\n");
+  const merged = yield* delegateOne(
+    desk,
+    { duty: "merge", conflicts, context, findings: minutes.findings },
+    { from: commit },
+  );
 
-  const settled = merged.delivery !== null && succeeded(merged.delivery);
   const open = [];
   for (const path of conflicts) {
-    const text = (yield* move("readFile", settled ? merged.commit : commit, path)) ?? "";
-    if (!settled || hasConflictMarkers(text)) open.push({ path, text });
+    const text = (yield* move("readFile", isSound(merged) ? merged.commit : commit, path)) ?? "";
+    if (!isSound(merged) || hasConflictMarkers(text)) open.push({ path, text });
   }
-  if (open.length > 0) {
-    // Neither side is taken: the branch stays where it was, and the person sees both.
-    minutes.findings = [...findings, ...brief.findings];
-    return { verdict: { kind: "conflict", files: open }, next: { stage: "review" } };
-  }
+  // Neither side is taken: the branch stays where it was, and the person sees both.
+  if (open.length > 0) return { verdict: { kind: "conflict", files: open }, next: { stage: "review" } };
 
-  const missing = missingDocuments(change.name, yield* move("filesIn", merged.commit, folderOf(change.name)));
-  if (missing.length > 0) throw new GateFailed({ kind: "missing-documents", missing });
   yield* land(desk, merged.commit);
-  const { summary, findings: left, hazards = [] } = accepted(merged);
+  const { summary, findings: left, hazards = [] } = accepted(desk, merged);
   minutes.summaries.push({ part: "lead", text: summary });
   // Findings that verify left for apply are not settled by a change of the documents.
-  Object.assign(minutes, {
-    hazards,
-    findings: [...left, ...findings.filter(({ kind }) => kind !== undefined && kind !== "spec")],
-  });
+  const forApply = carried.filter(({ kind }) => kind !== undefined && kind !== "spec");
+  Object.assign(minutes, { hazards, conflicts, findings: [...left, ...forApply] });
   return { verdict: { kind: "passed" }, next: { stage: "apply", duel: hazards.length > 0 } };
 }

@@ -33,7 +33,7 @@ export interface Moves {
   ): { setupFailure?: string };
   collect(
     tree: number,
-    options: { commit: string; message: string; only?: string },
+    options: { commit: string; message: string; only?: string; except?: string },
   ): { commit: string; files: string[]; dropped: string[] };
   test(tree: number): TestRun | null;
   dropTrees(): null;

@@ -1,6 +1,7 @@
 import { folderOf, tickBoxes } from "./change.js";
-import { type Finding, succeeded } from "./delivery.js";
-import { accepted, amend, type Conclusion, delegateOne, type Desk, land, testFailed, work } from "./desk.js";
+import type { Finding } from "./delivery.js";
+import { accepted, delegateOne, isSound, work } from "./delegate.js";
+import { amend, type Conclusion, type Desk, land } from "./desk.js";
 import type { TestRun } from "./duties.js";
 import { type Flow, move } from "./script.js";
 
@@ -32,10 +33,14 @@ export function* verify(desk: Desk): Flow<Conclusion> {
   for (;;) {
     const judged = yield* work(desk, { duty: "judge", findings: minutes.findings });
     minutes.verdicts = judged.verdicts;
-    minutes.summaries = [{ part: "lead", text: judged.summary }];
     const seen = tested === desk.change.head;
+    const testers = minutes.summaries.filter(({ part }) => seen && part === "tester");
+    minutes.summaries = [...testers, { part: "lead", text: judged.summary }];
+    if (seen && judged.findings.length === 0)
+      minutes.dismissed = minutes.findings.filter(({ kind }) => kind === undefined);
     // The lead may dismiss what the tester thinks, but not the tests' exit status.
-    const standing = seen && judged.findings.length === 0 ? failureOf(minutes.test) : [];
+    const standing =
+      seen && !judged.findings.some(({ kind }) => kind === "bug") ? failureOf(minutes.test) : [];
     minutes.findings = [...judged.findings, ...standing];
 
     if (minutes.findings.length === 0) {
@@ -76,8 +81,8 @@ function* runTester(desk: Desk): Flow<Finding[]> {
   const done = yield* delegateOne(desk, { duty: "test" });
   const failure = failureOf(minutes.test);
   // A tester that gives up on failing tests has told us nothing new; one that gives up otherwise has not passed them.
-  const gaveUp = done.delivery === null || !succeeded(done.delivery);
-  const delivery = gaveUp && failure.length > 0 ? undefined : accepted(done);
+  const gaveUp = !isSound(done);
+  const delivery = gaveUp && failure.length > 0 ? undefined : accepted(desk, done);
   if (delivery) minutes.summaries.push({ part: "tester", text: delivery.summary });
   const found = [...failure, ...(delivery?.findings ?? [])];
   record.intercepted = record.intercepted === true || found.length > 0;
@@ -85,7 +90,7 @@ function* runTester(desk: Desk): Flow<Finding[]> {
 }
 
 function failureOf(test: TestRun | undefined): Finding[] {
-  if (test === undefined || !testFailed(test)) return [];
+  if (test === undefined || test.exitCode === 0) return [];
   return [
     {
       kind: "bug",

@@ -6,21 +6,22 @@ import { keepText, readText } from "../store/texts.js";
 import { fenced } from "../view/compose.js";
 import { refusalText } from "../view/flows.js";
 import { statsText } from "../view/stats.js";
+import type { Voice } from "../view/voice.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { loadChange } from "./changes.js";
 import type { Job, RunnerParts } from "./runner.js";
 import { statsOf } from "./stats.js";
 
+const NAMES_LISTED_MAX = 10;
 const PATCH_LENGTH_MAX = 30_000; // About two messages. The list of files is always whole.
 
 type Plain = Exclude<Command, FlowCommand>;
 
 /** Carries out what a person told the code, with no model. Each command is harmless to repeat after a crash. */
 export async function runCommand(command: Plain, job: Job, parts: RunnerParts): Promise<Step> {
-  const text = await outcomeOf(command, job, parts).catch((error: unknown) => {
-    if (error instanceof WorkspaceError) return parts.voice.words.commandFailed(error.message);
-    throw error;
-  });
+  const text = await outcomeOf(command, job, parts).catch((error: unknown) =>
+    failureText(error, parts.voice),
+  );
   return {
     tokens: 0,
     report: { status: "done", text: text === undefined ? undefined : await job.keepText(text) },
@@ -61,14 +62,36 @@ async function outcomeOf(command: Plain, job: Job, parts: RunnerParts): Promise<
       return taken ? words.verdict[command.verdict](only.code) : words.noSuchApproval;
     }
     case "diff":
-      return mayUseWorkspace(crew, run) ? diff(command.change, job, parts) : words.noWorkspaceHere(person);
-    case "push":
-      return push(command, job, parts);
+    case "push": {
+      if (!mayUseWorkspace(crew, run)) return words.noWorkspaceHere(person);
+      const outcome = command.name === "diff" ? diff(command.change, job, parts) : push(command, job, parts);
+      return command.change === undefined ? withChangesNamed(outcome, command.name, job, parts) : outcome;
+    }
     case "stats":
       return statsText(await statsOf(store, crew, run.place.chat), crew.language);
     case "usage":
       return words.flow.usage;
   }
+}
+
+/** Without a name the command is about the chat's folder, where a flow's work is not. */
+async function withChangesNamed(
+  outcome: Promise<string>,
+  command: string,
+  { run, signal }: Job,
+  { crew, workspace, voice }: RunnerParts,
+): Promise<string> {
+  const text = await outcome.catch((error: unknown) => failureText(error, voice));
+  const { chat } = run.place;
+  const names = crew.projects[chat] ? await workspace.changes.repositoryOf(chat, signal).branches() : [];
+  return names.length === 0
+    ? text
+    : `${text}\n\n${voice.words.flow.nameAChange(command, names.slice(0, NAMES_LISTED_MAX))}`;
+}
+
+function failureText(error: unknown, { words }: Voice): string {
+  if (error instanceof WorkspaceError) return words.commandFailed(error.message);
+  throw error;
 }
 
 /** The change of that name, or what to say instead. */

@@ -113,13 +113,18 @@ export const flowEn: FlowWords = {
     context: "From the step before",
     findings: "Findings",
     claims: "Claims",
-    conflicts: "Files in conflict",
+    conflicts:
+      "Files in conflict (one with no markers was deleted by one side and edited by the other, and is now the edited one)",
     missing: "Documents still missing",
     impact: "Impact",
     suggestion: "Suggestion",
     files: "Changed files",
     open: "Open findings (the next stage gets them)",
-    dropped: "Left out, as outside the change's folder",
+    dropped: "Left out, as not that task's to change",
+    taken: "Names that are taken",
+    setupFailure: "The project's setup now fails; mend that first",
+    dismissed: "Found by the tester, and dismissed by the lead",
+    settled: "The reviews conflicted in these files, and the lead has settled it",
     checked: "The check",
   },
   refusal: {
@@ -133,7 +138,7 @@ export const flowEn: FlowWords = {
   },
   gate: {
     task: (gate) => `${part[gate.part]} did not finish its task.`,
-    setup: () => "The project's `setup` failed. That is a fault of the environment, and no finding.",
+    setup: () => "The project's `setup` failed. That is no finding.",
     "red-line": (gate) =>
       `${part[gate.part]} touched the red lines ${list(gate.paths)}, so none of that step's work is kept.`,
     "no-work": () => "The coder says that it is done, but git shows no change beyond the documents.",
@@ -169,9 +174,16 @@ export const flowEn: FlowWords = {
   upgraded:
     "An earlier version began this stage, and this one cannot go on with it. The work on the branch is kept; start the stage again.",
   badDelivery: "it failed several times to end with a valid call of deliver",
-  rolledBack: (name, to, left) => `\`${name}\` is back at checkpoint ${to}. The commit ${left} was left.`,
+  rolledBack: (name, to, left) =>
+    `\`${name}\` is back at checkpoint ${to}. What came after it, up to the commit ${left}, is undone.`,
+  checkpoints: "It can still return to",
+  ruling: { upheld: "upheld", rejected: "rejected" },
+  nameAChange: (command, names) =>
+    `Changes are on branches of their own, so name one: ${list(names.map((name) => `/${command} ${name}`))}`,
+  colon: ": ",
   noCheckpoint: (name) => `\`${name}\` has no such checkpoint to return to.`,
-  checkpoint: (name, number, before) => `- \`/rollback ${name} ${number}\`: before "${before}"`,
+  checkpoint: (name, number, before, commit) =>
+    `- \`/rollback ${name} ${number}\`: before "${before}" (${commit})`,
   unverified: (name) => `⚠️ \`${name}\` has not been verified as it is now.`,
   usage:
     "Usage: `/propose <wish>`, `/review <change>`, `/apply <change> [--duel]`, `/verify <change>`, `/rollback <change> [checkpoint]`, `/diff [change]`, `/push [change] [--branch <branch>]`, `/stats`",

@@ -31,7 +31,11 @@ export interface FlowWords {
     | "files"
     | "open"
     | "dropped"
-    | "checked",
+    | "checked"
+    | "taken"
+    | "setupFailure"
+    | "dismissed"
+    | "settled",
     string
   >;
   refusal: ByKind<Refusal>;
@@ -50,8 +54,13 @@ export interface FlowWords {
   upgraded: string;
   badDelivery: string;
   rolledBack(name: string, to: number, left: string): string;
+  checkpoints: string;
+  ruling: Record<"upheld" | "rejected", string>;
+  /** For /diff or /push without a name, where the chat has changes. */
+  nameAChange(command: string, names: string[]): string;
+  colon: string;
   noCheckpoint(name: string): string;
-  checkpoint(name: string, number: number, before: string): string;
+  checkpoint(name: string, number: number, before: string, commit: string): string;
   unverified(name: string): string;
   usage: string;
 }

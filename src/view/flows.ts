@@ -36,14 +36,14 @@ function pathLines(paths: readonly string[] = []): string[] {
   ];
 }
 
-function findingLines(findings: readonly Finding[] = [], { severity, label }: FlowWords): string[] {
+function findingLines(findings: readonly Finding[] = [], { severity, label, colon }: FlowWords): string[] {
   const short = (text: string): string => oneLine(text, FIELD_LENGTH_MAX);
   return worstFirst(findings).map((finding) => {
     const route = finding.kind === undefined ? "" : ` (${finding.kind} → ${routeOf(finding)})`;
     return [
-      `- [${severity[finding.severity]}] ${short(finding.location)}${route}: ${short(finding.problem)}`,
-      `    - ${label.impact}: ${short(finding.impact)}`,
-      `    - ${label.suggestion}: ${short(finding.suggestion)}`,
+      `- [${severity[finding.severity]}] ${short(finding.location)}${route}${colon}${short(finding.problem)}`,
+      `    - ${label.impact}${colon}${short(finding.impact)}`,
+      `    - ${label.suggestion}${colon}${short(finding.suggestion)}`,
     ].join("\n");
   });
 }
@@ -74,6 +74,9 @@ export function briefText(brief: Brief, words: FlowWords): string {
     ...(parts ?? []),
     packet && section(label.redLines, packet.redLines.length > 0 ? pathLines(packet.redLines) : [words.none]),
     context !== undefined && section(label.context, [context]),
+    section(label.taken, pathLines(brief.taken)),
+    brief.setupFailure !== undefined &&
+      section(label.setupFailure, [fenced(brief.setupFailure.slice(-OUTPUT_LENGTH_MAX).trim())]),
     section(label.missing, pathLines(brief.missing)),
     section(label.conflicts, pathLines(brief.conflicts)),
     section(label.findings, findingLines(brief.findings, words)),
@@ -95,7 +98,10 @@ export function deliveryText({ summary, findings, rulings = [] }: Delivery, word
     summary,
     section(words.label.findings, findingLines(findings, words)),
     rulings
-      .map(({ id, verdict, reason }) => `- (${id}) ${verdict}: ${oneLine(reason, FIELD_LENGTH_MAX)}`)
+      .map(
+        ({ id, verdict, reason }) =>
+          `- (${id}) ${words.ruling[verdict]}${words.colon}${oneLine(reason, FIELD_LENGTH_MAX)}`,
+      )
       .join("\n"),
   ]);
 }
@@ -120,12 +126,14 @@ export function outcomeText(
     (hazard) => words.hazard[hazard],
   );
   return paragraphs([
-    `**${words.stage[stage]}${change && ` \`${change}\``}**: ${headline}`,
+    `**${words.stage[stage]}${change && ` \`${change}\``}**${words.colon}${headline}`,
     ...causeOf(verdict, words),
-    ...minutes.summaries.map(({ part, text }) => `**${words.part[part]}**: ${text}`),
+    ...minutes.summaries.map(({ part, text }) => `**${words.part[part]}**${words.colon}${text}`),
     verdictsLine(minutes, words),
     minutes.duel && words.duel(minutes.duel),
     testText(minutes.test, words),
+    section(label.settled, pathLines(minutes.conflicts)),
+    section(label.dismissed, findingLines(minutes.dismissed, words)),
     section(label.open, findingLines(minutes.findings, words)),
     section(label.files, files.length > 0 ? pathLines(files) : [words.none]),
     section(label.dropped, pathLines([...new Set(minutes.dropped)])),
@@ -170,6 +178,11 @@ export function rollbackText(outcome: Rollback, name: string, words: FlowWords):
   return paragraphs([
     to === undefined ? words.noCheckpoint(name) : words.rolledBack(name, to, left.slice(0, 10)),
     section(words.label.files, pathLines(files)),
-    checkpoints.map(({ number, before }) => words.checkpoint(name, number, titleOf(before))).join("\n"),
+    section(
+      words.checkpoints,
+      checkpoints.map(({ number, before, head }) =>
+        words.checkpoint(name, number, titleOf(before), head.slice(0, 10)),
+      ),
+    ),
   ]);
 }

@@ -9,7 +9,7 @@ export interface Collected {
   commit: Commit;
   /** What git says has changed. A rename counts as both of its paths. */
   files: string[];
-  /** Changed paths outside `only`, which were left out. */
+  /** Changed paths outside `only` or inside `except`, which were left out. */
   dropped: string[];
 }
 
@@ -54,7 +54,10 @@ export interface Repository {
     options: { commit: Commit; base?: Commit; setup: boolean },
   ): Promise<{ setupFailure?: string }>;
   /** The worktree's files as a child of the commit that it was opened at. */
-  collect(id: string, options: { commit: Commit; message: string; only?: string }): Promise<Collected>;
+  collect(
+    id: string,
+    options: { commit: Commit; message: string; only?: string; except?: string },
+  ): Promise<Collected>;
   /** Runs the project's `test` in the worktree, sandboxed. Undefined if the project sets none. */
   test(id: string): Promise<Finished | undefined>;
 }

@@ -144,7 +144,7 @@ describe("consent", () => {
     ["`群内协作` 是什么", []],
     ["看看\n```\n让开发改\n```", []],
     ["«群内协作»", []],
-  ])("%j", (typed, consent) => expect(takers(`[队长] ${typed}`)).toEqual({ lead: consent }));
+  ])("%j", (typed, consent) => expect(takers(`[队长] ${String(typed)}`)).toEqual({ lead: consent }));
 
   test("a link's title is not typed, and a no withdraws", () => {
     const linked = [{ kind: "text", text: "见 [群内协作规范](https://example.com/1)" }];

@@ -4,7 +4,7 @@ import { loadCrew, requireModels } from "../../config/load.js";
 import { namespaceOf } from "../../support/pm2.js";
 import { credentialNames } from "../credentials.js";
 import { EXIT_MISTAKE, EXIT_OCCUPIED, Failure } from "../failure.js";
-import { BOT_NODE_FLAGS, MAIN_FILE } from "../spawn.js";
+import { BOT_ENV, BOT_NODE_FLAGS, MAIN_FILE } from "../spawn.js";
 import { logFile, processName } from "./names.js";
 
 const RESTART_FIRST_MS = 200; // pm2 raises it by half each time, up to 15 s.
@@ -25,7 +25,7 @@ export function startableCrew(dir: string): Crew {
   return crew;
 }
 
-/** A bot's entry for pm2. It has no `env`: pm2 saves that, and the bot reads `.env` for itself. */
+/** A bot's entry for pm2. Its `env` has no secret: pm2 saves that, and the bot reads `.env` for itself. */
 export function appOf(dir: string, bot: string): object {
   return {
     name: processName(dir, bot),
@@ -35,6 +35,7 @@ export function appOf(dir: string, bot: string): object {
     cwd: dir,
     interpreter: process.execPath,
     node_args: BOT_NODE_FLAGS,
+    env: BOT_ENV,
     out_file: logFile(dir, bot),
     error_file: logFile(dir, bot),
     merge_logs: true,

@@ -14,7 +14,7 @@ const OPENING_LENGTH = 100; // A stage's word counts only this near the start of
 /** These ask for any job, so they mean the stage only beside a change's name. */
 const EVERYDAY = /实现|implement/i;
 
-/** Adds the flows to a script. It remembers the changes that it has named, since no worktree shows them. */
+/** Adds the flows to a script. It remembers the changes that it has named, for a stage that is asked for in words. */
 export function withFlows(script: Script): Script {
   const changes: string[] = [];
   return (request) => {
@@ -54,7 +54,8 @@ function nextCalls({ messages }: ScriptRequest, changes: string[]): Call[] | und
   const { duty, language, subject } = found;
   const turn = messages.slice(start + 1);
 
-  const wish = task.text.slice(task.text.indexOf("\n")).trim();
+  const [asked = ""] = task.text.split(`**${{ zh: flowZh, en: flowEn }[language].label.taken}**`);
+  const wish = asked.slice(asked.indexOf("\n")).trim();
   let name = subject;
   if (duty === "propose") {
     name = proposedIn(turn) ?? changeNameOf(wish, changes);

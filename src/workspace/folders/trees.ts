@@ -1,7 +1,7 @@
 import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import type { Collected, Commit } from "../changes.js";
+import type { Collected, Commit, Repository } from "../changes.js";
 import { type Finished, type Shell, WorkspaceError } from "../workspace.js";
 import { checkedPath, commitOf, differences, type Entry, messageFor, pathsOf, treeWith } from "./commits.js";
 import { Git, IDENTITY, objectFormatOf } from "./git.js";
@@ -93,10 +93,11 @@ export async function collect(
   job: Job,
   git: Git,
   id: string,
-  { commit, message, only }: { commit: Commit; message: string; only?: string },
+  { commit, message, only, except }: Parameters<Repository["collect"]>[1],
 ): Promise<Collected> {
   const scope = only === undefined ? "" : `${checkedPath(only)}/`;
-  const isWanted = ({ path }: Entry): boolean => `${path}/`.startsWith(scope);
+  const isWanted = ({ path }: Entry): boolean =>
+    `${path}/`.startsWith(scope) && !(except !== undefined && `${path}/`.startsWith(`${except}/`));
   const { folder, commit: start, prepared } = await opened(job, id);
   return withHistoryLock(job, async () => {
     const found = await snapshot({ ...job, folder }, { git, base: start }, INSTALLED);

@@ -3,9 +3,9 @@ import { gate, until } from "../../support/crew.js";
 import { git, LOGIN_SOURCE } from "../../support/sample-project.js";
 import { tempDir } from "../../support/files.js";
 import { call, calls } from "../../support/script.js";
-import { deliver, DOCUMENTS, finding, flowCrew, FOLDER, put } from "./support.js";
+import { deliver, DOCUMENTS, finding, flowCrew, FOLDER, judging, put } from "./support.js";
 
-test("a worker gets through no gate by its word", { timeout: 120_000 }, async () => {
+test("a worker gets through no gate by its word", async () => {
   const flow = await flowCrew({ settings: { limits: { stepsPerTurn: 4 } } });
   const apply = (implement) => flow.say("/apply login", { implement });
 
@@ -15,7 +15,9 @@ test("a worker gets through no gate by its word", { timeout: 120_000 }, async ()
   ]);
   expect(redLine.text).toMatch(/❌[^]*红线文件 `test\/login.test.js`[^]*改动的文件\*\*\n无/);
   expect((await apply([deliver({ summary: "写好了" })])).text).toMatch(/❌[^]*没有任何改动/);
-  expect((await apply([deliver({ status: "blocked", summary: "缺密钥" })])).text).toMatch(/❌[^]*受阻/);
+  expect((await apply([deliver({ status: "blocked", summary: "缺密钥" })])).text).toMatch(
+    /❌[^]*缺密钥[^]*受阻/,
+  );
 
   const bad = [
     deliver({ status: "ok" }),
@@ -33,32 +35,35 @@ test("a worker gets through no gate by its word", { timeout: 120_000 }, async ()
   expect((await apply([put({ "src/login.js": LOGIN_SOURCE }), bad[0], bad[1], deliver()])).text).toMatch(
     /✅/,
   );
+  const bending = await apply([
+    put({ [`${FOLDER}/specs/auth/spec.md`]: "随便", "src/more.js": "" }),
+    deliver(),
+  ]);
+  expect(bending.text).toMatch(/改动的文件\*\*\n- `src\/more.js`\n\n.*没有保留\*\*\n.*spec.md/);
   expect(flow.leftovers()).toEqual([]);
 });
 
-test(
-  "an admin rolls back to a checkpoint, and the change stands as it did then",
-  { timeout: 120_000 },
-  async () => {
-    const { crew, say, commit, origin } = await flowCrew({ committed: false });
-    await say("/diff");
-    // The clone is older than this commit, and the change's base is not.
-    commit({ ...DOCUMENTS, "NEW.md": "" });
-    await say("/apply login", { inspect: [put({ "src/extra.js": "" }), deliver()] });
-    await say("/verify login");
-    const admin = (text) => say(text, {}, { from: crew.bo }).then((asked) => asked.text);
+test("an admin rolls back to a checkpoint, and the change stands as it did then", async () => {
+  const { crew, say, commit, origin } = await flowCrew({ committed: false });
+  await say("/diff");
+  // The clone is older than this commit, and the change's base is not.
+  commit({ ...DOCUMENTS, "NEW.md": "" });
+  await say("/apply login", { inspect: [put({ "src/extra.js": "" }), deliver()] });
+  await say("/verify login");
+  const admin = (text) => say(text, {}, { from: crew.bo }).then((asked) => asked.text);
 
-    expect((await say("/rollback login")).text).toMatch(/只有管理员/);
-    expect(await admin("/rollback login 9")).toMatch(/没有这个[^]*`\/rollback login 2`：「审查并修复」之前/);
-    expect(await admin("/rollback login")).toMatch(/检查点 3[^]*tasks.md/);
-    expect(await admin("/rollback login")).toMatch(/检查点 2[^]*src\/extra.js/);
-    expect(await admin("/push login --branch mine")).toMatch(/还没有通过验收/);
-    expect(git(origin, "diff", "--name-only", "main", "mine")).toBe("src/login.js");
-    expect((await say("/verify login")).text).toMatch(/请先 `\/apply login`/);
-  },
-);
+  expect((await say("/rollback login")).text).toMatch(/只有管理员/);
+  expect(await admin("/rollback login 9")).toMatch(
+    /没有这样一个[^]*`\/rollback login 2`：「审查并修复」之前/,
+  );
+  expect(await admin("/rollback login")).toMatch(/检查点 3[^]*tasks.md/);
+  expect(await admin("/rollback login")).toMatch(/检查点 2[^]*src\/extra.js/);
+  expect(await admin("/push login --branch mine")).toMatch(/还没有通过验收/);
+  expect(git(origin, "diff", "--name-only", "main", "mine")).toBe("src/login.js");
+  expect((await say("/verify login")).text).toMatch(/请先 `\/apply login`/);
+});
 
-test("a merge conflict goes to the lead, and then to the person", { timeout: 120_000 }, async () => {
+test("a merge conflict goes to the lead, and then to the person", async () => {
   const { say } = await flowCrew();
   const design = (text) => [put({ [`${FOLDER}/design.md`]: text }), deliver()];
   const both = { "review-direction": design("用会话\n"), "review-feasibility": design("用令牌\n") };
@@ -88,7 +93,7 @@ test("a failed setup is reported as that, and a proposal must be whole and new",
   ).toMatch(/已经有名为 `login`/);
 });
 
-test("bad input gets a clear reply, and changes nothing", { timeout: 120_000 }, async () => {
+test("bad input gets a clear reply, and changes nothing", async () => {
   const flow = await flowCrew({ apps: { lead: {}, coder: {} } });
   const { crew, chat, say } = flow;
   flow.commit({ "openspec/changes/half/proposal.md": "x" });
@@ -138,4 +143,26 @@ test("a repository with no commits gets a clear reply", async () => {
   git(repo, "init", "--bare");
   const { say } = await flowCrew({ project: { repo } });
   expect((await say("/propose 登录")).text).toMatch(/没有完成.*no commit/);
+});
+
+test("a rollback after a fix in verify leaves the change applied; what the lead dismisses is still said", async () => {
+  const { crew, say } = await flowCrew();
+  await say("/apply `login`。");
+  const verified = await say("/verify openspec/changes/login", {
+    judge: { times: [judging(finding("越界", { kind: "bug" })), judging()] },
+    fix: [put({ "src/fix.js": "" }), deliver()],
+    test: [deliver({ summary: "有点慢", findings: [finding("登录要两秒")] })],
+  });
+  expect(verified.text).toMatch(/✅[^]*有点慢[^]*未采纳[^]*登录要两秒/);
+  expect((await say("/rollback login 2", {}, { from: crew.bo })).text).toMatch(/检查点 2[^]*src\/fix.js/);
+  expect((await say("/verify login")).text).toMatch(/✅/);
+});
+
+test("a coder that has broken the setup is asked to mend it", async () => {
+  const { say } = await flowCrew({ project: { setup: "! grep -s broken state.txt" } });
+  const writing = (text) => ({ implement: [put({ "state.txt": text }), deliver()] });
+  expect((await say("/apply login", writing("broken"))).text).toMatch(/`setup` 失败了/);
+  const mended = await say("/apply login", writing("mended"));
+  expect(mended.briefs("implement")[0].last).toMatch(/setup 现在会失败[^]*broken/);
+  expect(mended.text).toMatch(/✅/);
 });

@@ -27,97 +27,92 @@ function rates({ firstPass, rework, debugRescue, testerIntercept, tokens }) {
   return { ...Object.fromEntries(counted), calls: tokens / TOKENS };
 }
 
-test(
-  "from a wish to a pushed branch, with a planted bug that debug rescues",
-  { timeout: 180_000 },
-  async () => {
-    const prices = { scripted: { input: 2, output: 2 } };
-    const flow = await flowCrew({
-      apps: { lead: {}, coder: {}, debug: {}, tester: {} },
-      committed: false,
-      project: { setup: "npm ci", test: "npm test" },
-      settings: { prices },
-    });
-    const { crew, origin, say } = flow;
-    await say("密码要用哈希", { request: ["记下了"] });
+test("from a wish to a pushed branch, with a planted bug that debug rescues", async () => {
+  const prices = { scripted: { input: 2, output: 2 } };
+  const flow = await flowCrew({
+    apps: { lead: {}, coder: {}, debug: {}, tester: {} },
+    committed: false,
+    project: { setup: "npm ci", test: "npm test" },
+    settings: { prices },
+  });
+  const { crew, origin, say } = flow;
+  await say("密码要用哈希", { request: ["记下了"] });
 
-    const proposed = await say("/propose 用户登录");
-    expect(proposed.briefs("propose")[0].messages[0].content).toContain("密码要用哈希");
-    expect(proposed.text).toMatch(/提案 `login`\*\*: ✅[^]*proposal.md[^]*`\/review login`$/);
+  const proposed = await say("/propose 用户登录");
+  expect(proposed.briefs("propose")[0].messages[0].content).toContain("密码要用哈希");
+  expect(proposed.text).toMatch(/提案 `login`\*\*：✅[^]*proposal.md[^]*`\/review login`$/);
 
-    // Neither review goes on until both have begun.
-    const bothBegun = gate();
-    let begun = 0;
-    const editing =
-      (file) =>
-      async ({ step }) => {
-        if (step === 0 && ++begun === 2) bothBegun.open();
-        await bothBegun;
-        return step === 0
-          ? put({ [`${FOLDER}/${file}`]: `${DOCUMENTS[`${FOLDER}/${file}`]}- [ ] 补充\n`, "notes.txt": "x" })
-          : deliver({ summary: `改了 ${file}` });
-      };
-    const reviewed = await say("评审一下 login", {
-      request: [calls(call("start_stage", { stage: "review", subject: "login" }))],
-      scope: [deliver({ summary: "对照 src 来审" })],
-      "review-direction": editing("design.md"),
-      "review-feasibility": editing("tasks.md"),
-      merge: [deliver({ hazards: ["auth-or-security"] })],
-    });
-    expect(arrows(reviewed.posts)).toEqual(["队长→开发", "开发→队长", "队长→安然"]);
-    expect(reviewed.posts[0].text).toContain("对照 src 来审");
-    expect(reviewed.text).toMatch(
-      /改动的文件\*\*\n.*design.md`\n.*tasks.md`\n\n.*没有保留\*\*\n- `notes.txt`[^]*鉴权或安全[^]*`\/apply login --duel`$/,
-    );
+  // Neither review goes on until both have begun.
+  const bothBegun = gate();
+  let begun = 0;
+  const editing =
+    (file) =>
+    async ({ step }) => {
+      if (step === 0 && ++begun === 2) bothBegun.open();
+      await bothBegun;
+      return step === 0
+        ? put({ [`${FOLDER}/${file}`]: `${DOCUMENTS[`${FOLDER}/${file}`]}- [ ] 补充\n`, "notes.txt": "x" })
+        : deliver({ summary: `改了 ${file}` });
+    };
+  const reviewed = await say("评审一下 login", {
+    request: [calls(call("start_stage", { stage: "review", subject: "login" }))],
+    scope: [deliver({ summary: "对照 src 来审" })],
+    "review-direction": editing("design.md"),
+    "review-feasibility": editing("tasks.md"),
+    merge: [deliver({ hazards: ["auth-or-security"] })],
+  });
+  expect(arrows(reviewed.posts)).toEqual(["队长→开发", "开发→队长", "队长→安然"]);
+  expect(reviewed.posts[0].text).toContain("对照 src 来审");
+  expect(reviewed.text).toMatch(
+    /改动的文件\*\*\n.*design.md`\n.*tasks.md`\n\n.*没有保留\*\*\n- `notes.txt`[^]*鉴权或安全[^]*`\/apply login --duel`$/,
+  );
 
-    const applied = await say("/apply login", { implement: PLANTED, inspect: FIXED });
-    expect(arrows(applied.posts)).toEqual(["队长→开发", "开发→队长", "队长→排错", "排错→队长", "队长→安然"]);
-    expect(applied.posts[0].text).toMatch(
-      /login[^]*能登录[^]*只改 src[^]*明文密码[^]*测试通过[^]*红线[^]*test\//,
-    );
-    expect(applied.briefs("implement")[0].system).toMatch(/flow-apply-coder[^]*self-check/);
-    expect(applied.text).toMatch(/✅[^]*改动的文件\*\*\n- `src\/login.js`\n\n.*`\/verify login`$/);
-    expect((await say("/diff login")).text).toContain("+  return users.get(name) === hash(password);");
+  const applied = await say("/apply login", { implement: PLANTED, inspect: FIXED });
+  expect(arrows(applied.posts)).toEqual(["队长→开发", "开发→队长", "队长→排错", "排错→队长", "队长→安然"]);
+  expect(applied.posts[0].text).toMatch(
+    /login[^]*能登录[^]*只改 src[^]*明文密码[^]*测试通过[^]*红线[^]*test\//,
+  );
+  expect(applied.briefs("implement")[0].system).toMatch(/flow-apply-coder[^]*self-check/);
+  expect(applied.text).toMatch(/✅[^]*改动的文件\*\*\n- `src\/login.js`\n\n.*`\/verify login`$/);
+  expect((await say("/diff")).text).toMatch(/还没有任何改动[^]*`\/diff login`/);
+  expect((await say("/diff login")).text).toContain("+  return users.get(name) === hash(password);");
 
-    const verified = await say("/verify login", {
-      test: [
-        calls(call("write", { path: "a", content: "" }), call("bash", { command: "rm src/login.js" })),
-        deliver(),
-      ],
-    });
-    expect(verified.duties).toEqual(["judge", "test"]);
-    expect(verified.briefs("test")[0].tools).not.toContain("edit");
-    expect(verified.text).toMatch(
-      /✅[^]*范围 ✓ · 覆盖 ✓ · 正确性 ✓ · 命名 ✓ · 结构 ✓ · 可维护性 ✓[^]*退出码是 0[^]*`\/push login`$/,
-    );
+  const verified = await say("/verify login", {
+    test: [
+      calls(call("write", { path: "a", content: "" }), call("bash", { command: "rm src/login.js" })),
+      deliver(),
+    ],
+  });
+  expect(verified.duties).toEqual(["judge", "test"]);
+  expect(verified.briefs("test")[0].tools).not.toContain("edit");
+  expect(verified.text).toMatch(
+    /✅[^]*范围 ✓ · 覆盖 ✓ · 正确性 ✓ · 命名 ✓ · 结构 ✓ · 可维护性 ✓[^]*退出码是 0[^]*`\/push login`$/,
+  );
 
-    expect((await say("/push login", {}, { from: crew.bo })).text).toMatch(
-      /^已推送到分支 `crew\/login`[^⚠]*$/,
-    );
-    expect(git(origin, "diff", "--name-only", "main", "crew/login").split("\n")).toEqual([
-      ...Object.keys(DOCUMENTS).toSorted(),
-      "src/login.js",
-    ]);
-    expect(git(origin, "show", "crew/login:src/login.js")).toBe(LOGIN_SOURCE.trim());
-    expect(git(origin, "show", `crew/login:${FOLDER}/tasks.md`)).toBe("- [x] 1.1 写 login\n- [x] 补充");
-    expect(flow.leftovers()).toEqual([]);
+  expect((await say("/push login", {}, { from: crew.bo })).text).toMatch(/^已推送到分支 `crew\/login`[^⚠]*$/);
+  expect(git(origin, "diff", "--name-only", "main", "crew/login").split("\n")).toEqual([
+    ...Object.keys(DOCUMENTS).toSorted(),
+    "src/login.js",
+  ]);
+  expect(git(origin, "show", "crew/login:src/login.js")).toBe(LOGIN_SOURCE.trim());
+  expect(git(origin, "show", `crew/login:${FOLDER}/tasks.md`)).toBe("- [x] 1.1 写 login\n- [x] 补充");
+  expect(flow.leftovers()).toEqual([]);
 
-    // Model calls: 2 to propose, 1 + 1 + 2 + 2 + 1 to review, 1 + 2 + 2 to apply, 1 + 2 to verify.
-    const { total, byStage, byRole } = await figures(flow);
-    expect(rates(total.all)).toEqual({
-      firstPass: "4/4",
-      rework: "0/4",
-      debugRescue: "1/1",
-      testerIntercept: "0/1",
-      calls: 17,
-    });
-    expect(Object.values(byStage).map(({ all }) => all.tokens / TOKENS)).toEqual([2, 7, 5, 3]);
-    expect(Object.values(byRole).map(({ all }) => all.tokens / TOKENS)).toEqual([8, 4, 2, 2]);
-    expect(total.all.cost).toBeCloseTo((17 * TOKENS * 2) / 1e6, 9);
-    expect([byStage.review.all.savedMs > 0, byStage.apply.all.savedMs]).toEqual([true, 0]);
-    expect((await say("/stats")).text).toMatch(/合计 \| 4 \| 100% \(4\/4\).*17,000/);
-  },
-);
+  // Model calls: 2 to propose, 1 + 1 + 2 + 2 + 1 to review, 1 + 2 + 2 to apply, 1 + 2 to verify.
+  const { total, byStage, byRole } = await figures(flow);
+  expect(rates(total.all)).toEqual({
+    firstPass: "4/4",
+    rework: "0/4",
+    debugRescue: "1/1",
+    testerIntercept: "0/1",
+    calls: 17,
+  });
+  expect(Object.values(byStage).map(({ all }) => all.tokens / TOKENS)).toEqual([2, 7, 5, 3]);
+  expect(Object.values(byRole).map(({ all }) => all.tokens / TOKENS)).toEqual([8, 4, 2, 2]);
+  expect(total.all.cost).toBeCloseTo((17 * TOKENS * 2) / 1e6, 9);
+  expect([byStage.review.all.savedMs > 0, byStage.apply.all.savedMs]).toEqual([true, 0]);
+  expect((await say("/stats")).text).toMatch(/合计 \| 4 \| 100% \(4\/4\).*17,000/);
+});
 
 test("a bug that only the tests catch outranks the coder, the lead and the tester, who all say that it works", async () => {
   const flow = await flowCrew();
@@ -171,162 +166,158 @@ test("a bug that only the tester catches goes back to the lead; rework is bounde
   });
 });
 
-test(
-  "code routes each kind of finding, and a suggestion carries its findings to the next stage",
-  { timeout: 120_000 },
-  async () => {
-    const flow = await flowCrew();
-    const { say } = flow;
-    await say("/apply login");
-    const once = (...findings) => ({ judge: { times: [judging(...findings), judging()] } });
+test("code routes each kind of finding, and a suggestion carries its findings to the next stage", async () => {
+  const flow = await flowCrew();
+  const { say } = flow;
+  await say("/apply login");
+  const once = (...findings) => ({ judge: { times: [judging(...findings), judging()] } });
 
-    const missing = await say(
-      "/verify login",
-      once(finding("没有登出", { kind: "missing" }), finding("文件太杂", { kind: "structure" })),
+  const missing = await say(
+    "/verify login",
+    once(finding("没有登出", { kind: "missing" }), finding("文件太杂", { kind: "structure" })),
+  );
+  expect([missing.duties, missing.text]).toEqual([
+    ["judge"],
+    expect.stringMatching(/退回[^]*`\/apply login`$/),
+  ]);
+  expect((await say("/apply login")).text).toMatch(/❌[^]*没有任何改动[^]*没有登出/);
+  const logout = { implement: [put({ "src/logout.js": "" }), deliver()] };
+  expect((await say("/apply login", logout)).briefs("implement")[0].last).toMatch(/没有登出[^]*文件太杂/);
+
+  const spec = await say(
+    "/verify login",
+    once(finding("规格写反了", { kind: "spec" }), finding("越界", { kind: "bug" })),
+  );
+  expect([spec.duties, spec.text]).toEqual([
+    ["judge", "fix"],
+    expect.stringMatching(/退回[^]*`\/review login`$/),
+  ]);
+  const reviewed = await say("/review login");
+  expect(reviewed.briefs("review-feasibility")[0].last).toContain("规格写反了");
+  expect(reviewed.briefs("review-feasibility")[0].last).not.toContain("越界");
+
+  const renamed = [put({ "src/login.js": `// 登录\n${LOGIN_SOURCE}` }), deliver()];
+  const small = await say("/verify login", {
+    ...once(finding("名字不清楚", { kind: "naming", smallFix: true })),
+    "small-fix": renamed,
+  });
+  expect(small.duties).toEqual(["judge", "small-fix", "check-fix", "judge", "test"]);
+  expect(small.text).toMatch(/✅[^]*src\/login.js/);
+  expect(rates((await figures(flow)).total.withoutDuel)).toEqual({
+    firstPass: "3/7",
+    rework: "3/7",
+    debugRescue: "0/2",
+    testerIntercept: "0/1",
+    calls: 4 + 1 + 3 + 4 + 2 + 4 + 6,
+  });
+});
+
+test("a duel: hunters alone, a ring of checks, the lead's ruling, and debug's fix", async () => {
+  const flow = await flowCrew({ apps: { lead: {}, debug: {} } });
+  const lists = [
+    [finding("比较写反了"), finding("误报", { location: "src/users.js:1" })],
+    [finding("条件反了"), finding("存疑", { location: "src/users.js:3", impact: "我的推理" })],
+  ];
+  const claimsIn = ({ last }) => [...last.matchAll(/^- \((\S+)\) (.*)/gm)];
+  const ruling = (rejected) => (request) =>
+    deliver({
+      rulings: claimsIn(request).map(([, id, claim]) => ({
+        id,
+        verdict: claim.includes(rejected) ? "rejected" : "upheld",
+        reason: "读过代码",
+      })),
+    });
+  const duel = await flow.say("/apply login --duel", {
+    implement: PLANTED,
+    hunt: ({ step }) =>
+      step === 0
+        ? calls(call("bash", { command: "git diff --name-only base; git log --oneline | wc -l" }))
+        : deliver({ findings: lists.shift() }),
+    "cross-check": ruling("误报"),
+    rule: ruling("存疑"),
+    fix: FIXED,
+  });
+
+  expect(duel.duties).toEqual([
+    "packet",
+    "implement",
+    "hunt",
+    "hunt",
+    "cross-check",
+    "cross-check",
+    "rule",
+    "fix",
+  ]);
+  expect(
+    Object.values(duel.run.tasks)
+      .filter(({ duty }) => duty?.name === "hunt")
+      .map(({ via }) => via),
+  ).toEqual(["mention", "inside"]);
+  for (const { last } of duel.calls.filter((request) => dutyOf(request) === "hunt"))
+    expect(last).not.toContain("login.js");
+  expect(duel.briefs("cross-check").map((request) => claimsIn(request).length)).toEqual([2, 2]);
+  expect(JSON.stringify(duel.briefs("cross-check").map(({ messages }) => messages))).not.toContain(
+    "我的推理",
+  );
+  expect(claimsIn(duel.briefs("rule")[0]).map(([, , claim]) => claim)).toEqual([
+    expect.stringContaining("存疑"),
+  ]);
+  expect(duel.briefs("fix")[0].last).not.toMatch(/误报|存疑/);
+  expect(duel.text).toContain("2 位审查者，提出 3 处，确认 1 处，排除 2 处");
+  expect((await flow.say("/verify login")).run.stage).toMatchObject({
+    duel: true,
+    outcome: "passed",
+    intercepted: false,
+  });
+  expect(rates((await figures(flow)).total.withDuel)).toEqual({
+    firstPass: "2/2",
+    rework: "0/2",
+    debugRescue: "1/1",
+    testerIntercept: "0/1",
+    calls: 12 + 2,
+  });
+});
+
+test("each stage survives kill -9 of every bot, and hands out no task twice", async () => {
+  const flow = await flowCrew({ apps: { lead: {}, coder: {} }, committed: false });
+  const { crew, chat } = flow;
+  const stages = [
+    ["/propose 登录", "propose", ["propose"]],
+    ["/review login", "review-feasibility", ["scope", "review-direction", "review-feasibility", "merge"]],
+    ["/apply login", "implement", ["packet", "implement", "inspect"]],
+    ["/verify login", "test", ["judge", "test"]],
+  ];
+  for (const [command, duty, expected] of stages) {
+    flow.play();
+    const behave = crew.script;
+    const reached = gate();
+    crew.script = (request) => (dutyOf(request) === duty ? (reached.open(), gate()) : behave(request));
+    const message = crew.feishu.say(chat, crew.ann, `@队长 ${String(command)}`);
+    await reached;
+    await Promise.all([crew.kill("lead"), crew.kill("coder")]);
+    crew.script = behave;
+    await crew.start();
+    // And once more while the lead's code is at its git work, between two tasks.
+    await until("the task's end", async () =>
+      Object.values(
+        (await crew.live(message))?.tasks ?? { gone: { duty: { name: duty }, report: true } },
+      ).some((task) => task.duty?.name === duty && task.report),
     );
-    expect([missing.duties, missing.text]).toEqual([
-      ["judge"],
-      expect.stringMatching(/退回[^]*`\/apply login`$/),
+    await crew.kill("lead");
+    await crew.start("lead");
+
+    const run = await crew.ended(message);
+    expect([run.stage.outcome, Object.values(run.tasks).flatMap((task) => task.duty?.name ?? [])]).toEqual([
+      "passed",
+      expected,
     ]);
-    expect((await say("/apply login")).briefs("implement")[0].last).toMatch(/没有登出[^]*文件太杂/);
-
-    const spec = await say(
-      "/verify login",
-      once(finding("规格写反了", { kind: "spec" }), finding("越界", { kind: "bug" })),
-    );
-    expect([spec.duties, spec.text]).toEqual([
-      ["judge", "fix"],
-      expect.stringMatching(/退回[^]*`\/review login`$/),
-    ]);
-    const reviewed = await say("/review login");
-    expect(reviewed.briefs("review-feasibility")[0].last).toContain("规格写反了");
-    expect(reviewed.briefs("review-feasibility")[0].last).not.toContain("越界");
-
-    const renamed = [put({ "src/login.js": `// 登录\n${LOGIN_SOURCE}` }), deliver()];
-    const small = await say("/verify login", {
-      ...once(finding("名字不清楚", { kind: "naming", smallFix: true })),
-      "small-fix": renamed,
-    });
-    expect(small.duties).toEqual(["judge", "small-fix", "check-fix", "judge", "test"]);
-    expect(small.text).toMatch(/✅[^]*src\/login.js/);
-    expect(rates((await figures(flow)).total.withoutDuel)).toEqual({
-      firstPass: "3/6",
-      rework: "3/6",
-      debugRescue: "0/2",
-      testerIntercept: "0/1",
-      calls: 4 + 1 + 4 + 2 + 4 + 6,
-    });
-  },
-);
-
-test(
-  "a duel: hunters alone, a ring of checks, the lead's ruling, and debug's fix",
-  { timeout: 120_000 },
-  async () => {
-    const flow = await flowCrew({ apps: { lead: {}, debug: {} } });
-    const lists = [
-      [finding("比较写反了"), finding("误报", { location: "src/users.js:1" })],
-      [finding("条件反了"), finding("存疑", { location: "src/users.js:3", impact: "我的推理" })],
-    ];
-    const claimsIn = ({ last }) => [...last.matchAll(/^- \((\S+)\) (.*)/gm)];
-    const ruling = (rejected) => (request) =>
-      deliver({
-        rulings: claimsIn(request).map(([, id, claim]) => ({
-          id,
-          verdict: claim.includes(rejected) ? "rejected" : "upheld",
-          reason: "读过代码",
-        })),
-      });
-    const duel = await flow.say("/apply login --duel", {
-      implement: PLANTED,
-      hunt: ({ step }) =>
-        step === 0
-          ? calls(call("bash", { command: "git diff --name-only base; git log --oneline | wc -l" }))
-          : deliver({ findings: lists.shift() }),
-      "cross-check": ruling("误报"),
-      rule: ruling("存疑"),
-      fix: FIXED,
-    });
-
-    expect(duel.duties).toEqual([
-      "packet",
-      "implement",
-      "hunt",
-      "hunt",
-      "cross-check",
-      "cross-check",
-      "rule",
-      "fix",
-    ]);
-    expect(
-      Object.values(duel.run.tasks)
-        .filter(({ duty }) => duty?.name === "hunt")
-        .map(({ via }) => via),
-    ).toEqual(["mention", "inside"]);
-    for (const { last } of duel.calls.filter((request) => dutyOf(request) === "hunt"))
-      expect(last).not.toContain("login.js");
-    expect(duel.briefs("cross-check").map((request) => claimsIn(request).length)).toEqual([2, 2]);
-    expect(JSON.stringify(duel.briefs("cross-check").map(({ messages }) => messages))).not.toContain(
-      "我的推理",
-    );
-    expect(claimsIn(duel.briefs("rule")[0]).map(([, , claim]) => claim)).toEqual([
-      expect.stringContaining("存疑"),
-    ]);
-    expect(duel.briefs("fix")[0].last).not.toMatch(/误报|存疑/);
-    expect(duel.text).toContain("2 位审查者，提出 3 处，确认 1 处，排除 2 处");
-    expect((await flow.say("/verify login")).run.stage).toMatchObject({
-      duel: true,
-      outcome: "passed",
-      intercepted: false,
-    });
-    expect(rates((await figures(flow)).total.withDuel)).toEqual({
-      firstPass: "2/2",
-      rework: "0/2",
-      debugRescue: "1/1",
-      testerIntercept: "0/1",
-      calls: 12 + 2,
-    });
-  },
-);
-
-test(
-  "each stage survives kill -9 of every bot, and hands out no task twice",
-  { timeout: 180_000 },
-  async () => {
-    const flow = await flowCrew({ apps: { lead: {}, coder: {} }, committed: false });
-    const { crew, chat } = flow;
-    const stages = [
-      ["/propose 登录", "propose", ["propose"]],
-      ["/review login", "review-feasibility", ["scope", "review-direction", "review-feasibility", "merge"]],
-      ["/apply login", "implement", ["packet", "implement", "inspect"]],
-      ["/verify login", "test", ["judge", "test"]],
-    ];
-    for (const [command, duty, expected] of stages) {
-      flow.play();
-      const behave = crew.script;
-      const reached = gate();
-      crew.script = (request) => (dutyOf(request) === duty ? (reached.open(), gate()) : behave(request));
-      const message = crew.feishu.say(chat, crew.ann, `@队长 ${command}`);
-      await reached;
-      await Promise.all([crew.kill("lead"), crew.kill("coder")]);
-      crew.script = behave;
-      await crew.start();
-      // And once more while the lead's code is at its git work, between two tasks.
-      await until("the task's end", async () =>
-        Object.values(
-          (await crew.live(message))?.tasks ?? { gone: { duty: { name: duty }, report: true } },
-        ).some((task) => task.duty?.name === duty && task.report),
-      );
-      await crew.kill("lead");
-      await crew.start("lead");
-
-      const run = await crew.ended(message);
-      expect([run.stage.outcome, Object.values(run.tasks).flatMap((task) => task.duty?.name ?? [])]).toEqual([
-        "passed",
-        expected,
-      ]);
-    }
-    expect(crew.feishu.transcript(chat).filter(({ mentions }) => mentions[0] === crew.ann)).toHaveLength(4);
-    expect(flow.leftovers()).toEqual([]);
-  },
-);
+  }
+  expect(crew.feishu.transcript(chat).filter(({ mentions }) => mentions[0] === crew.ann)).toHaveLength(4);
+  // Only a saved step counts, so the tokens are those of an undisturbed run.
+  const { calls: paid, ...counted } = rates((await figures(flow)).total.all);
+  expect([counted, paid]).toEqual([
+    { firstPass: "4/4", rework: "0/4", debugRescue: "0/1", testerIntercept: "0/1" },
+    2 + 4 + 4 + 2,
+  ]);
+  expect(flow.leftovers()).toEqual([]);
+});

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { commandIn } from "../../src/a2a/commands.js";
+import { heardBy } from "./support.js";
+
+const verdict = (kind, code) => ({ name: "verdict", verdict: kind, code });
+
+test.each([
+  ["同意", verdict("approved")],
+  ["「同意 ４８２１」。", verdict("approved", "4821")],
+  ["Approve all 4821", verdict("approved-for-run", "4821")],
+  ["不同意", verdict("refused")],
+  ["拒绝 4821，太危险", verdict("refused", "4821")],
+  ["同意？", verdict("unclear")],
+  ["同意，但别删库", verdict("unclear")],
+  ["«同意»", undefined],
+  ["/propose：给 {安然} 做登录", { name: "propose", subject: "给 @安然 做登录", duel: false }],
+  ["／Apply login —duel", { name: "apply", subject: "login", duel: true }],
+  ["/apply --duel `login`", { name: "apply", subject: "login", duel: true }],
+  ["/rollback login 2", { name: "rollback", subject: "login", checkpoint: 2 }],
+  ["/push login --branch mine", { name: "push", change: "login", branch: "mine" }],
+  ["/push --branch", { name: "usage" }],
+  ["/propose", { name: "usage" }],
+  ["/verify a b", { name: "usage" }],
+  ["/etc/hosts 是什么", undefined],
+  ["怎么用 /diff", undefined],
+])("%j", (typed: string, said) => expect(commandIn(heardBy("lead", `[队长] ${typed}`))).toEqual(said));
