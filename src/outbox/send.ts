@@ -69,10 +69,10 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
   return { type: "posted", post: post.key, index, messageId, sentAt, last: index >= parts.length - 1 };
 }
 
-/** The same on every try, in every process. A new wording is a new message. */
+/** The same on every try, in every process. What Feishu has refused for certain is followed by a new message. */
 function uuidOf({ key, sent, refusal }: Post): string {
   return createHash("sha256")
-    .update(`${key}/${sent.length}/${refusal?.form ?? "markdown"}`)
+    .update(`${key}/${sent.length}/${refusal?.edition ?? 0}`)
     .digest("hex")
     .slice(0, 40);
 }
@@ -139,6 +139,7 @@ function afterFailure(
   log: Log,
 ): PostEvent {
   const { detail } = failure;
+  const edition = refusal?.edition ?? 0;
   const later = (firstMs: number, maxMs: number): PostEvent => ({
     type: "deferred",
     post,
@@ -151,7 +152,8 @@ function afterFailure(
       return { type: "deferred", post, until: now + failure.afterMs, rateLimited: true };
     case "retry":
       if (failure.unlisted && failures >= UNLISTED_TRIES_MAX && refusal?.form !== "line") {
-        return { type: "refused", post, refusal: { form: refusal ? "line" : "plain", detail } };
+        // An earlier try may have been posted after all, so the uuid stays.
+        return { type: "refused", post, refusal: { form: refusal ? "line" : "plain", detail, edition } };
       }
       log.warn({ detail }, "could not post; will try again");
       return later(250, 30_000);
@@ -164,7 +166,7 @@ function afterFailure(
       log.warn({ detail }, "Feishu refused the content");
       if (refusal?.form === "line") return { type: "abandoned", post, detail };
       const form = failure.audit && refusal?.form !== "masked" ? "masked" : refusal ? "line" : "plain";
-      return { type: "refused", post, refusal: { form, detail } };
+      return { type: "refused", post, refusal: { form, detail, edition: edition + 1 } };
     }
     case "drop-reply":
     case "give-up":

@@ -28,9 +28,9 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
         abandon(draft, post, event.refusal.detail);
         return true;
       }
+      if (event.refusal.edition !== (post.refusal?.edition ?? 0)) delete post.triedAt;
       post.refusal = event.refusal;
       post.failures = 0;
-      delete post.triedAt; // The next wording is a new message, with a new uuid.
       record(
         draft,
         subjectOf(post),

@@ -237,8 +237,10 @@ const postSchema = z.object({
   sent: z.array(z.string()),
   /** When the next of them was first tried. From then on its fate may be unknown. */
   triedAt: z.number().optional(),
-  /** Set once Feishu has refused the next message: how it is worded now, and why. */
-  refusal: z.object({ form: z.enum(["plain", "masked", "line"]), detail: z.string() }).optional(),
+  /** Set once Feishu has refused the next message: how it is worded now, and why. Each edition has its own uuid. */
+  refusal: z
+    .object({ form: z.enum(["plain", "masked", "line"]), detail: z.string(), edition: z.number() })
+    .optional(),
   failures: z.number(),
   notBefore: z.number().optional(),
 });

@@ -67,7 +67,10 @@ async function main() {
       workerData: { first: first + offset, end, stride },
       resourceLimits: { maxYoungGenerationSizeMb: 192 },
     };
-    return (await once(new Worker(new URL(import.meta.url), options), "message"))[0];
+    const [tally] = await once(new Worker(new URL(import.meta.url), options), "message");
+    // The other cores may have a long way to go.
+    if (tally.failures.length > 0) process.stdout.write(`${tally.failures[0]}\n`, () => process.exit(1));
+    return tally;
   };
   const tallies = await Promise.all(
     values.seed === undefined

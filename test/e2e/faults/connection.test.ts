@@ -72,6 +72,20 @@ describe("a connection", () => {
     await linkIs(crew, "connected");
   });
 
+  test("that drops does not make the lead take what was said to someone else's bot", async (context) => {
+    const crew = await setUp(context);
+    const { feishu, ann } = crew;
+    await crew.start();
+    const chat = crew.group();
+    feishu.join(chat, feishu.addApp({ name: "助手" }));
+    const mend = await cut(crew);
+    const others = feishu.say(chat, ann, "@助手 群内协作 是什么，问问 @队长");
+    const ours = feishu.say(chat, ann, "@柏舟 @队长 甲");
+    mend();
+    await crew.ended(ours);
+    expect(await crew.ignored(others)).toMatch(/addresses no bot/);
+  });
+
   test("that drops is caught up on in groups, threads and direct chats, and nothing is answered twice", async (context) => {
     const crew = await setUp(context);
     const { feishu, ann } = crew;

@@ -281,6 +281,12 @@ describe("refused content", () => {
     expect(calls()[2].last).toContain("开发做完了");
   });
 
+  test("is not what a code that we do not know means: the same message is sent again, once", async () => {
+    fail({ lose: "answer" });
+    fail({ code: 11232, times: 2 });
+    expect((await crew.ask(chat, "@队长 甲")).posts).toMatchObject([{ type: "post", text: "答甲" }]);
+  });
+
   test("blocks nothing, even when that line is refused too", async () => {
     const end = fail({ code: 230001, times: Infinity });
     await crew.ask(chat, "@队长 甲");
