@@ -10,7 +10,7 @@ export default defineConfig({
     // Tests wait on conditions; these bounds only end one that hangs.
     testTimeout: 150_000,
     hookTimeout: 150_000,
-    expect: { poll: { timeout: 30_000, interval: 20 } },
+    expect: { poll: { timeout: 30_000, interval: 50 } },
     // The Feishu SDK sends even loopback requests through a proxy.
     env: { no_proxy: "127.0.0.1,localhost", NO_PROXY: "127.0.0.1,localhost" },
   },

@@ -17,10 +17,12 @@ export const API_KEY = "sk-key-of-the-scripted-model";
 
 /** Waits until `probe` gives something truthy, and returns that. */
 export async function until(what, probe, limitMs = 45_000) {
-  for (const end = Date.now() + limitMs; ; await pause(10)) {
+  const began = Date.now();
+  // The longer it takes, the less often it looks: probes compete with the bots for the cores.
+  for (; ; await pause(Math.min(10 + (Date.now() - began) / 8, 150))) {
     const found = await probe();
     if (found) return found;
-    if (Date.now() > end) throw new Error(`gave up waiting for ${what}`);
+    if (Date.now() - began > limitMs) throw new Error(`gave up waiting for ${what}`);
   }
 }
 
