@@ -1,11 +1,19 @@
 /** The name of a bot's file, without `.md`. */
 export type BotId = string;
 
+/** An image or a file that can be downloaded from its message. */
+export interface Resource {
+  kind: "image" | "file";
+  key: string;
+  /** As the sender's device gave it, so not safe as a path. */
+  name?: string;
+}
+
 /** One piece of a message. Line breaks are inside the text parts. */
 export type Part =
   | { kind: "text"; text: string }
-  /** Shown to the model, but not typed by the sender: a code block, or a stand-in for an image. */
-  | { kind: "inset"; text: string }
+  /** Shown to the model, but not typed by the sender: a code block, a card's text, or a stand-in for a file. */
+  | { kind: "inset"; text: string; resource?: Resource }
   /** `bot` is undefined where Feishu does not say what was mentioned. */
   | { kind: "mention"; openId: string; name: string; bot: boolean | undefined }
   | { kind: "everyone" };
@@ -21,8 +29,11 @@ export interface Message {
   /** The quoted message. In a thread it is always the root. */
   parent?: string;
   createdAt: number;
-  /** A message read from history has no `unionId`, and there a bot's `openId` is its app id. */
-  sender: { kind: "person" | "bot"; openId: string; unionId?: string };
+  /**
+   * An event gives the `unionId`. A message that is read back gives the `name` and a bot's `appId`
+   * instead; where Feishu leaves that bot's open_id out, `openId` is its app id too.
+   */
+  sender: { kind: "person" | "bot"; openId: string; unionId?: string; name?: string; appId?: string };
   /** Feishu's word for it: text, post, image, and so on. */
   type: string;
   /** Undefined for a type that cannot be read. */

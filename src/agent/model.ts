@@ -46,6 +46,8 @@ export interface ModelRequest {
   system: string;
   messages: ModelMessage[];
   tools: ToolSpec[];
+  /** Hears the reply's visible text so far, as it grows. It starts over when the request is made again. */
+  onText?(text: string): void;
 }
 
 export interface Usage {

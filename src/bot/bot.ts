@@ -1,4 +1,5 @@
 import type { Link } from "../feishu/port.js";
+import { openMcp } from "../mcp/index.js";
 import { sweepMemories } from "../memory/index.js";
 import { Peers } from "../outbox/peers.js";
 import type { Presence } from "../store/store.js";
@@ -7,6 +8,7 @@ import { voiceOf } from "../view/voice.js";
 import { Engine } from "./engine.js";
 import { Hearing } from "./hearing.js";
 import type { Edges, Parts } from "./parts.js";
+import { Scheduler } from "./scheduler.js";
 import { prune, Pulse, repeat, sweep } from "./upkeep.js";
 
 const BEAT_MS_MAX = 5000;
@@ -24,6 +26,8 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   const parts: Parts = {
     ...edges,
     peers: new Peers(edges),
+    mcp: openMcp(edges),
+    reschedule: (chat) => scheduler.wake(chat),
     voice: voiceOf(crew),
     mask: maskOf(crew.secrets),
     stopping: stopper.signal,
@@ -36,6 +40,7 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   const beatMs = Math.min(BEAT_MS_MAX, downMs / 4);
   const pulse = new Pulse(clock, beatMs, downMs);
   const engine = new Engine(parts);
+  const scheduler = new Scheduler(parts, engine.commit);
   const hearing = new Hearing(parts, engine, lastHeard, (link) => void announce().then(() => onLink(link)));
 
   // One after another, so that an older state never replaces a newer one.
@@ -63,6 +68,7 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   const unwatch = store.watch(bot.id, (chat) => engine.wake(chat));
   for (const chat of await store.liveChats()) engine.wake(chat);
   void hearing.start();
+  void scheduler.start();
   void repeat(parts, beatMs, "record this bot's state", announce);
   void repeat(parts, beatMs, "sweep the live chats", () => sweep(parts, engine, pulse));
   void repeat(parts, beatMs, "store the events left over", () => hearing.retake());
@@ -76,6 +82,7 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
       stopper.abort();
       unwatch();
       await Promise.all([hearing.stop(), engine.stop()]);
+      await parts.mcp.close();
       await announce();
     },
   };

@@ -102,6 +102,7 @@ export class Intake {
       messageId: message.id,
       sentAt: message.createdAt,
       follows: earlier?.id,
+      enclosed: enclosedIn(message, earlier),
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
       input: await keepText(store, id, text),
       consent: consentOf(verdict.consent, command, crew),
@@ -158,6 +159,17 @@ export class Intake {
 function consentOf(typed: Consent, command: Command | undefined, crew: Crew): Consent {
   const starts = isFlow(command) && command.name !== "rollback";
   return starts && typed !== "all" ? [...new Set([...typed, ...flowBots(crew)])] : typed;
+}
+
+function enclosedIn(
+  { parts = [], parent, thread, type }: Message,
+  earlier: Run | undefined,
+): Run["enclosed"] {
+  const resources = parts.flatMap((part) => (part.kind === "inset" ? (part.resource ?? []) : []));
+  // The start of a thread that holds a run is in its conversation already.
+  const quote = thread !== undefined && earlier ? undefined : parent;
+  const unopened = type === "merge_forward" || type === "interactive";
+  return resources.length > 0 || quote !== undefined || unopened ? { quote, unopened, resources } : undefined;
 }
 
 function talkingTo({ thread, parent, root, sender }: Message, earlier: Run): BotId | undefined {

@@ -1,6 +1,7 @@
 import type { Model } from "../agent/model.js";
 import type { Bot, Crew } from "../config/crew.js";
 import type { Feishu } from "../feishu/port.js";
+import type { McpServers } from "../mcp/index.js";
 import type { Peers } from "../outbox/peers.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "../support/clock.js";
@@ -23,6 +24,8 @@ export interface Edges {
 
 export interface Parts extends Edges {
   peers: Peers;
+  mcp: McpServers;
+  reschedule(chat: string): void;
   voice: Voice;
   mask: Mask;
   /** Aborts when the process starts to shut down. */

@@ -3,6 +3,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { PACKAGE_DIR } from "../support/package.js";
+import { addConsole } from "./console/command.js";
+import { addDoctor } from "./doctor/command.js";
+import { addInit } from "./init/command.js";
 import { crewDir } from "./folder.js";
 import { EXIT_MISTAKE, explain } from "./failure.js";
 
@@ -30,6 +33,10 @@ const waitOption = new Option("--wait <seconds>", "how long to wait for the bots
   .default(30);
 
 // Each command loads its own module, so that a bot's process holds neither pm2 nor the emulator.
+addInit(program, dir);
+addDoctor(program, dir);
+addConsole(program, dir);
+
 program
   .command("playground")
   .description("chat with the crew in this terminal, against a local Feishu")
@@ -89,6 +96,11 @@ program
   .option("--chat <id>", "only this chat")
   .option("--json", "print JSON")
   .action(async (options) => (await import("./stats.js")).stats(dir(), options));
+
+program
+  .command("migrate")
+  .description("copy the data folder into the database of CREW_DATABASE_URL, and verify it")
+  .action(async () => (await import("./migrate.js")).migrate(dir()));
 
 program
   .command("bot <id>")

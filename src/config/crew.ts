@@ -2,6 +2,8 @@ import type { BotId } from "../a2a/message.js";
 import type { Limits } from "../run/limits.js";
 import type { FlowPart } from "../run/stage.js";
 import type { Prices } from "../stats/spending.js";
+import type { Agent } from "./agent.js";
+import type { ConsoleSettings } from "./console.js";
 
 export interface App {
   id: string;
@@ -36,6 +38,8 @@ export interface Bot {
   /** The names of its skills. None of them is `flowOnly`. */
   skills: string[];
   transport: Transport;
+  /** It does its tasks through this program, and not through a model. */
+  agent?: Agent;
   /** Without one the bot has no process, and works as a subagent. */
   app?: App;
   /** The model first, then its fallback. Empty when no model is set. */
@@ -66,10 +70,21 @@ export interface Project {
 export interface Crew {
   dir: string;
   dataDir: string;
+  /** With it the store is PostgreSQL, and not `dataDir`. */
+  databaseUrl?: string;
   /** The origin of Feishu's API, such as `https://open.feishu.cn`. */
   domain: string;
   logLevel: string;
   language: "zh" | "en";
+  /** An IANA name. Schedules follow it. */
+  timezone: string;
+  /** False with `cards: off`: then all is said in plain messages. */
+  cards: boolean;
+  /** The bots' traffic goes into a thread on the request. */
+  threads: boolean;
+  /** What other people's bots are good at, by their names in the group. */
+  foreignBots: Record<string, string>;
+  console: ConsoleSettings;
   admins: string[];
   allow: { chats: string[]; users: string[]; bots: string[] };
   /** Consent keywords, beside the built-in ones. */

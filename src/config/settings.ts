@@ -2,21 +2,29 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { DEFAULT_LIMITS } from "../run/limits.js";
+import { consoleSection, DEFAULT_CONSOLE } from "./console.js";
 import type { Crew } from "./crew.js";
 import { readLines } from "./files.js";
 import type { Findings } from "./findings.js";
 import { pathFrom, workspaceFlaw } from "./places.js";
 import { prices } from "./prices.js";
 import { projects, projectsOf } from "./projects.js";
-import { check, flag, names, number, oneOf, phrases, section, word } from "./values.js";
+import { check, flag, names, number, oneOf, phrases, section, text, word } from "./values.js";
 import { readYaml } from "./yaml.js";
 
 const DEFAULT_RETENTION_DAYS = 30;
+// Not the machine's: a server is often set to UTC, whoever uses it.
+const DEFAULT_TIMEZONE = "Asia/Shanghai";
 const SEE_LOG = "The log line of an ignored message gives it.";
 
 type Settings = Pick<
   Crew,
   | "language"
+  | "timezone"
+  | "cards"
+  | "threads"
+  | "foreignBots"
+  | "console"
   | "admins"
   | "allow"
   | "keywords"
@@ -48,8 +56,21 @@ const count = number(
   "must be a whole number above 0, without a unit.",
 );
 
+function isTimezone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
 const crewYaml = section({
   language: oneOf(["zh", "en"]),
+  timezone: word.refine(isTimezone, "must be the name of a time zone, such as Asia/Shanghai."),
+  cards: flag,
+  threads: flag,
+  foreignBots: z.record(z.string(), text, "must be a map from a bot's name to what it is good at."),
+  console: consoleSection,
   admins: people,
   allow: section({ chats: ids("oc_", "chat id"), users: people, bots: phrases }),
   keywords: phrases
@@ -91,6 +112,11 @@ export function readSettings(
   if (flaw) findings.mistake(file ?? join(dir, "crew.yaml"), "workspace", flaw);
   return {
     language: fields.language ?? "zh",
+    timezone: fields.timezone ?? DEFAULT_TIMEZONE,
+    cards: fields.cards ?? true,
+    threads: fields.threads ?? false,
+    foreignBots: fields.foreignBots ?? {},
+    console: { ...DEFAULT_CONSOLE, ...fields.console },
     admins: fields.admins ?? [],
     allow: { chats: [], users: [], bots: [], ...fields.allow },
     keywords: fields.keywords ?? [],

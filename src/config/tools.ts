@@ -7,6 +7,7 @@ export const SERVICES = ["service_start", "service_stop", "service_list", "servi
 const GROUPS = {
   team: [
     "team_task",
+    "amend_run",
     "analyze_tasks",
     "task",
     "task_add",
@@ -23,13 +24,14 @@ const GROUPS = {
     "remove_teammate",
   ],
   memory: ["memory_store", "memory_recall", "memory_stats", "memory_forget"],
+  schedules: ["schedule_add", "schedule_list", "schedule_remove"],
   services: SERVICES,
   // A command that would stay running is pointed to the service tools, so they come with it.
   bash: ["bash", ...SERVICES],
 };
 
-const DEFAULT_TOOLS = [...GROUPS.team, ...GROUPS.memory, "ask_user"];
-export const WORKSPACE_TOOLS = ["read", "write", "edit", "glob", "grep", ...GROUPS.bash];
+const DEFAULT_TOOLS = [...GROUPS.team, ...GROUPS.memory, ...GROUPS.schedules, "ask_user", "chat_history"];
+export const WORKSPACE_TOOLS = ["read", "write", "edit", "glob", "grep", "send_file", ...GROUPS.bash];
 
 const TOOLS_BY_NAME = new Map<string, readonly string[]>([
   ...[...DEFAULT_TOOLS, ...WORKSPACE_TOOLS].map((tool) => [tool, [tool]] as const),
@@ -46,6 +48,8 @@ export function toolsNamed(name: string): readonly string[] | undefined {
 export function toolsOf(entries: readonly string[], file: string, findings: Findings): string[] {
   const tools = new Set(DEFAULT_TOOLS);
   for (const entry of entries.map(foldName)) {
+    // Whoever may read a file may send it.
+    if (entry === "read" && !entries.includes("-send_file")) tools.add("send_file");
     const name = entry.replace(/^-/, "");
     const named = toolsNamed(name);
     if (!named) findings.mistake(file, "tools", `unknown tool "${entry}". ${suggestion(name, TOOL_NAMES)}`);

@@ -1,6 +1,7 @@
 import type { Transport } from "../config/crew.js";
 import { openApi } from "./api.js";
 import type { Context } from "./context.js";
+import { openDocs } from "./docs.js";
 import { openHttp } from "./http.js";
 import { listenOnSocket } from "./long-connection.js";
 import { openNames } from "./names.js";
@@ -26,6 +27,7 @@ export function openFeishu({ transport, webhookBodyBytes, timing, ...rest }: Fei
   return {
     identify: () => identify(api),
     send: (message) => send(api, message),
+    docs: openDocs(api),
     botsIn: (chat) => botsIn(api, chat),
     personName: openNames(api, context.clock),
     groups: (count) => groups(api, count),

@@ -1,6 +1,8 @@
-import type { Message } from "../a2a/message.js";
-import type { ChatId, Place } from "../run/state.js";
+import type { Message, Resource } from "../a2a/message.js";
+import type { ChatId, Place, Upload } from "../run/state.js";
 import type { Ms } from "../support/clock.js";
+import type { Action, Card } from "../view/card.js";
+import type { Docs } from "./docs.js";
 
 /** A failed call, sorted by what the caller should do next. `detail` is safe to show and to log. */
 export type Failure = { ok: false; detail: string } &
@@ -30,18 +32,57 @@ export interface Account {
   name: string;
 }
 
-export interface Outgoing {
+/** Where a message goes. */
+export interface Address {
   place: Place;
   /** With `place.thread`, the reply stays in the thread. Without it the message goes to the chat. */
   replyTo?: string;
+  /** The reply opens a thread on its parent, though `place` is in none. */
+  opensThread?: boolean;
   /** A union_id. The message then goes to that person's direct chat, and not to `place`. */
   toPerson?: string;
   uuid: string;
+}
+
+export interface Outgoing extends Address {
   /** The only @ that the message will hold. Whatever looks like one in `text` is made inert. */
   mention?: Account;
   text: string;
   format: "markdown" | "plain";
 }
+
+/** `messageId` is empty where Feishu confirms a repeated uuid without naming the message. */
+export interface Sent {
+  messageId: string;
+}
+
+/** A message that was read back. A forwarded bundle comes with what it holds, which may be bundles. */
+export interface Fetched {
+  message: Message;
+  children: Fetched[];
+}
+
+/** Someone has pressed a button. Feishu waits three seconds for the answer, and never asks again. */
+export interface Press {
+  chat: ChatId;
+  /** The card's. */
+  messageId: string;
+  person: { openId: string; unionId: string };
+  action: Action;
+}
+
+export interface PressAnswer {
+  toast: { kind: "success" | "warning"; text: string };
+  /** Replaces the card. */
+  card?: Card;
+}
+
+/** What happens in a chat beside messages. Feishu does not say which bot has `joined`. */
+export type Happening = { chat: ChatId; at: Ms } & (
+  | { kind: "recalled"; messageId: string }
+  | { kind: "joined"; by: { openId: string; unionId?: string } }
+  | { kind: "left" }
+);
 
 export interface Link {
   /** `failed` is final, and means that the app's settings are wrong. */
@@ -54,6 +95,10 @@ export interface Link {
 export interface Listener {
   /** The event is acknowledged when this resolves. If it rejects, Feishu will deliver it again. */
   onMessage(message: Message): Promise<void>;
+  /** As `onMessage`. */
+  onHappening(happening: Happening): Promise<void>;
+  /** If it rejects, the person sees Feishu's own error. */
+  onPress(press: Press): Promise<PressAnswer>;
   /** Called on each change of state. */
   onLink(link: Link): void;
 }
@@ -68,7 +113,32 @@ export interface Feishu {
   /** The bot itself. */
   identify(): Promise<Outcome<Account>>;
   /** `mentioned` is false when Feishu did not resolve the mention. */
-  send(message: Outgoing): Promise<Outcome<{ messageId: string; mentioned: boolean }>>;
+  send(message: Outgoing): Promise<Outcome<Sent & { mentioned: boolean }>>;
+  /** Marks a message as seen. */
+  react(messageId: string): Promise<Outcome<unknown>>;
+
+  sendCard(to: Address, card: Card): Promise<Outcome<Sent>>;
+  /** For a card of `sendCard`. */
+  redrawCard(messageId: string, card: Card): Promise<Outcome<unknown>>;
+  /** Makes a card that streams Markdown, and gives its id. Nobody sees it yet. */
+  openStream(text: string): Promise<Outcome<string>>;
+  sendStream(to: Address, stream: string): Promise<Outcome<Sent>>;
+  /** `text` is the whole text. `sequence` must rise with each call on one stream, in steps of ten or more. */
+  writeStream(stream: string, sequence: number, text: string): Promise<Outcome<unknown>>;
+  /** Puts the last text in place and ends the streaming. It may be repeated with a higher `sequence`. */
+  closeStream(stream: string, sequence: number, text: string): Promise<Outcome<unknown>>;
+
+  /** An image that Feishu can show goes up as one; all else as a file. */
+  upload(name: string, bytes: Uint8Array): Promise<Outcome<Upload>>;
+  sendUpload(to: Address, upload: Upload): Promise<Outcome<Sent>>;
+  /** "too-big" once more than `bytesMax` have come, or been announced. */
+  download(messageId: string, resource: Resource, bytesMax: number): Promise<Outcome<Uint8Array | "too-big">>;
+  /** Undefined for one that was recalled. A card comes with its real content, never a placeholder. */
+  message(place: Place, messageId: string): Promise<Outcome<Fetched | undefined>>;
+  /** The latest messages of a chat or thread, oldest first, as `message` reads them but without children. */
+  latest(place: Place, count: number): Promise<Outcome<Message[]>>;
+  docs: Docs;
+
   /** The bots of a group, this one included. */
   botsIn(chat: ChatId): Promise<Outcome<Account[]>>;
   personName(place: Place, openId: string): Promise<Outcome<string>>;

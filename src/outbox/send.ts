@@ -34,6 +34,12 @@ export interface Sender {
 /** Tries the next message of a post once, and says what to record. */
 export async function sendPost(post: Post, run: Run, sender: Sender): Promise<PostEvent> {
   const { feishu, clock, log, voice } = sender;
+  if (post.content.kind === "file" && post.refusal === undefined) {
+    const to = { place: run.place, uuid: uuidOf(post), replyTo: parentsOf(post, run)[0] };
+    const sent = await feishu.sendUpload(to, post.content.upload);
+    if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
+    return { type: "posted", post: post.key, index: 0, ...sent.value, sentAt: clock.now(), last: true };
+  }
   const { mention: who, paragraphs } = compose(post.content, run, voice);
   const texts = await Promise.all(
     paragraphs.map((text) =>

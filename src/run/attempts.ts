@@ -1,5 +1,5 @@
 import { needsAreOpen } from "./backlog.js";
-import { type Draft, queuePost, record } from "./draft.js";
+import { type Draft, pendingPosts, queuePost, record } from "./draft.js";
 import type { Step, TaskEvent } from "./events.js";
 import { handOver } from "./flows.js";
 import { limitHit } from "./limits.js";
@@ -65,6 +65,7 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   for (const [model, used] of Object.entries(step.usage ?? {}))
     task.usage = addUsage(task.usage ?? {}, model, used);
   task.soFar = step.soFar ?? task.soFar;
+  run.enclosure = step.enclosure ?? run.enclosure;
   run.stage = step.stage ?? run.stage;
   // A stage is bounded by its gates, and each of its moves gets the whole time.
   if (isFlow(task.command)) task.deadline = draft.now + limits.taskTimeoutSeconds * 1000;
@@ -72,6 +73,11 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   for (const line of step.log ?? []) record(draft, task.id, line.kind, line.text);
   for (const note of step.notes ?? []) {
     if (!run.notes.some((known) => JSON.stringify(known) === JSON.stringify(note))) run.notes.push(note);
+  }
+
+  for (const [index, upload] of (step.uploads ?? []).entries()) {
+    const which = `${task.id}/${task.steps.length}/${index}`;
+    queuePost(draft, task.host, { kind: "file", upload }, which, pendingPosts(draft, "file"));
   }
 
   const waits = Object.entries(step.waits ?? {});

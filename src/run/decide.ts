@@ -95,6 +95,8 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     place,
     consent,
     follows: request.follows,
+    schedule: request.schedule,
+    enclosed: request.enclosed,
     stageWords: request.stageWords,
     createdAt: now,
     tasks: { [ROOT]: root },
@@ -108,6 +110,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
 }
 
 function consentOf(chat: Chat, request: Request, now: Ms, limits: Limits): Run["consent"] {
+  if (request.schedule !== undefined) return request.consent;
   const key = `${request.place.thread ?? "chat"}/${request.requester.unionId}`;
   if (request.withdraws) delete chat.consents[key];
   const earlier = chat.consents[key];

@@ -16,6 +16,7 @@ import type {
   Run,
   RunId,
   TaskId,
+  Upload,
   UsageByModel,
 } from "./state.js";
 
@@ -24,9 +25,13 @@ export interface Request {
   owner: BotId;
   requester: Run["requester"];
   place: Place;
-  messageId: string;
+  /** What the answer replies to. */
+  messageId: string | undefined;
   sentAt: Ms;
   follows?: RunId;
+  /** A schedule's request has its maker's consent, and no part in follow-ups. */
+  schedule?: string;
+  enclosed?: Run["enclosed"];
   title: string;
   input: Text;
   /** What the message's own words allow. Follow-ups inherit it. */
@@ -74,6 +79,9 @@ export interface Step {
   stage?: StageRecord;
   usage?: UsageByModel;
   soFar?: Text;
+  enclosure?: Text;
+  /** To post in the chat. */
+  uploads?: Upload[];
   remark?: Text;
   notices?: TaskSpec[];
   notes?: Note[];

@@ -19,6 +19,9 @@ export const DEFAULT_LIMITS = {
   requestsPerMinute: 60,
   /** Per bot: tasks that wait for a free turn. */
   queuedTasks: 1000,
+  /** Of one file or image that a person sends. */
+  fileBytes: 20 * 1024 * 1024,
+  schedulesPerChat: 20,
   webhookBodyBytes: 2 * 1024 * 1024,
   /** A bot that shows no sign of life for this long is reported as down. */
   downAfterSeconds: 30,

@@ -39,6 +39,8 @@ export type LimitHit = z.infer<typeof limitSchema>;
 export const noteSchema = z.discriminatedUnion("kind", [
   limitSchema,
   z.object({ kind: z.literal("scope"), scope: z.string() }),
+  /** Something that a tool or a runner has put into words itself, in the crew's language. */
+  z.object({ kind: z.literal("other"), detail: z.string() }),
   /** A command needed approval, and nobody can give it. `asker` is a union_id. */
   z.object({ kind: z.literal("no-admins"), asker: z.string() }),
 ]);
@@ -57,6 +59,8 @@ const reasonSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("delivered"), status: z.enum(["needs_context", "blocked", "failed"]) }),
   z.object({ kind: z.literal("bad-delivery") }),
   z.object({ kind: z.literal("busy"), change: z.string() }),
+  /** A cause that a runner has put into words itself, in the crew's language. */
+  z.object({ kind: z.literal("other"), detail: z.string() }),
   z.object({ kind: z.literal("internal"), detail: z.string() }),
 ]);
 export type Reason = z.infer<typeof reasonSchema>;

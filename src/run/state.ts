@@ -155,6 +155,8 @@ const taskSchema = z.object({
   crashes: z.number(),
   /** Keys of the runner's saved steps, in order. */
   steps: z.array(z.string()),
+  /** In a retry: how many of them it has taken over from the task that did not get done. */
+  inherited: z.number().optional(),
   waits: z.record(z.string(), waitSchema),
   tokens: z.number(),
   usage: usageSchema.optional(),
@@ -182,6 +184,22 @@ const logLineSchema = z.object({
 });
 export type LogLine = z.infer<typeof logLineSchema>;
 
+/** What came with a request beside its words. Only the owner's app can fetch it. */
+const enclosedSchema = z.object({
+  /** The id of the message that it quotes, or that its thread began with. */
+  quote: z.string().optional(),
+  /** The request is itself a forwarded bundle or a card, whose content has to be fetched. */
+  unopened: z.boolean().optional(),
+  resources: z.array(
+    z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string().optional() }),
+  ),
+});
+export type Enclosed = z.infer<typeof enclosedSchema>;
+
+/** A file that the app of a task's host has uploaded. */
+const uploadSchema = z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string() });
+export type Upload = z.infer<typeof uploadSchema>;
+
 export const runSchema = z.object({
   id: z.string(),
   owner: z.string(),
@@ -191,6 +209,11 @@ export const runSchema = z.object({
   consent: consentSchema,
   /** The run whose message the request quotes, or whose thread it is in. */
   follows: z.string().optional(),
+  /** The id of the schedule that started it. */
+  schedule: z.string().optional(),
+  enclosed: enclosedSchema.optional(),
+  /** What the owner has read of that, as marked text for the run's other tasks. */
+  enclosure: textSchema.optional(),
   createdAt: z.number(),
   tasks: z.record(z.string(), taskSchema),
   /** The sender of each message that the run has posted, by message id. */
@@ -216,6 +239,7 @@ const contentSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("answer") }),
   /** What the owner wrote before the first tag of a reply. */
   z.object({ kind: z.literal("remark"), text: textSchema }),
+  z.object({ kind: z.literal("file"), upload: uploadSchema }),
   z.object({ kind: z.literal("down"), bot: z.string() }),
   /** With `to`, a union_id, it goes to that admin's direct chat. */
   askSchema.extend({ kind: z.literal("question"), task: z.string(), to: z.string().optional() }),

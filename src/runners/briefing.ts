@@ -17,11 +17,13 @@ import { marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { reportBlock } from "./arrivals.js";
 import { dutyOver } from "./doer.js";
+import type { Enclosures } from "./enclosures.js";
 import { recall } from "./conversation.js";
 
 /** What a turn starts with. Whatever differs from chat to chat is here, and not in the system prompt. */
 export async function opening(
   context: ToolContext,
+  enclosures: Enclosures | undefined,
   peers: Peers,
   signal: AbortSignal,
 ): Promise<ModelMessage[]> {
@@ -34,7 +36,13 @@ export async function opening(
       recall(run, task.assignee, { store, voice, tokensMax: crew.limits.historyTokens }),
       background(asked, context, signal),
     ]);
-    return [...earlier, userMessage([...known, request, consentLine(context)])];
+    return [
+      ...earlier,
+      {
+        ...userMessage([...known, request, enclosures?.text ?? "", consentLine(context)]),
+        ...enclosures?.shown,
+      },
+    ];
   }
 
   // Any other task starts fresh: the task, the request, and the reports that it depends on.
@@ -60,6 +68,7 @@ export async function opening(
         : marked("task", { from: name, title: task.title }, input || task.title),
       "For context, the person's request:",
       request,
+      await readText(store, run.id, run.enclosure),
       goal && `The whole job:\n${marked("message", { from: name }, goal)}`,
       task.needs.length > 0 ? "Reports that your task depends on:" : "",
       ...(await Promise.all(task.needs.map((id) => reportBlock(taskOf(run, id), context)))),
@@ -68,7 +77,7 @@ export async function opening(
   ];
 }
 
-function userMessage(parts: string[]): ModelMessage {
+function userMessage(parts: string[]): Extract<ModelMessage, { role: "user" }> {
   return { role: "user", content: parts.filter(Boolean).join("\n") };
 }
 

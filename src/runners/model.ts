@@ -11,6 +11,7 @@ import { toolboxOf } from "../tools/index.js";
 import { arrivals, CALL_WAIT } from "./arrivals.js";
 import { opening } from "./briefing.js";
 import { deliveredReport, isOutOfTries, reminder } from "./deliveries.js";
+import { readEnclosures } from "./enclosures.js";
 import { asOwnersReply, asReport, type Sequel } from "./replies.js";
 import type { Job, RunnerParts } from "./runner.js";
 import { systemPrompt } from "./system-prompt.js";
@@ -31,8 +32,14 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
   );
   const saved = steps.flatMap((step) => step.entries);
   let seen = new Map(steps.flatMap((step) => step.seen));
-  const gathered: Gathered = { notes: [], tokens: 0, usage: {} };
+  const gathered: Gathered = { notes: [], uploads: [], tokens: 0, usage: {} };
   const context = await toolContext(job, parts, new Map(seen), gathered);
+
+  const enclosures =
+    task.via === "request" && saved.length === 0 && run.enclosed
+      ? await readEnclosures(context, signal)
+      : undefined;
+  const enclosure = enclosures?.text ? await job.keepText(enclosures.text) : undefined;
 
   const stepOf = async ({ entries, tokens }: Progress, sequel: Sequel = {}): Promise<Step> => {
     const newlySeen = [...context.seen].filter(([path, hash]) => seen.get(path) !== hash);
@@ -41,6 +48,8 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
       tokens: tokens + gathered.tokens,
       usage: gathered.usage,
       notes: gathered.notes.splice(0),
+      uploads: gathered.uploads.splice(0),
+      enclosure,
     };
     Object.assign(gathered, { tokens: 0, usage: {} });
     const log = [...callLog(entries, maskOf(crew.secrets)), ...(sequel.log ?? [])];
@@ -56,12 +65,14 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
     await job.save(await stepOf(progress, sequel));
   };
 
-  let fresh: Entry[] = await (saved.length === 0 ? opening(context, parts.peers, signal) : arrivals(context));
+  let fresh: Entry[] = await (saved.length === 0
+    ? opening(context, enclosures, parts.peers, signal)
+    : arrivals(context));
   for (const entry of fresh)
     if (entry.role === "permitted") for (const id of entry.callIds) context.permitted.add(id);
   for (; ; fresh = [reminder()]) {
     const ending = await runTurn<Pause>({
-      ...toolboxOf(context),
+      ...(await toolboxOf(context, signal)),
       model: context.model,
       system: systemPrompt(crew, context.doer, task),
       saved,

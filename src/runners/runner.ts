@@ -1,5 +1,6 @@
 import type { Model } from "../agent/model.js";
 import type { Bot } from "../config/crew.js";
+import type { Feishu } from "../feishu/port.js";
 import type { Peers } from "../outbox/peers.js";
 import type { Event, Step } from "../run/events.js";
 import type { Text } from "../run/report.js";
@@ -7,7 +8,14 @@ import type { ChatId, Run, Task } from "../run/state.js";
 import type { Log } from "../support/log.js";
 import type { ToolContext } from "../tools/context.js";
 
-export interface RunnerParts extends Pick<ToolContext, "crew" | "store" | "workspace" | "voice" | "clock"> {
+export interface RunnerParts extends Pick<
+  ToolContext,
+  "crew" | "store" | "workspace" | "mcp" | "reschedule" | "voice" | "clock"
+> {
+  feishu: Feishu;
+  log: Log;
+  /** Aborts when the process starts to shut down. */
+  stopping: AbortSignal;
   peers: Peers;
   modelOf(bot: Bot): Model;
 }

@@ -1,6 +1,6 @@
 import type { BotId } from "../a2a/message.js";
 import type { Note } from "../run/report.js";
-import type { UsageByModel } from "../run/state.js";
+import type { Upload, UsageByModel } from "../run/state.js";
 import { addUsage } from "../run/summary.js";
 import type { ToolContext } from "../tools/context.js";
 import type { Workspace } from "../workspace/workspace.js";
@@ -11,6 +11,7 @@ import type { Job, RunnerParts } from "./runner.js";
 /** What a turn has gathered beside its entries since the last save. */
 export interface Gathered {
   notes: Note[];
+  uploads: Upload[];
   /** Spent by tools. */
   tokens: number;
   usage: UsageByModel;
@@ -30,6 +31,9 @@ export async function toolContext(
     crew,
     store,
     workspace: workspaceOf(job, parts),
+    feishu: parts.feishu,
+    mcp: parts.mcp,
+    reschedule: (chat) => parts.reschedule(chat),
     voice,
     clock,
     run,
@@ -62,6 +66,7 @@ export async function toolContext(
     },
     keep: (value) => job.keep(value),
     keepText: (text) => job.keepText(text),
+    post: (upload) => void gathered.uploads.push(upload),
     note: (note) => void gathered.notes.push(note),
   };
 }

@@ -3,10 +3,12 @@ import type { BotId } from "../a2a/message.js";
 import type { Model } from "../agent/model.js";
 import type { Tool } from "../agent/turn.js";
 import type { Bot, Crew, Skill } from "../config/crew.js";
+import type { Feishu } from "../feishu/port.js";
 import type { Delivery } from "../flows/delivery.js";
+import type { McpServers } from "../mcp/index.js";
 import type { WaitSpec } from "../run/events.js";
 import type { Note, Text } from "../run/report.js";
-import type { FlowCommand, Item, Run, Task } from "../run/state.js";
+import type { FlowCommand, Item, Run, Task, Upload } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Clock } from "../support/clock.js";
 import type { Voice } from "../view/voice.js";
@@ -28,6 +30,11 @@ export interface ToolContext {
   crew: Crew;
   store: Store;
   workspace: Workspace;
+  /** The app of the process that does the task. */
+  feishu: Pick<Feishu, "message" | "latest" | "download" | "upload" | "docs">;
+  mcp: McpServers;
+  /** Tells this bot that the chat's schedules have changed. */
+  reschedule(chat: string): void;
   voice: Voice;
   clock: Clock;
   /** As they were when the turn was last started or resumed. */
@@ -50,6 +57,8 @@ export interface ToolContext {
   keepText(text: string): Promise<Text>;
   /** Has the final answer say something, whatever the model makes of it. */
   note(note: Note): void;
+  /** Has it posted in the run's chat or thread, with the next save. */
+  post(upload: Upload): void;
   /** Tasks that the calls of this step have planned so far. */
   planned: number;
 }

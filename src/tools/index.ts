@@ -8,12 +8,14 @@ import { en } from "../view/en.js";
 import { marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { backlogTools } from "./backlog.js";
+import { historyTools, sendingTools } from "./chat.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 import { fileTools } from "./files.js";
 import { deliverTool, stageTool, startsStages } from "./flows.js";
 import { memoryTools } from "./memory.js";
 import { list } from "./parameters.js";
 import { askTool, withApproval } from "./people.js";
+import { scheduleTools } from "./schedules.js";
 import { shellTools } from "./shell.js";
 import { skillTool } from "./skills.js";
 import { statusTools } from "./status.js";
@@ -32,10 +34,10 @@ export interface Toolbox {
 const loaderParameters = z.object({ names: list });
 
 /** The tools of a turn: those of its doer that its kind of task may use. */
-export function toolboxOf(context: ToolContext): Toolbox {
+export async function toolboxOf(context: ToolContext, _signal: AbortSignal): Promise<Toolbox> {
   const { crew, run, task, doer } = context;
   const allowed = (tools: CrewTool[]): CrewTool[] => tools.filter((tool) => doer.tools.includes(tool.name));
-  const hands = allowed([...fileTools(context), ...shellTools(context)]);
+  const hands = allowed([...fileTools(context), ...shellTools(context), ...sendingTools(context)]);
   const usable = mayUseWorkspace(crew, run);
   const tools = [
     ...allowed([
@@ -47,6 +49,8 @@ export function toolboxOf(context: ToolContext): Toolbox {
       ...backlogTools(context),
       ...teammateTools(context),
       ...memoryTools(context),
+      ...historyTools(context),
+      ...scheduleTools(context),
     ]),
     ...(usable ? inWorkspace(hands, context) : []),
     ...(task.duty ? [deliverTool(task.duty)] : []),

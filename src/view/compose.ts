@@ -26,6 +26,8 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
     }
     case "remark":
       return { mention: undefined, paragraphs: [content.text] };
+    case "file":
+      return { mention: undefined, paragraphs: [content.upload.name] };
     case "question":
       return questionPost(content, run, voice);
     case "asked-admins":

@@ -74,6 +74,8 @@ export function reasonText(words: Words, reason: Reason | Note): string {
       return words.flow.busy(reason.change);
     case "internal":
       return withDetail(words, words.internal, reason.detail);
+    case "other":
+      return reason.detail;
     case "no-admins":
       return words.noAdmins(reason.asker);
     case "scope":

@@ -9,7 +9,7 @@ import { runIdOf } from "../../dist/bot/intake.js";
 import { spawnBot } from "../../dist/cli/spawn.js";
 import { startFeishu } from "../../dist/emulator/feishu/index.js";
 import { startModel } from "../../dist/emulator/model/server.js";
-import { openStore } from "../../dist/store/lowdb/index.js";
+import { openCrewStore } from "../../dist/store/index.js";
 import { openLog } from "../../dist/support/log.js";
 
 export const NAMES = { lead: "队长", coder: "开发", debug: "排错", tester: "测试" };
@@ -77,7 +77,10 @@ export async function setUpCrew({
     if (app.webhook) variables[`${prefix}_ENCRYPT_KEY`] = app.webhook.encryptKey;
   }
   const dotEnv = Object.entries({ ...variables, ...env }).map(([name, value]) => `${name}=${value}\n`);
-  const store = await openStore(join(dir, "data"), { log: openLog("silent", []) });
+  const store = await openCrewStore(
+    { dataDir: join(dir, "data"), databaseUrl: env.CREW_DATABASE_URL },
+    { log: openLog("silent", []) },
+  );
   const processes = new Map();
   const [ann, bo] = [feishu.addPerson("安然"), feishu.addPerson("柏舟")];
 

@@ -32,7 +32,7 @@ export interface Call {
 
 interface Address {
   route: Route;
-  method: "get" | "post";
+  method: "get" | "post" | "put" | "patch" | "delete";
   path: string;
 }
 

@@ -1,5 +1,7 @@
 import { Connections } from "./connections.js";
 import { Delivery } from "./delivery.js";
+import { developerOf } from "./developer/index.js";
+import { docsOf } from "./docs/index.js";
 import type { Platform } from "./endpoint.js";
 import { envelopeOf, messageEvent, messageEvents } from "./events.js";
 import { Faults, seededRandom } from "./faults.js";
@@ -47,7 +49,12 @@ export async function startFeishu(options: FeishuOptions = {}): Promise<FeishuEm
 
   // Events leave before the sender has its answer, as they can on the platform.
   ledger.onPost((message) => delivery.publish(messageEvents(message)));
-  const endpoints = ROUTE_FAMILIES.flatMap((routes) => routes(platform));
+  const [docs, developer] = [docsOf(platform), developerOf(platform)];
+  const endpoints = [
+    ...ROUTE_FAMILIES.flatMap((routes) => routes(platform)),
+    ...docs.endpoints,
+    ...developer.endpoints,
+  ];
   listener.server.on("request", gatewayOf(platform, endpoints));
   listener.server.on("upgrade", (request, stream, head) => connections.upgrade(request, stream, head));
 
@@ -58,6 +65,8 @@ export async function startFeishu(options: FeishuOptions = {}): Promise<FeishuEm
     addGroup: (group) => tenant.addGroup(group),
     directChat: (person, app) => tenant.directChat(person, app),
     openId,
+    docs: docs.controls,
+    developer: developer.controls,
     ...peopleActions(platform, delivery),
     transcript: (chat) =>
       ledger.all().flatMap(({ posted }) => (!chat || posted.chat === chat.id ? posted : [])),
@@ -95,7 +104,7 @@ export async function startFeishu(options: FeishuOptions = {}): Promise<FeishuEm
     async close() {
       delivery.close();
       connections.drop();
-      await listener.close();
+      await Promise.all([listener.close(), developer.close()]);
     },
   };
 }

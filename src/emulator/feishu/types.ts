@@ -1,4 +1,6 @@
 import type { Ms } from "../../support/clock.js";
+import type { DeveloperControls, DeveloperRoute } from "./developer/index.js";
+import type { DocsControls, DocsRoute } from "./docs/index.js";
 
 export interface Webhook {
   url: string;
@@ -84,7 +86,9 @@ export type Route =
   | "members"
   | "bots"
   | "chats"
-  | "user-names";
+  | "user-names"
+  | DocsRoute
+  | DeveloperRoute;
 
 export interface CallRecord {
   /** The caller's app id. */
@@ -146,6 +150,8 @@ export interface FeishuEmulator {
   join(chat: Chat, member: Member): void;
   leave(chat: Chat, member: Member): void;
   openId(viewer: App, member: Member): string;
+  readonly docs: DocsControls;
+  readonly developer: DeveloperControls;
 
   /** A person types. `@Name` of a member, `@all` and `@所有人` become real mentions. */
   say(chat: Chat, person: Person, text: string, options?: SayOptions): Posted;

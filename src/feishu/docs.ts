@@ -1,0 +1,7 @@
+import type { Api } from "./api.js";
+
+export type Docs = object;
+
+export function openDocs(_api: Api): Docs {
+  return {};
+}

@@ -1,0 +1,5 @@
+import type { CrewTool, ToolContext } from "./context.js";
+
+export function scheduleTools(_context: ToolContext): CrewTool[] {
+  return [];
+}

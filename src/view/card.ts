@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+/** What a button asks for. It comes back from a person's client, so it proves nothing. */
+export const actionSchema = z.discriminatedUnion("do", [
+  z.object({ do: z.literal("stop"), run: z.string() }),
+  /** `chat` is the run's: an admin can be asked in a direct chat. */
+  z.object({
+    do: z.enum(["approved", "approved-for-run", "refused"]),
+    chat: z.string(),
+    run: z.string(),
+    code: z.string(),
+  }),
+  z.object({ do: z.literal("choose"), run: z.string(), code: z.string(), choice: z.int() }),
+  z.object({ do: z.literal("next"), run: z.string() }),
+]);
+export type Action = z.infer<typeof actionSchema>;
+
+export interface Button {
+  label: string;
+  kind: "primary" | "default" | "danger";
+  action: Action;
+}
+
+/** A card, apart from Feishu's format. It can @ nobody. */
+export interface Card {
+  /** Plain text. */
+  title?: string;
+  tone: "working" | "waiting" | "good" | "bad" | "over";
+  /** Markdown. */
+  body: string;
+  /** Plain text in small print, below the body. */
+  footnote?: string;
+  buttons: Button[];
+}
