@@ -36,9 +36,9 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
   return { dir: home, ...environment, ...settings, bots, skills: shelf.skills, secrets, warnings };
 }
 
-/** Throws a ConfigError unless every bot has a model. One without an app needs it too, as a subagent. */
+/** Throws a ConfigError unless every bot has a model or an agent. One without an app needs it too, as a subagent. */
 export function requireModels(crew: Crew): void {
-  const without = crew.bots.filter((bot) => bot.endpoints.length === 0).map((bot) => bot.id);
+  const without = crew.bots.filter((bot) => bot.endpoints.length === 0 && !bot.agent).map((bot) => bot.id);
   if (without.length === 0) return;
   throw new ConfigError(
     `${join(crew.dir, ".env")}: OPENAI_API_KEY: is not set, so there is no model for ${without.join(", ")}. ` +

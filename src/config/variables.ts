@@ -47,6 +47,11 @@ export class Variables {
     return this.get(name);
   }
 
+  /** Has its value masked, whatever characters it holds. */
+  hide(name: string): void {
+    this.#secretNames.add(name);
+  }
+
   mistake(name: string, text: string): void {
     this.#findings.mistake(this.#originOf(name), name, text);
   }
@@ -83,7 +88,7 @@ export class Variables {
         this.#findings.warn(
           this.#file,
           labelOf(name, line),
-          "is not used: it is no setting, and no apiKeyEnv names it.",
+          "is not used: it is no setting, and no apiKeyEnv or ${…} names it.",
         );
       }
     }
