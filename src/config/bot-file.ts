@@ -1,9 +1,12 @@
 import { isIP } from "node:net";
 import type { BotId } from "../a2a/message.js";
+import { agentSection } from "./agent.js";
 import { readApp } from "./apps.js";
 import type { Bot, Transport } from "./crew.js";
 import { ENDPOINT_KEYS, endpointsOf, fallback, type ModelDefaults } from "./endpoints.js";
+import { expanded } from "./expand.js";
 import type { Findings } from "./findings.js";
+import { programFrom } from "./places.js";
 import { type Shelf, skillsOf } from "./skills.js";
 import { toolsOf } from "./tools.js";
 import { check, names, number, oneOf, section, text, word } from "./values.js";
@@ -23,6 +26,7 @@ const frontMatter = section({
   description: text,
   ...ENDPOINT_KEYS,
   fallback,
+  agent: agentSection,
   tools: names,
   skills: names,
   transport: oneOf(["websocket", "webhook"]),
@@ -39,6 +43,8 @@ const frontMatter = section({
 
 /** What a bot file is read against. */
 export interface Surroundings {
+  /** The crew's folder. */
+  dir: string;
   variables: Variables;
   defaults: ModelDefaults;
   shelf: Shelf;
@@ -57,6 +63,9 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
     findings.mistake(file, "flowRole", "is for workers, since the lead has a part of its own. Remove it.");
   }
   const app = readApp(id, fields.transport === "webhook", around.variables);
+  const agent = expanded(fields.agent, { file, key: "agent", variables: around.variables, findings });
+  // With an agent it needs no model, so one that is half set up is not its mistake.
+  const needsModel = !agent || fields.model !== undefined || around.defaults.model !== undefined;
   return {
     id,
     file,
@@ -69,8 +78,10 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
     tools: toolsOf(fields.tools ?? [], file, findings),
     skills: skillsOf(fields.skills, around.shelf, file, findings),
     transport: transportOf(fields, file, findings),
+    ...(agent && { agent: { ...agent, command: programFrom(around.dir, agent.command) } }),
     ...(app && { app }),
-    endpoints: read ? endpointsOf({ ...fields, file }, around.defaults, around.variables, findings) : [],
+    endpoints:
+      read && needsModel ? endpointsOf({ ...fields, file }, around.defaults, around.variables, findings) : [],
   };
 }
 

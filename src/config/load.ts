@@ -25,7 +25,11 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
   const environment = readEnvironment(home, variables);
   const settings = readSettings(home, environment.dataDir, env, findings);
   const shelf = readSkills(home, findings);
-  const bots = readBots(home, { variables, defaults: readModelDefaults(variables), shelf }, findings);
+  const bots = readBots(
+    home,
+    { dir: home, variables, defaults: readModelDefaults(variables), shelf },
+    findings,
+  );
   variables.checkUnused(bots.map((bot) => bot.id));
 
   const inRepos = Object.values(settings.projects).flatMap(({ repo }) => remoteOf(repo).secrets);

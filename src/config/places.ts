@@ -15,6 +15,11 @@ export function pathFrom(dir: string, typed: string): string {
   );
 }
 
+/** A bare name is looked up in PATH. Any other starts from `dir`, and not from where the program will run. */
+export function programFrom(dir: string, typed: string): string {
+  return typed.includes("/") ? pathFrom(dir, typed) : typed;
+}
+
 /** Why models must not be let into this workspace, if there is a reason. */
 export function workspaceFlaw(
   { dir, dataDir, workspace, projects }: Pick<Crew, "dir" | "dataDir" | "workspace" | "projects">,
