@@ -20,7 +20,9 @@ async function list(crew: Crew, { limit, json }: Options): Promise<void> {
   const found = await reading(crew, async (store) => {
     const live = (await liveRuns(store)).map(summarize);
     // A run that ends meanwhile is in both lists.
-    const past = (await store.recent(limit)).filter((run) => !live.some(({ id }) => id === run.id));
+    const past = (await store.runs({ count: limit })).runs.filter(
+      (run) => !live.some(({ id }) => id === run.id),
+    );
     return [...live, ...past].slice(0, limit);
   });
   if (json) printJson(found ?? []);

@@ -23,6 +23,16 @@ export const presenceSchema = z.object({
   heardUntil: z.number().optional(),
   turns: z.number(),
   queued: z.number(),
+  lastError: z.object({ at: z.number(), text: z.string() }).optional(),
+  /** The latest messages that it heard and did not act on. */
+  ignored: z
+    .array(z.object({ at: z.number(), chat: z.string(), messageId: z.string(), reason: z.string() }))
+    .optional(),
+  /** The ids that this app has for its peers. */
+  peers: z.record(z.string(), z.string()).optional(),
+  host: z.string().optional(),
+  /** The same for bots whose workspace is the same folder, on whatever host. */
+  disk: z.string().optional(),
 });
 export type Presence = z.infer<typeof presenceSchema>;
 
@@ -31,6 +41,28 @@ export interface DocumentKind<T> {
   name: string;
   schema: z.ZodType<T>;
   empty(): T;
+}
+
+export interface RunQuery {
+  /** A part of the id, the title or the requester's name, in any case. */
+  text?: string;
+  status?: string;
+  chat?: ChatId;
+  /** The `next` of the page before. */
+  cursor?: string;
+  count: number;
+}
+
+export interface RunPage {
+  runs: Summary[];
+  /** Absent on the last page. */
+  next?: string;
+}
+
+export class BadCursorError extends Error {
+  constructor() {
+    super("The cursor is not one that this store gave out. Start again from the first page.");
+  }
 }
 
 /** A document was written by a later version. It is left as it is. */
@@ -67,6 +99,8 @@ export interface Store {
   archivedByMessage(chat: ChatId, messageId: string): Promise<Run | undefined>;
   /** The latest archived runs, newest first. The cost does not grow with the archive. */
   recent(count: number): Promise<Summary[]>;
+  /** Archived runs, newest first. Without a filter, the cost does not grow with the archive. */
+  runs(query: RunQuery): Promise<RunPage>;
   /** Removes what `put` kept for runs archived before `before`. Returns how many runs that was. */
   prune(before: Ms): Promise<number>;
 

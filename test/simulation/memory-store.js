@@ -1,6 +1,8 @@
 import { createHash } from "node:crypto";
 import { emptyChat, isLive } from "../../dist/run/state.js";
 import { summarize } from "../../dist/run/summary.js";
+import { matches } from "../../dist/store/query.js";
+import { BadCursorError } from "../../dist/store/store.js";
 import { systemClock } from "../../dist/support/clock.js";
 
 /**
@@ -76,6 +78,14 @@ export function memoryDisk(clock = systemClock) {
       archivedByMessage: async (chat, messageId) =>
         runs().find((run) => run.place.chat === chat && Object.hasOwn(run.messages, messageId)),
       recent: async (count) => runs().toReversed().slice(0, count).map(summarize),
+      async runs(query) {
+        const { cursor = String(archive.size), count } = query;
+        if (!/^\d+$/.test(cursor)) throw new BadCursorError();
+        const older = runs().slice(0, Number(cursor)).map(summarize);
+        const found = older.filter((run) => matches(run, query)).toReversed();
+        const next = found.length > count ? String(older.indexOf(found[count]) + 1) : undefined;
+        return { runs: found.slice(0, count), next };
+      },
       prune: async (before) => [...archive].filter(([id, { at }]) => at < before && steps.delete(id)).length,
 
       readDocument: async (chat, kind, key) => readDocument(chat, kind, key),

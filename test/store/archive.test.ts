@@ -19,9 +19,9 @@ test("a torn line and a repeated one harm neither the list nor pruning", async (
   await finish(store, first);
   const line = readFileSync(onlyList(dir));
   appendFileSync(onlyList(dir), Buffer.concat([line, line.subarray(0, line.indexOf("安") + 1)]));
-  expect(ids(await store.recent(5))).toEqual([first]);
+  expect(ids((await store.runs({ count: 5 })).runs)).toEqual([first]);
   await finish(store, second);
-  expect(ids(await store.recent(5))).toEqual([second, first]);
+  expect(ids((await store.runs({ count: 5 })).runs)).toEqual([second, first]);
   expect(await store.prune(clock.now() + 1)).toBe(2);
 });
 
@@ -30,7 +30,7 @@ test("the latest runs are found behind any number of repeats", async () => {
   await store.archive(sampleRun(first));
   const line = readFileSync(onlyList(dir), "utf8");
   appendFileSync(onlyList(dir), line.replace(first, second).repeat(200));
-  expect(ids(await store.recent(2))).toEqual([second, first]);
+  expect(ids((await store.runs({ count: 2 })).runs)).toEqual([second, first]);
 });
 
 test("listing the latest runs reads only the end of the archive", async () => {
@@ -41,7 +41,7 @@ test("listing the latest runs reads only the end of the archive", async () => {
   // Reading as far back as this line would throw.
   writeFileSync(onlyList(dir), `{"format":2}${lines.join("")}`);
   writeFileSync(join(dir, "days", "2020-01-01.jsonl"), line);
-  expect(ids(await store.recent(2))).toEqual([runId(99), runId(98)]);
+  expect(ids((await store.runs({ count: 2 })).runs)).toEqual([runId(99), runId(98)]);
   expect(spy.calls).not.toContain("open days/2020-01-01.jsonl");
 });
 

@@ -154,7 +154,7 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       await Promise.all([a.archive(run), b.archive(run)]);
       await a.archive(run);
       expect(await b.archived(first)).toEqual(run);
-      expect(await b.recent(10)).toEqual([summarize(run)]);
+      expect((await b.runs({ count: 10 })).runs).toEqual([summarize(run)]);
     });
 
     test("finds a run by a message that it posted, in its own chat only", async () => {
@@ -175,8 +175,45 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
         clock.advance(DAY_MS / 3);
       }
       for (const count of [0, 1, 5, 100]) {
-        expect((await b.recent(count)).map((run) => run.id)).toEqual(ids.toReversed().slice(0, count));
+        expect((await b.runs({ count: count })).runs.map((run) => run.id)).toEqual(
+          ids.toReversed().slice(0, count),
+        );
       }
+    });
+
+    test("is paged by a cursor, which later runs do not move", async () => {
+      const { a, b, clock } = await twoViews();
+      const ids = [5, 1, 7, 3, 2, 6].map(runId);
+      for (const id of ids) {
+        await a.archive(sampleRun(id));
+        clock.advance(DAY_MS / 3);
+      }
+      const pages: string[][] = [];
+      let cursor;
+      do {
+        const page = await b.runs({ count: 2, cursor });
+        pages.push(page.runs.map((run) => run.id));
+        cursor = page.next;
+        await a.archive(sampleRun(runId(100 + pages.length)));
+      } while (cursor !== undefined);
+      expect(pages).toHaveLength(3);
+      expect(pages.flat()).toEqual(ids.toReversed());
+      for (const bad of ["", "../x", "1e999", "-1"]) {
+        await expect(b.runs({ count: 2, cursor: bad })).rejects.toThrow(/cursor/);
+      }
+    });
+
+    test("is searched by id, title, requester, status and chat", async () => {
+      const { a, b } = await twoViews();
+      const named = sampleRun("abc1", "oc_other");
+      await a.archive(sampleRun(first));
+      await a.archive({ ...named, requester: { ...named.requester, name: 'Émile "5%" (a\\b)' } });
+      const found = async (query) => (await b.runs({ count: 9, ...query })).runs.map((run) => run.id);
+      for (const text of ["ABC", "éMILE", '"5%" (A\\', "%"]) expect(await found({ text })).toEqual(["abc1"]);
+      for (const text of ["登录", ""]) expect(await found({ text })).toEqual(["abc1", first]);
+      for (const text of ["title", "lead", "_", ".", "\0"]) expect(await found({ text })).toEqual([]);
+      expect(await found({ chat: CHAT, status: "running", text: "登录" })).toEqual([first]);
+      expect(await found({ status: "done" })).toEqual([]);
     });
 
     test("prunes steps by when their run was archived, and keeps the record", async () => {
@@ -198,7 +235,7 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       await expect(a.get(second, key)).rejects.toThrow(/gone/);
       expect(await a.get(third, key)).toBe("step");
       expect(await a.archived(first)).toEqual(sampleRun(first));
-      expect(await a.recent(10)).toHaveLength(2);
+      expect((await a.runs({ count: 10 })).runs).toHaveLength(2);
     });
 
     test("counts a run once when several prune at once", async () => {

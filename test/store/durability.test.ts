@@ -143,7 +143,7 @@ describe("a full disk", () => {
       (store) => store.archive(sampleRun(first)),
       async (store) => {
         await store.archive(run);
-        expect((await store.recent(5)).map(({ id }) => id)).toEqual([second, first]);
+        expect((await store.runs({ count: 5 })).runs.map(({ id }) => id)).toEqual([second, first]);
       },
       async (store, renamed) => expect(await store.archived(second)).toEqual(renamed ? run : undefined),
     );

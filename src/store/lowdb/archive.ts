@@ -38,7 +38,7 @@ export async function archivedRun(disk: Disk, id: RunId): Promise<Run | undefine
 
 export async function runByMessage(disk: Disk, chat: ChatId, messageId: string): Promise<Run | undefined> {
   const { key, path } = messageSlot(disk, chat, messageId);
-  const { lines } = await readLines(disk, path, messageSchema);
+  const lines = await readLines(disk, path, messageSchema);
   const id = lines.find((line) => line.key === key)?.run;
   if (id === undefined) return undefined;
   const found = await load(disk, runPath(disk, id), runSchema);

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
 import type { Run, RunId } from "../../run/state.js";
-import { summarize, type Summary, summarySchema } from "../../run/summary.js";
+import { summarize, summarySchema } from "../../run/summary.js";
 import type { Ms } from "../../support/clock.js";
 import { type Disk, syncFolder } from "./disk.js";
 import { appendLine, readLines } from "./lines.js";
@@ -9,13 +9,11 @@ import { appendLine, readLines } from "./lines.js";
 /** A date in UTC, such as 2026-01-31. Days sort as text. */
 export type Day = string;
 
-const entrySchema = z.object({ archivedAt: z.number(), run: summarySchema });
+export const entrySchema = z.object({ archivedAt: z.number(), run: summarySchema });
 type Entry = z.infer<typeof entrySchema>;
 
 // Pruning asks for no more than it needs, so that a change to summaries cannot hide runs from it.
 const timeSchema = z.object({ archivedAt: z.number(), run: z.object({ id: z.string() }) });
-
-const LINE_BYTES_GUESS = 512;
 
 export function dayOf(at: Ms): Day {
   return new Date(at).toISOString().slice(0, 10);
@@ -35,23 +33,10 @@ export async function listedDays(disk: Disk): Promise<Day[]> {
 }
 
 export async function archivedBefore(disk: Disk, day: Day, before: Ms): Promise<RunId[]> {
-  const { lines } = await readLines(disk, dayPath(disk, day), timeSchema);
+  const lines = await readLines(disk, dayPath(disk, day), timeSchema);
   return lines.filter((line) => line.archivedAt < before).map((line) => line.run.id);
 }
 
-/** Reads the lists from their ends, and only as far back as it must. */
-export async function recentRuns(disk: Disk, count: number): Promise<Summary[]> {
-  const newestFirst = new Map<RunId, Summary>();
-  for (const day of (await listedDays(disk)).toReversed()) {
-    for (let bytes = count * LINE_BYTES_GUESS; newestFirst.size < count; bytes *= 4) {
-      const { lines, all } = await readLines(disk, dayPath(disk, day), entrySchema, bytes);
-      for (const { run } of lines.toReversed()) newestFirst.set(run.id, run);
-      if (all) break;
-    }
-  }
-  return [...newestFirst.values()].slice(0, count);
-}
-
-function dayPath(disk: Disk, day: Day): string {
+export function dayPath(disk: Disk, day: Day): string {
   return join(disk.root, "days", `${day}.jsonl`);
 }

@@ -5,12 +5,12 @@ import type { Store } from "../store.js";
 import { archivedRun, archiveRun, runByMessage } from "./archive.js";
 import { Bots } from "./bots.js";
 import { Chats } from "./chats.js";
-import { recentRuns } from "./days.js";
 import { type Disk, type FileSystem, systemFiles } from "./disk.js";
 import { Documents } from "./document.js";
 import { prepareFolder } from "./folder.js";
 import { Locks } from "./locks.js";
 import { prune } from "./prune.js";
+import { findRuns } from "./search.js";
 import { getStep, putStep } from "./steps.js";
 import { signal, sweepSignals, watch } from "./wake.js";
 
@@ -58,7 +58,8 @@ export async function openStore(
     archive: (run) => writing(archiveRun(disk, run)),
     archived: (run) => archivedRun(disk, run),
     archivedByMessage: (chat, messageId) => runByMessage(disk, chat, messageId),
-    recent: (count) => recentRuns(disk, count),
+    recent: async (count) => (await findRuns(disk, { count })).runs,
+    runs: (query) => findRuns(disk, query),
     prune: (before) => writing(prune(disk, documents, chats, before)),
 
     readDocument: (chat, kind, key) => documents.read(chats.document(chat, kind, key)),

@@ -2,6 +2,9 @@ import type { z } from "zod";
 import { type Disk, ifPresent, withFile } from "./disk.js";
 import { decode, encode } from "./format.js";
 
+const BLOCK_BYTES_MIN = 32 * 1024;
+const BLOCK_BYTES_MAX = 512 * 1024;
+
 /** Needs no lock. The break in front keeps the line apart from one that a crash has torn. */
 export function appendLine(disk: Disk, path: string, data: unknown, sync = true): Promise<void> {
   return withFile(disk, path, "a", async (file) => {
@@ -10,22 +13,33 @@ export function appendLine(disk: Disk, path: string, data: unknown, sync = true)
   });
 }
 
-/** The whole lines within a file's last `bytesMax` bytes, and whether those were all of it. */
-export async function readLines<T>(
+/** Leaves out the lines that are torn. */
+export async function readLines<T>(disk: Disk, path: string, schema: z.ZodType<T>): Promise<T[]> {
+  const text = (await ifPresent(disk.files.readFile(path, "utf8"))) ?? "";
+  const decoded = text.split("\n").map((line) => decode(path, line, schema));
+  return decoded.flatMap((line) => ("data" in line ? [line.data] : []));
+}
+
+/** The file before byte `limit`, in blocks of whole lines, the last block first. */
+export async function* blocksBackwards(
   disk: Disk,
   path: string,
-  schema: z.ZodType<T>,
-  bytesMax = Infinity,
-): Promise<{ lines: T[]; all: boolean }> {
-  const tail = await ifPresent(
-    withFile(disk, path, "r", async (file) => {
-      const { size } = await file.stat();
-      const length = Math.min(size, bytesMax);
-      const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, size - length);
-      return { text: buffer.toString("utf8", 0, bytesRead), all: length === size };
-    }),
-  );
-  if (tail === undefined) return { lines: [], all: true };
-  const decoded = tail.text.split("\n").map((line) => decode(path, line, schema));
-  return { lines: decoded.flatMap((line) => ("data" in line ? [line.data] : [])), all: tail.all };
+  limit: number,
+): AsyncGenerator<{ start: number; bytes: Buffer }> {
+  const file = await disk.files.open(path, "r");
+  try {
+    let end = Math.min((await file.stat()).size, limit);
+    for (let length = BLOCK_BYTES_MIN; end > 0;) {
+      const from = Math.max(end - length, 0);
+      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - from), 0, end - from, from);
+      const bytes = buffer.subarray(0, bytesRead);
+      const firstBreak = from === 0 ? 0 : bytes.indexOf("\n");
+      if (firstBreak < 0 || length < BLOCK_BYTES_MAX) length *= 2;
+      if (firstBreak < 0) continue;
+      end = from + firstBreak;
+      yield { start: end, bytes: bytes.subarray(firstBreak) };
+    }
+  } finally {
+    await file.close();
+  }
 }
