@@ -1,7 +1,16 @@
 import { type Block, compact, type Material } from "./compact.js";
 import type { ModelMessage } from "./model.js";
 import { timesMade } from "./repeats.js";
-import { isBlank, isCut, isLastWord, isUnfinished, type Step, type Transcript } from "./transcript.js";
+import {
+  isBlank,
+  isCut,
+  isLastWord,
+  isRetried,
+  isUnfinished,
+  type Step,
+  type Transcript,
+  trimsIn,
+} from "./transcript.js";
 import type { Entry } from "./turn.js";
 
 const CONTINUE =
@@ -11,6 +20,8 @@ const THOUGHT_TOO_LONG =
   "[You reached the output limit before writing anything. Think less, and answer now.]";
 const REPEATED =
   "[Warning: you have already made this call with the same arguments. Do something else or answer, or you will be stopped.]";
+const RETRIED =
+  "[This work was stopped, and the person has asked you to try again. Go on from where it stopped, and do not redo what is done.]";
 
 /** The messages for the next model call. The same entries always give the same messages. */
 export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage[] {
@@ -31,15 +42,16 @@ export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage
   }
   const messages = [...material.earlier.flat(), ...request, ...material.steps.flat()];
   const last = steps.at(-1);
+  if (last && isRetried(last) && !endsInReply(last)) return withNote(messages, RETRIED);
   if (!last || !isBlank(last) || !isLastWord(last)) return messages;
   return withNote(messages, isCut(last) ? THOUGHT_TOO_LONG : WAS_EMPTY);
 }
 
 function trim(material: Material, entries: Entry[]): Material {
-  return entries.reduce((rest, entry) => {
-    if (entry.role !== "trimmed") return rest;
-    return entry.fault === "overflow" ? compact(rest) : { ...rest, earlier: [] };
-  }, material);
+  return trimsIn(entries).reduce(
+    (rest, { fault }) => (fault === "overflow" ? compact(rest) : { ...rest, earlier: [] }),
+    material,
+  );
 }
 
 function exchangesOf(entries: Entry[]): Block[] {
@@ -56,11 +68,17 @@ function blockOf(step: Step, repeated: boolean): Block {
   const after = step.after.filter(isMessage);
   if (isBlank(step)) return after;
   if (isUnfinished(step)) return [step.message, { role: "user", content: CONTINUE }];
+  if (isRetried(step) && endsInReply(step)) return [step.message, { role: "user", content: RETRIED }];
   // Added here rather than saved, because the result of a wait comes from the caller.
   const warned = after.flatMap((message) =>
     repeated && message.role === "tool" ? withNote([message], REPEATED) : [message],
   );
   return [step.message, ...warned];
+}
+
+/** Its last message is the model's own, which no note can join. */
+function endsInReply(step: Step): boolean {
+  return isLastWord(step) && !isBlank(step) && !isCut(step);
 }
 
 /** A note joins the last message: some providers refuse a user message in its place. */

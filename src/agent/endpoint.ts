@@ -3,11 +3,12 @@ import type { Endpoint } from "../config/crew.js";
 import type { Clock } from "../support/clock.js";
 import type { Mask } from "../support/secrets.js";
 import { messageOf, oneLine } from "../support/text.js";
-import type { Model, ModelFailure, ModelReply } from "./model.js";
+import type { Model, ModelFailure, ModelReply, ModelRequest } from "./model.js";
 import { failureOf, retryAfterMsOf } from "./wire/fault.js";
 import { readBody } from "./wire/read.js";
 import { replyOf } from "./wire/reply.js";
 import { authorOf, bodyOf, type StandIns, standInsFor } from "./wire/request.js";
+import { isUnopened, visibleSoFar } from "./wire/think.js";
 
 const DETAIL_LENGTH_MAX = 300;
 
@@ -22,26 +23,50 @@ type Result = ModelReply | ModelFailure;
 /** One attempt per call, against one Chat Completions endpoint. */
 export function openEndpoint(endpoint: Endpoint, o: { idleMs: number; clock: Clock; mask: Mask }): Model {
   let standIns: StandIns | undefined;
+  let unopened = false;
 
   return async (request, signal) => {
     if (!/^[ -~]+$/.test(endpoint.apiKey)) return UNSENDABLE_KEY;
     const used = standIns;
-    let result = await attempt(endpoint, bodyOf(endpoint, request, used), o, signal);
+    const send = (given: StandIns | undefined): Promise<Result> =>
+      attempt(
+        endpoint,
+        bodyOf(endpoint, request, given),
+        { ...o, onContent: teller(request, unopened) },
+        signal,
+      );
+    let result = await send(used);
     // A fallback takes over steps that carry none of its reasoning, and only its refusal tells that it minds.
     const missed = !result.ok && result.fault === "request" && !used && standInsFor(result.detail);
     if (missed) {
-      result = await attempt(endpoint, bodyOf(endpoint, request, missed), o, signal);
+      result = await send(missed);
       if (result.ok) standIns = missed;
     }
-    if (result.ok) return { ...result, model: endpoint.model };
-    return { ...result, detail: oneLine(o.mask(result.detail), DETAIL_LENGTH_MAX) };
+    if (!result.ok) return { ...result, detail: oneLine(o.mask(result.detail), DETAIL_LENGTH_MAX) };
+    unopened ||= isUnopened(result.message.replay?.think);
+    return { ...result, model: endpoint.model };
+  };
+}
+
+/** Tells the request's listener of each change in the visible text. */
+function teller({ onText }: ModelRequest, unopened: boolean): (content: string) => void {
+  let told = "";
+  return (content) => {
+    const text = onText ? visibleSoFar(content, unopened) : "";
+    if (text === told) return;
+    told = text;
+    try {
+      onText?.(text);
+    } catch {
+      // A fault in showing the reply must not cost the reply.
+    }
   };
 }
 
 async function attempt(
   endpoint: Endpoint,
   body: object,
-  { idleMs, clock }: { idleMs: number; clock: Clock },
+  { idleMs, clock, onContent }: { idleMs: number; clock: Clock; onContent: (content: string) => void },
   signal: AbortSignal,
 ): Promise<Result> {
   signal.throwIfAborted();
@@ -60,7 +85,7 @@ async function attempt(
       .asResponse();
     onLife();
     const reading = response.body
-      ? await readBody(response.body, onLife)
+      ? await readBody(response.body, onLife, onContent)
       : { error: "The reply has no body" };
     signal.throwIfAborted();
     if ("error" in reading) return failureOf(200, reading.error, endpoint.baseUrl);

@@ -2,15 +2,23 @@ import type { Reason } from "../run/report.js";
 import { prepareCall, type ReadyCall } from "./calls.js";
 import { contextOf } from "./context.js";
 import { decideNext, decideTrim } from "./next.js";
-import { callsOf, lastVisibleText, openCalls, type Step, transcriptOf } from "./transcript.js";
+import {
+  callsOf,
+  lastVisibleText,
+  openCalls,
+  type Step,
+  transcriptOf,
+  unfinishedText,
+} from "./transcript.js";
 import type { Ending, Entry, Progress, ToolResult, Turn } from "./turn.js";
 
 const NOT_RUN =
   "This call was not run, since the one before it had to wait. Make it again if you still need it.";
+const REFUSED = "Error: This call was not run, since you kept repeating it. Find another way.";
 
 /** Asks the model and runs its calls until it answers, waits or fails. Rejects on an abort or a failed save. */
 export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
-  const { model, system, tools, signal } = turn;
+  const { model, system, tools, signal, onText } = turn;
   const journal = openJournal(turn);
 
   // Every round but the first follows something that would be costly to do again.
@@ -27,6 +35,10 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
     const next = decideNext(transcript.steps, turn);
     if (next.kind === "answer") return { ...journal.take(), kind: "answered", text: next.text };
     if (next.kind === "fail") return failed(next.reason);
+    if (next.kind === "refuse") {
+      for (const { id } of openCalls(next.step)) journal.add({ role: "tool", callId: id, content: REFUSED });
+      continue;
+    }
     if (next.kind === "run") {
       const waits = await runCalls(next.step, turn, journal);
       if (waits.size > 0) return { ...journal.take(), kind: "waiting", waits: Object.fromEntries(waits) };
@@ -35,7 +47,16 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
 
     if (!first) await turn.save(journal.take());
     const offered = turn.offer?.(transcript.steps.flatMap(callsOf)) ?? tools;
-    const reply = await model({ system, messages: contextOf(transcript), tools: offered }, signal);
+    const begun = unfinishedText(transcript.steps);
+    const reply = await model(
+      {
+        system,
+        messages: contextOf(transcript),
+        tools: offered,
+        onText: onText && ((text) => onText(begun + text)),
+      },
+      signal,
+    );
     if (reply.ok) {
       journal.add(reply.message, reply.usage.total);
       if (reply.cut) journal.add({ role: "cut" });

@@ -47,7 +47,7 @@ export interface ModelRequest {
   messages: ModelMessage[];
   tools: ToolSpec[];
   /** Hears the reply's visible text so far, as it grows. It starts over when the request is made again. */
-  onText?(text: string): void;
+  onText?: (text: string) => void;
 }
 
 export interface Usage {

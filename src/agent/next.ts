@@ -9,11 +9,13 @@ import {
   isBlank,
   isCut,
   isLastWord,
+  isRetried,
   openCalls,
   type Step,
   textOf,
   trailing,
   transcriptOf,
+  trimsIn,
 } from "./transcript.js";
 import type { Entry } from "./turn.js";
 
@@ -26,6 +28,8 @@ const NAMES_LENGTH_MAX = 100;
 export type Next =
   | { kind: "ask" }
   | { kind: "run"; step: Step }
+  /** The step's calls were stopped for repeating, and the turn goes on without them. */
+  | { kind: "refuse"; step: Step }
   | { kind: "answer"; text: string }
   | { kind: "fail"; reason: Reason };
 
@@ -35,6 +39,7 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
   if (last && openCalls(last).length > 0) {
     const times = timesMade(steps).at(-1) ?? 1;
     if (times <= SAME_STEPS_MAX) return { kind: "run", step: last };
+    if (isRetried(last)) return { kind: "refuse", step: last };
     const names = [...new Set(callsOf(last).map((call) => call.name))].join(", ");
     return fail(
       "repeating",
@@ -42,18 +47,19 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
     );
   }
 
-  const cuts = trailing(steps, isCut).length;
+  const counted = trailing(steps, (step) => !isRetried(step));
+  const cuts = trailing(counted, isCut).length;
   if (cuts > CONTINUATIONS_MAX)
     return fail("length", `${cuts} replies in a row were cut at the output limit`);
 
-  if (last && isLastWord(last) && !isCut(last)) {
+  if (last && !isRetried(last) && isLastWord(last) && !isCut(last)) {
     const text = textOf(steps);
     if (text !== "" || rules.maySayNothing) return { kind: "answer", text };
-    const empties = trailing(steps, (step) => isBlank(step) && isLastWord(step) && !isCut(step)).length;
+    const empties = trailing(counted, (step) => isBlank(step) && isLastWord(step) && !isCut(step)).length;
     if (empties > EMPTY_RETRIES_MAX) return fail("empty", `${empties} replies in a row were empty`);
   }
 
-  if (steps.length < rules.stepsMax) return { kind: "ask" };
+  if (counted.length < rules.stepsMax) return { kind: "ask" };
   return { kind: "fail", reason: { kind: "limit", setting: "stepsPerTurn", value: rules.stepsMax } };
 }
 
@@ -61,7 +67,7 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
 export function decideTrim(entries: Entry[], { fault }: ModelFailure): Entry | undefined {
   if (fault !== "overflow" && fault !== "filter") return undefined;
   const before = transcriptOf(entries);
-  const trims = (before.steps.at(-1)?.after ?? before.opening).filter((entry) => entry.role === "trimmed");
+  const trims = trimsIn(before.steps.at(-1)?.after ?? before.opening);
   if (trims.length >= TRIMS_PER_STEP_MAX) return undefined;
 
   const trim: Entry = { role: "trimmed", fault };

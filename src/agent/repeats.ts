@@ -1,6 +1,6 @@
 import { isRecord, parseJson } from "../support/json.js";
 import type { ToolCall } from "./model.js";
-import { callsOf, type Step } from "./transcript.js";
+import { callsOf, isRetried, type Step } from "./transcript.js";
 
 /**
  * For each step, how often the model has made it since it last did something new. So A B A B is
@@ -16,6 +16,7 @@ export function timesMade(steps: Step[]): number[] {
     seen.add(key);
     const times = (sinceNew.get(key) ?? 0) + 1;
     sinceNew.set(key, times);
+    if (isRetried(step)) sinceNew.clear();
     return times;
   });
 }

@@ -50,6 +50,17 @@ export function isCut(step: Step): boolean {
   return step.after.some((entry) => entry.role === "cut");
 }
 
+export function isRetried(step: Step): boolean {
+  return step.after.some((entry) => entry.role === "retried");
+}
+
+/** The trims among a step's entries. A retry undoes those before it, which did not help. */
+export function trimsIn(entries: Entry[]): Extract<Entry, { role: "trimmed" }>[] {
+  return entries
+    .slice(entries.findLastIndex((entry) => entry.role === "retried") + 1)
+    .filter((entry) => entry.role === "trimmed");
+}
+
 export function isBlank(step: Step): boolean {
   return callsOf(step).length === 0 && step.message.content.trim() === "";
 }
@@ -69,13 +80,16 @@ export function trailing(steps: Step[], test: (step: Step) => boolean): Step[] {
   return steps.slice(steps.findLastIndex((step) => !test(step)) + 1);
 }
 
+/** The text that the next step goes on with. */
+export function unfinishedText(steps: Step[]): string {
+  return trailing(steps, isUnfinished)
+    .map((step) => step.message.content)
+    .join("");
+}
+
 /** The text of the last step, joined to the unfinished ones before it. */
 export function textOf(steps: Step[]): string {
-  const pieces = [...trailing(steps.slice(0, -1), isUnfinished), ...steps.slice(-1)];
-  return pieces
-    .map((step) => step.message.content)
-    .join("")
-    .trim();
+  return (unfinishedText(steps.slice(0, -1)) + (steps.at(-1)?.message.content ?? "")).trim();
 }
 
 export function lastVisibleText(steps: Step[]): string {

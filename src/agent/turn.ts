@@ -15,6 +15,8 @@ export const entrySchema = z.discriminatedUnion("role", [
   z.object({ role: z.literal("permitted"), callIds: z.array(z.string()) }),
   // The model refused what came before, and is shown less of it from here on.
   z.object({ role: z.literal("trimmed"), fault: z.enum(["overflow", "filter"]) }),
+  // A person has asked for another try. The limits count from here, and the model is asked again.
+  z.object({ role: z.literal("retried") }),
 ]);
 export type Entry = z.infer<typeof entrySchema>;
 
@@ -50,11 +52,13 @@ export interface Turn<Wait> {
    * a wait brought, as tool results or a user message.
    */
   fresh: Entry[];
-  /** Model calls in the whole turn, the saved ones included. */
+  /** Model calls in the whole turn, the saved ones included, or since it was last retried. */
   stepsMax: number;
   /** An empty reply is then an answer, and is not asked for again. */
   maySayNothing: boolean;
   signal: AbortSignal;
+  /** Hears the visible text of the reply that is being written, whole each time. It starts over with each step. */
+  onText?: (text: string) => void;
   /** If it rejects, so does the turn. */
   save(progress: Progress): Promise<void>;
 }

@@ -13,7 +13,11 @@ export type Reading = { draft: Draft } | { error: unknown };
  * Reads a 200 response: an event stream, or the one JSON body that some servers send in its place.
  * The openai package's own reader ends in silence on such a body and on a cut, and hides keep-alives.
  */
-export async function readBody(body: ReadableStream<Uint8Array>, onLife: () => void): Promise<Reading> {
+export async function readBody(
+  body: ReadableStream<Uint8Array>,
+  onLife: () => void,
+  onContent: (content: string) => void,
+): Promise<Reading> {
   const draft = emptyDraft();
   let other = "";
   try {
@@ -24,8 +28,10 @@ export async function readBody(body: ReadableStream<Uint8Array>, onLife: () => v
       }
       const data = line.slice("data:".length).trim();
       if (data === "[DONE]") return { draft };
+      const { length } = draft.content;
       const error = data === "" ? undefined : take(draft, parseJson(data));
       if (error) return { error };
+      if (draft.content.length > length) onContent(draft.content);
     }
   } catch (error) {
     // After the finish, a broken connection costs at most the usage.

@@ -3,6 +3,7 @@ import { estimateTokens } from "../../support/text.js";
 import type { AssistantMessage, ModelFailure, ModelReply, Usage } from "../model.js";
 import type { Draft } from "./draft.js";
 import { claimId } from "./ids.js";
+import { thinkOf } from "./think.js";
 
 const FINISH_FAULTS = new Map<string, ModelFault>([
   ["content_filter", "filter"],
@@ -12,10 +13,6 @@ const FINISH_FAULTS = new Map<string, ModelFault>([
   ["network_error", "server"],
   ["insufficient_system_resource", "server"],
 ]);
-
-const THINK_BLOCKS = /^(?:\s*<think>[\s\S]*?(?:<\/think>|$))+\s*/;
-// A chat template can open the block itself, so that the reply holds only its end.
-const THINK_END_ALONE = /^<\/think>[ \t]*$\s*/m;
 
 /** What a complete draft amounts to. `body` is the request, for an estimate where no usage came. */
 export function replyOf(draft: Draft, author: string, body: object): ModelReply | ModelFailure {
@@ -44,17 +41,6 @@ function assistantOf(draft: Draft, author: string): AssistantMessage {
     ...(calls.length > 0 && { calls }),
     ...(replays && { replay: { model: author, fields, ...(think !== "" && { think }) } }),
   };
-}
-
-/** The reasoning that `content` starts with, tags included. Tags later in the text are text. */
-function thinkOf(content: string): string {
-  const blocks = THINK_BLOCKS.exec(content);
-  if (blocks) return blocks[0];
-  const end = THINK_END_ALONE.exec(content);
-  if (!end) return "";
-  const before = content.slice(0, end.index);
-  const inCode = before.split("```").length % 2 === 0;
-  return inCode || before.includes("<think>") ? "" : before + end[0];
 }
 
 function usageOf({ usage, content, calls, fields }: Draft, body: object): Usage {

@@ -23,6 +23,8 @@ export interface ScriptRequest {
 
 interface Completion {
   text?: string;
+  /** More text, after `text`. Each piece is sent once it resolves, so that a test sets the pace. */
+  pieces?: (string | Promise<string>)[];
   reasoning?: string;
   /** Arguments that are a string are sent as they are. */
   calls?: { name: string; arguments: unknown }[];
@@ -99,7 +101,7 @@ export async function startModel(script: Script, o: { apiKey?: string } = {}): P
         .status(reply.status)
         .set(reply.headers ?? {})
         .send(reply.body ?? fallback);
-    } else stream(response, reply, request, serial);
+    } else await stream(response, reply, request, serial);
   }
 
   const app = express().post("/v1/chat/completions", express.json({ limit: "100mb" }), complete);
@@ -120,15 +122,23 @@ function refuse(response: Response, status: number, message: string, code = "inv
   response.status(status).json({ error: { message, type: "invalid_request_error", code } });
 }
 
-function stream(response: Response, reply: Completion, request: ScriptRequest, serial: number): void {
+async function stream(
+  response: Response,
+  reply: Completion,
+  request: ScriptRequest,
+  serial: number,
+): Promise<void> {
   const head = { id: `chatcmpl-${serial}`, object: "chat.completion.chunk", model: request.model };
   const event = (fields: object): string => `data: ${JSON.stringify({ ...head, ...fields })}\n\n`;
   const choice = (delta: object, finish: string | null): string =>
     event({ choices: [{ index: 0, delta, finish_reason: finish }] });
+  const events = (deltas: object[]): string => deltas.map((delta) => choice(delta, null)).join("");
 
-  const events = deltasOf(reply, serial).map((delta) => choice(delta, null));
   response.writeHead(200, { "content-type": "text/event-stream" });
-  response.write(events.join(""), () => {
+  response.write(events(wordDeltas(reply)));
+  for (const piece of reply.pieces ?? []) response.write(events([{ content: await piece }]));
+  // The comment keeps this write from being empty.
+  response.write(`${events(callDeltas(reply, serial))}:\n\n`, () => {
     if (reply.ending === "cut") response.destroy();
   });
   if (reply.ending) return;
@@ -141,23 +151,26 @@ function stream(response: Response, reply: Completion, request: ScriptRequest, s
   response.end(`${choice({}, finish)}${event({ choices: [], usage })}data: [DONE]\n\n`);
 }
 
-function deltasOf({ text = "", reasoning = "", calls = [] }: Completion, serial: number): object[] {
+function wordDeltas({ text = "", reasoning = "" }: Completion): object[] {
   return [
     { role: "assistant", content: "" },
     ...fragmentsOf(reasoning).map((piece) => ({ reasoning_content: piece })),
     ...fragmentsOf(text).map((piece) => ({ content: piece })),
-    ...calls.flatMap(({ name, arguments: args }, index) => {
-      const json = typeof args === "string" ? args : JSON.stringify(args ?? {});
-      const first = {
-        index,
-        id: `call_${serial}_${index}`,
-        type: "function",
-        function: { name, arguments: "" },
-      };
-      const rest = fragmentsOf(json).map((piece) => ({ index, function: { arguments: piece } }));
-      return [first, ...rest].map((call) => ({ tool_calls: [call] }));
-    }),
   ];
+}
+
+function callDeltas({ calls = [] }: Completion, serial: number): object[] {
+  return calls.flatMap(({ name, arguments: args }, index) => {
+    const json = typeof args === "string" ? args : JSON.stringify(args ?? {});
+    const first = {
+      index,
+      id: `call_${serial}_${index}`,
+      type: "function",
+      function: { name, arguments: "" },
+    };
+    const rest = fragmentsOf(json).map((piece) => ({ index, function: { arguments: piece } }));
+    return [first, ...rest].map((call) => ({ tool_calls: [call] }));
+  });
 }
 
 function fragmentsOf(text: string): string[] {
