@@ -1,0 +1,37 @@
+import type { Bot, Crew } from "../config/crew.js";
+import type { Run } from "../run/state.js";
+import type { Ms } from "../support/clock.js";
+import type { Presence, Store } from "./store.js";
+
+export interface BotStatus extends Partial<
+  Pick<Presence, "pid" | "startedAt" | "link" | "turns" | "queued">
+> {
+  id: string;
+  name: string;
+  process: "running" | "unresponsive" | "stopped" | "subagent";
+}
+
+/** Newest first. */
+export async function liveRuns(store: Store): Promise<Run[]> {
+  const runs: Run[] = [];
+  for (const chat of await store.liveChats()) runs.push(...Object.values((await store.read(chat)).runs));
+  return runs.toSorted((a, b) => b.createdAt - a.createdAt);
+}
+
+/** What is true of a bot now, given whether a process occupies it and what it last said. */
+export function statusOf(
+  crew: Crew,
+  { id, name, app }: Bot,
+  { occupied, presence, now }: { occupied: boolean; presence?: Presence; now: Ms },
+): BotStatus {
+  if (!occupied) {
+    if (app === undefined) return { id, name, process: "subagent" };
+    // A killed process leaves "connected" behind. Only a refusal is still true.
+    const link = presence?.link.state === "failed" ? presence.link : undefined;
+    return { id, name, process: "stopped", link: link ?? { state: "stopped" } };
+  }
+  if (presence === undefined) return { id, name, process: "running", link: { state: "connecting" } };
+  const { pid, startedAt, at, link, turns, queued } = presence;
+  const silent = now - at > crew.limits.downAfterSeconds * 1000;
+  return { id, name, process: silent ? "unresponsive" : "running", pid, startedAt, link, turns, queued };
+}
