@@ -1,65 +1,95 @@
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const ROOT_DIR = fileURLToPath(new URL("..", import.meta.url));
 const DIST_DIR = join(ROOT_DIR, "dist");
 const STAMP_FILE = join(ROOT_DIR, "node_modules", ".cache", "feishu-crew-build");
-const TSC_FILE = join(ROOT_DIR, "node_modules", "typescript", "bin", "tsc");
+const MAIN = join("cli", "main.js");
 
 /** Makes dist/ match src/. Types are left to `npm test`. */
-export function buildIfStale() {
-  const sources = filesIn(join(ROOT_DIR, "src"), ".ts").map((file) => join("src", file));
+export async function buildIfStale() {
+  const sources = ["src", "scripts"].flatMap((dir) =>
+    filesIn(join(ROOT_DIR, dir)).map((file) => join(dir, file)),
+  );
   const inputs = hashOf(ROOT_DIR, ["tsconfig.json", "package-lock.json", ...sources]);
-  const stamp = () => `${inputs} ${hashOf(DIST_DIR, filesIn(DIST_DIR, ".js"))}`;
-  if (read(STAMP_FILE) === stamp()) return;
+  const stamp = () => `${inputs} ${hashOf(DIST_DIR, filesIn(DIST_DIR))}`;
+  const [lastStamp, ...lastChunks] = read(STAMP_FILE).toString().split("\n");
+  if (lastStamp === stamp()) return;
 
   console.error("Building…");
   const outDir = fs.mkdtempSync(join(tmpdir(), "feishu-crew-build-"));
   try {
-    const args = [TSC_FILE, "--noCheck", "--outDir", outDir];
-    const { status } = spawnSync(process.execPath, args, { cwd: ROOT_DIR, stdio: ["ignore", 2, 2] });
-    if (status !== 0) throw new Error("The build failed. Fix what tsc reports above, then try again.");
-    publish(outDir);
+    await compile(sources, outDir);
+    // A bot that is still running may yet import a chunk of the build that it started from.
+    publish(outDir, lastChunks);
+    const chunks = filesIn(outDir).filter((file) => dirname(file) === "bundle");
+    replace(STAMP_FILE, [stamp(), ...chunks].join("\n"));
   } finally {
     fs.rmSync(outDir, { recursive: true, force: true });
   }
-  replace(STAMP_FILE, stamp());
 }
 
-/** File by file, since bots may be running from dist/ and must never find it empty or half written. */
-function publish(outDir) {
-  const built = filesIn(outDir, ".js");
-  for (const file of built) {
-    const text = read(join(outDir, file));
-    if (text !== read(join(DIST_DIR, file))) replace(join(DIST_DIR, file), text);
-    if (text.startsWith("#!")) fs.chmodSync(join(DIST_DIR, file), 0o755);
+/** Beside the bundled command, each module gets a file of its own: for threads, pm2, tests and benchmarks. */
+async function compile(sources, outDir) {
+  const [{ build }, { bundleCommand }, { buildConsole }] = await Promise.all([
+    import("esbuild"),
+    import("./bundle.js"),
+    import("./build-console.js"),
+  ]);
+  const isModule = (file) => /^src.(?!console.web\b|cli.main\.ts).*(?<!\.d)\.ts$/.test(file);
+  try {
+    await build({
+      absWorkingDir: ROOT_DIR,
+      entryPoints: sources.filter(isModule),
+      outbase: "src",
+      outdir: outDir,
+      target: "node20.19",
+    });
+    await bundleCommand(ROOT_DIR, outDir);
+    await buildConsole(outDir);
+  } catch (error) {
+    // esbuild has printed its own errors.
+    throw error.errors ? new Error("The build failed. Fix what is reported above, then try again.") : error;
   }
-  for (const file of filesIn(DIST_DIR, ".js"))
-    if (!built.includes(file)) fs.rmSync(join(DIST_DIR, file), { force: true });
 }
 
-function replace(file, text) {
+/** File by file and the command last, since a bot may start at any time and must find all that it imports. */
+function publish(outDir, spared) {
+  const built = filesIn(outDir);
+  for (const file of [...built.filter((other) => other !== MAIN), MAIN]) {
+    const [bytes, target] = [read(join(outDir, file)), join(DIST_DIR, file)];
+    if (!fs.existsSync(target) || !bytes.equals(read(target))) replace(target, bytes);
+  }
+  fs.chmodSync(join(DIST_DIR, MAIN), 0o755);
+  const kept = new Set([...built, ...spared]);
+  for (const file of filesIn(DIST_DIR)) if (!kept.has(file)) fs.rmSync(join(DIST_DIR, file), { force: true });
+}
+
+function replace(file, content) {
   const draft = `${file}.${process.pid}.tmp`;
   fs.mkdirSync(dirname(file), { recursive: true });
-  fs.writeFileSync(draft, text);
+  fs.writeFileSync(draft, content);
   fs.renameSync(draft, file);
 }
 
 function read(file) {
-  return fs.existsSync(file) ? fs.readFileSync(file, "utf8") : undefined;
+  return fs.existsSync(file) ? fs.readFileSync(file) : Buffer.alloc(0);
 }
 
-function filesIn(dir, extension) {
-  const entries = fs.existsSync(dir) ? fs.readdirSync(dir, { recursive: true, encoding: "utf8" }) : [];
-  return entries.filter((entry) => entry.endsWith(extension)).toSorted();
+/** But for the drafts of a build that runs beside this one. */
+function filesIn(dir) {
+  const entries = fs.existsSync(dir) ? fs.readdirSync(dir, { recursive: true, withFileTypes: true }) : [];
+  return entries
+    .filter((entry) => entry.isFile() && !entry.name.endsWith(".tmp"))
+    .map((entry) => relative(dir, join(entry.parentPath, entry.name)))
+    .toSorted();
 }
 
 function hashOf(dir, files) {
   const hash = createHash("sha256");
-  for (const file of files) hash.update(`${file}\0${read(join(dir, file))}\0`);
+  for (const file of files) hash.update(`\0${file}\0`).update(read(join(dir, file)));
   return hash.digest("hex");
 }

@@ -9,7 +9,7 @@ async function prepare() {
     );
   }
   (await import("./install.js")).installIfStale();
-  (await import("./build.js")).buildIfStale();
+  await (await import("./build.js")).buildIfStale();
 }
 
 prepare().catch((error) => {

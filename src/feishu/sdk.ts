@@ -4,8 +4,13 @@ import { maskOf } from "../support/secrets.js";
 import { oneLine } from "../support/text.js";
 import type { Context } from "./context.js";
 
-// `import` would scan the SDK's 6 MB of CommonJS for exports, which costs 30 MB for good.
-export const lark: typeof Lark = createRequire(import.meta.url)("@larksuiteoapi/node-sdk");
+/** The bundle leaves out the client's generated methods, such as `client.im.message.create`. */
+type Sdk = Omit<typeof Lark, "Client"> & {
+  Client: new (...args: ConstructorParameters<typeof Lark.Client>) => Pick<Lark.Client, "request">;
+};
+
+// Outside the bundle, `import` would scan the SDK's 6 MB of CommonJS for exports, which takes a second.
+export const lark: Sdk = createRequire(import.meta.url)("@larksuiteoapi/node-sdk");
 
 const LINE_LENGTH_MAX = 300;
 
