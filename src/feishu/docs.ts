@@ -1,9 +1,11 @@
 import type { Api } from "./api.js";
+import type { Context } from "./context.js";
 
 /** What `doc_read` and `doc_create` need. All are optional. */
 export const DOC_SCOPES = [
-  "docx:document:readonly",
+  "docs:document.content:read",
   "wiki:node:read",
+  "docx:document.block:convert",
   "docx:document:create",
   "docx:document:write_only",
   "docs:permission.member:create",
@@ -12,6 +14,6 @@ export const DOC_SCOPES = [
 
 export type Docs = object;
 
-export function openDocs(_api: Api): Docs {
+export function openDocs(_api: Api, _context?: Context): Docs {
   return {};
 }
