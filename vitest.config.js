@@ -5,8 +5,13 @@ export default defineConfig({
   test: {
     include: ["test/**/*.test.ts"],
     globalSetup: "test/support/build.ts",
-    // Many tests wait for other processes, so even two cores keep three workers busy.
-    maxWorkers: Math.max(availableParallelism() - 1, 3),
+    // Many tests wait for other processes, so even two cores keep four workers busy.
+    maxWorkers: Math.max(availableParallelism() - 1, 4),
+    // No test mocks a module, so a worker loads each one once, for all of its files.
+    isolate: false,
+    unstubEnvs: true,
+    // What is plain JavaScript already needs no transform.
+    server: { deps: { external: [/\/dist\//] } },
     // Tests wait on conditions; these bounds only end one that hangs.
     testTimeout: 150_000,
     hookTimeout: 150_000,
