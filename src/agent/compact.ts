@@ -1,4 +1,4 @@
-import { estimateTokens } from "../support/text.js";
+import { tokensIn } from "./images.js";
 import type { ModelMessage } from "./model.js";
 
 const SHORTENED_LENGTH = 400; // Characters: enough to tell what a text was about and how it ended.
@@ -37,7 +37,7 @@ export function compact(material: Material): Material {
 }
 
 export function tokensOf(blocks: Block[]): number {
-  return blocks.flat().reduce((sum, message) => sum + estimateTokens(JSON.stringify(message)), 0);
+  return blocks.flat().reduce((sum, message) => sum + tokensIn(message), 0);
 }
 
 /** Shortens the longest texts first, so that a small result beside a huge one stays whole. */

@@ -1,4 +1,5 @@
 import { type Block, compact, type Material } from "./compact.js";
+import { withFreshImages } from "./images.js";
 import type { ModelMessage } from "./model.js";
 import { timesMade } from "./repeats.js";
 import {
@@ -24,7 +25,8 @@ const RETRIED =
   "[This work was stopped, and the person has asked you to try again. Go on from where it stopped, and do not redo what is done.]";
 
 /** The messages for the next model call. The same entries always give the same messages. */
-export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage[] {
+export function contextOf(transcript: Transcript): ModelMessage[] {
+  const { earlier, opening, steps } = transcript;
   let material = trim({ earlier: exchangesOf(earlier), steps: [], stepsDropped: 0 }, opening);
   const times = timesMade(steps);
   for (const [at, step] of steps.entries()) {
@@ -33,7 +35,7 @@ export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage
     material = trim(material, step.after);
   }
 
-  let request = opening.filter(isMessage);
+  let request = opening.filter(isMessage).map((message) => withFreshImages(message, transcript));
   if (material.stepsDropped > 0) {
     request = withNote(
       request,
@@ -48,10 +50,10 @@ export function contextOf({ earlier, opening, steps }: Transcript): ModelMessage
 }
 
 function trim(material: Material, entries: Entry[]): Material {
-  return trimsIn(entries).reduce(
-    (rest, { fault }) => (fault === "overflow" ? compact(rest) : { ...rest, earlier: [] }),
-    material,
-  );
+  return trimsIn(entries).reduce((rest, { fault }) => {
+    if (fault === "overflow") return compact(rest);
+    return fault === "filter" ? { ...rest, earlier: [] } : rest;
+  }, material);
 }
 
 function exchangesOf(entries: Entry[]): Block[] {

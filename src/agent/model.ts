@@ -29,8 +29,12 @@ const assistantSchema = z.object({
 });
 export type AssistantMessage = z.infer<typeof assistantSchema>;
 
+/** `data` is base64. */
+const imageSchema = z.object({ mediaType: z.string(), data: z.string() });
+export type Image = z.infer<typeof imageSchema>;
+
 export const modelMessageSchema = z.discriminatedUnion("role", [
-  z.object({ role: z.literal("user"), content: z.string() }),
+  z.object({ role: z.literal("user"), content: z.string(), images: z.array(imageSchema).optional() }),
   assistantSchema,
   z.object({ role: z.literal("tool"), callId: z.string(), content: z.string() }),
 ]);

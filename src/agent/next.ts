@@ -2,6 +2,7 @@ import type { ModelFault, Reason } from "../run/report.js";
 import { oneLine } from "../support/text.js";
 import { tokensOf } from "./compact.js";
 import { contextOf } from "./context.js";
+import { mayBeForImages } from "./images.js";
 import type { ModelFailure } from "./model.js";
 import { timesMade } from "./repeats.js";
 import {
@@ -64,15 +65,18 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
 }
 
 /** The entry that lets the model be asked again with less, if that can mend the failure. */
-export function decideTrim(entries: Entry[], { fault }: ModelFailure): Entry | undefined {
-  if (fault !== "overflow" && fault !== "filter") return undefined;
+export function decideTrim(entries: Entry[], failure: ModelFailure): Entry | undefined {
   const before = transcriptOf(entries);
-  const trims = trimsIn(before.steps.at(-1)?.after ?? before.opening);
-  if (trims.length >= TRIMS_PER_STEP_MAX) return undefined;
+  if (trimsIn(before.steps.at(-1)?.after ?? before.opening).length >= TRIMS_PER_STEP_MAX) return undefined;
 
-  const trim: Entry = { role: "trimmed", fault };
-  const after = transcriptOf([...entries, trim]);
-  return tokensOf([contextOf(after)]) < tokensOf([contextOf(before)]) ? trim : undefined;
+  const { fault } = failure;
+  const trims: Entry[] = [];
+  if (fault === "overflow" || fault === "filter") trims.push({ role: "trimmed", fault });
+  // Images go last, unless it is the size in bytes that was refused.
+  if (mayBeForImages(failure))
+    trims.splice(failure.detail.startsWith("HTTP 413") ? 0 : 1, 0, { role: "trimmed", fault: "images" });
+  const sizeOf = (all: Entry[]): number => tokensOf([contextOf(transcriptOf(all))]);
+  return trims.find((trim) => sizeOf([...entries, trim]) < sizeOf(entries));
 }
 
 function fail(fault: ModelFault, detail: string): Next {

@@ -14,7 +14,7 @@ export const entrySchema = z.discriminatedUnion("role", [
   // These calls waited for leave to run, and now have it.
   z.object({ role: z.literal("permitted"), callIds: z.array(z.string()) }),
   // The model refused what came before, and is shown less of it from here on.
-  z.object({ role: z.literal("trimmed"), fault: z.enum(["overflow", "filter"]) }),
+  z.object({ role: z.literal("trimmed"), fault: z.enum(["overflow", "filter", "images"]) }),
   // A person has asked for another try. The limits count from here, and the model is asked again.
   z.object({ role: z.literal("retried") }),
 ]);

@@ -1,5 +1,6 @@
 import type { ModelFault } from "../../run/report.js";
 import { estimateTokens } from "../../support/text.js";
+import { tokensIn } from "../images.js";
 import type { AssistantMessage, ModelFailure, ModelReply, Usage } from "../model.js";
 import type { Draft } from "./draft.js";
 import { claimId } from "./ids.js";
@@ -45,7 +46,7 @@ function assistantOf(draft: Draft, author: string): AssistantMessage {
 
 function usageOf({ usage, content, calls, fields }: Draft, body: object): Usage {
   // Zero is what some servers send for "not counted".
-  const input = usage?.prompt_tokens || estimateTokens(JSON.stringify(body));
+  const input = usage?.prompt_tokens || tokensIn(body);
   const output = usage?.prompt_tokens
     ? (usage.completion_tokens ?? 0)
     : estimateTokens(JSON.stringify([content, calls, fields]));

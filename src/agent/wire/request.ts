@@ -1,6 +1,6 @@
 import type { Endpoint } from "../../config/crew.js";
 import { isRecord, parseJson } from "../../support/json.js";
-import type { AssistantMessage, ModelMessage, ModelRequest, ToolCall } from "../model.js";
+import type { AssistantMessage, Image, ModelMessage, ModelRequest, ToolCall } from "../model.js";
 import { claimId } from "./ids.js";
 import { portableSchema } from "./schema.js";
 
@@ -53,7 +53,8 @@ function historyOf(messages: ModelMessage[], author: string, standIns: StandIns)
     // A result is sent with its call, below, or not at all.
     if (message.role === "tool") return [];
     const content = wellFormed(message.content);
-    if (message.role === "user") return content.trim() ? [{ role: "user", content }] : [];
+    if (message.role === "user")
+      return content.trim() ? [{ role: "user", content: withImages(content, message.images) }] : [];
 
     const calls = (message.calls ?? []).map((call) => ({ call, id: claimId(call.id, ids) }));
     if (calls.length === 0 && !content.trim()) return [];
@@ -80,6 +81,16 @@ function historyOf(messages: ModelMessage[], author: string, standIns: StandIns)
       })),
     ];
   });
+}
+
+/** As data URLs, since some providers fetch no other. A text alone stays a string, which all of them take. */
+function withImages(text: string, images: Image[] = []): string | Fields[] {
+  if (images.length === 0) return text;
+  const parts = images.map(({ mediaType, data }) => ({
+    type: "image_url",
+    image_url: { url: `data:${mediaType};base64,${data}` },
+  }));
+  return [{ type: "text", text }, ...parts];
 }
 
 function fieldsOf(own: AssistantMessage["replay"], standIns: StandIns): Fields {

@@ -10,11 +10,25 @@ export type { WireMessage };
 
 const FRAGMENTS = 3;
 
+const picturedSchema = z.looseObject({
+  role: z.literal("user"),
+  content: z.tuple(
+    [z.object({ type: z.literal("text"), text: z.string() })],
+    z.object({
+      type: z.literal("image_url"),
+      image_url: z.object({ url: z.string().regex(/^data:image\/\w+;base64,/) }),
+    }),
+  ),
+});
+const messagesSchema = z.looseObject({ messages: z.array(z.unknown()) });
+
 export interface ScriptRequest {
   model: string;
   system: string;
   /** Without the system message. */
   messages: WireMessage[];
+  /** The data URLs in them. Their `content` is the text alone. */
+  images: string[];
   tools: string[];
   body: Record<string, unknown>;
   /** The client hung up. */
@@ -56,7 +70,8 @@ export async function startModel(script: Script, o: { apiKey?: string } = {}): P
   const requests: ScriptRequest[] = [];
 
   async function complete(incoming: Request, response: Response): Promise<void> {
-    const body = bodySchema.safeParse(incoming.body);
+    const { rest, images } = splitImages(incoming.body);
+    const body = bodySchema.safeParse(rest);
     if (!body.success) return refuse(response, 400, z.prettifyError(body.error));
     const { model, messages, tools = [] } = body.data;
 
@@ -68,6 +83,7 @@ export async function startModel(script: Script, o: { apiKey?: string } = {}): P
       model,
       system: messages.find((message) => message.role === "system")?.content ?? "",
       messages: messages.filter((message) => message.role !== "system"),
+      images,
       tools: tools.map((tool) => tool.function.name),
       body: body.data,
       signal: hangUp.signal,
@@ -116,6 +132,19 @@ export async function startModel(script: Script, o: { apiKey?: string } = {}): P
         server.closeAllConnections();
       }),
   };
+}
+
+function splitImages(body: unknown): { rest: unknown; images: string[] } {
+  const images: string[] = [];
+  const given = messagesSchema.safeParse(body).data;
+  const messages = given?.messages.map((message) => {
+    const pictured = picturedSchema.safeParse(message).data;
+    if (pictured === undefined) return message;
+    const [{ text }, ...parts] = pictured.content;
+    images.push(...parts.map((part) => part.image_url.url));
+    return { ...pictured, content: text };
+  });
+  return { rest: given ? { ...given, messages } : body, images };
 }
 
 function refuse(response: Response, status: number, message: string, code = "invalid_request_error"): void {

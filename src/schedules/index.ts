@@ -1,0 +1,2 @@
+export { type Calendar, openCalendar } from "./calendar.js";
+export { addSchedule, changeSchedules, removeSchedule, type Schedule, schedulesOf } from "./list.js";

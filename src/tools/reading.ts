@@ -1,0 +1,74 @@
+import { textOf, wordsOf } from "../a2a/members.js";
+import type { Message } from "../a2a/message.js";
+import type { Failure, Outcome } from "../feishu/port.js";
+import { sleep } from "../support/clock.js";
+import { maskOf } from "../support/secrets.js";
+import { clip, oneLine } from "../support/text.js";
+import { marked } from "../view/marked.js";
+import { MEDIA_WORDS } from "../view/media.js";
+import { localTime } from "../view/time.js";
+import type { ToolContext } from "./context.js";
+
+const TRIES_MAX = 3;
+const PAUSE_MS = 500;
+const PAUSE_MS_MAX = 5000;
+const NAME_LENGTH_MAX = 60;
+
+/** Makes a call to Feishu, and again after a fault that passes. */
+export async function patiently<T>(
+  call: () => Promise<Outcome<T>>,
+  { clock }: ToolContext,
+  signal: AbortSignal,
+): Promise<Outcome<T>> {
+  for (let tries = 1; ; tries++) {
+    signal.throwIfAborted();
+    const outcome = await call();
+    signal.throwIfAborted();
+    if (outcome.ok || tries === TRIES_MAX || (outcome.next !== "retry" && outcome.next !== "wait"))
+      return outcome;
+    await sleep(clock, outcome.next === "wait" ? Math.min(outcome.afterMs, PAUSE_MS_MAX) : PAUSE_MS, signal);
+  }
+}
+
+/** Why a call failed, for the chat. */
+export function causeOf(failure: Failure, { crew }: ToolContext): string {
+  if (failure.next !== "grant-scope" || failure.scopes.length === 0) return failure.detail;
+  return MEDIA_WORDS[crew.language].lacksScope(failure.scopes.map((scope) => `\`${scope}\``).join(" / "));
+}
+
+/** Has the answer say it, and gives the same words for the model. */
+export function tell(words: string, context: ToolContext): string {
+  const detail = maskOf(context.crew.secrets)(words);
+  context.note({ kind: "other", detail });
+  return detail;
+}
+
+/** A message that was read back, as marked data. `via` says how the model came by it. */
+export function markedMessage(
+  message: Message,
+  via: string,
+  lengthMax: number,
+  context: ToolContext,
+): string {
+  const { secrets, timezone } = context.crew;
+  const mask = maskOf(secrets);
+  const text = message.parts
+    ? textOf(wordsOf(message.parts, { id: "", openId: "" }, []))
+    : `[A message of the type ${message.type}, which cannot be read.]`;
+  const from = oneLine(mask(senderOf(message, context)), NAME_LENGTH_MAX);
+  return marked(
+    "message",
+    { from, via, sent: localTime(message.createdAt, timezone) },
+    clip(mask(text), lengthMax),
+  );
+}
+
+function senderOf({ sender }: Message, { crew, run }: ToolContext): string {
+  const { kind, name, openId, appId } = sender;
+  if (kind === "bot") {
+    const own = crew.bots.find(({ app }) => app !== undefined && app.id === appId);
+    return `bot ${own?.name ?? name ?? openId.slice(-4)}`;
+  }
+  // Two people without names must still be told apart.
+  return name ?? (openId === run.requester.openId ? run.requester.name : `person ${openId.slice(-4)}`);
+}

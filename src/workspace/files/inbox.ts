@@ -1,0 +1,79 @@
+import { constants } from "node:fs";
+import { mkdir, unlink } from "node:fs/promises";
+import { extname } from "node:path";
+import { WorkspaceError } from "../workspace.js";
+import { readContent } from "./content.js";
+import { Dir } from "./dir.js";
+import { explained, unless } from "./errors.js";
+
+const INBOX = "crew-inbox";
+const STEM_BYTES_MAX = 200; // A disk takes 255 for the whole name.
+const EXTENSION_LENGTH_MAX = 12;
+const NAMESAKES_MAX = 1000;
+
+/** A name from someone's device as the name of one visible file, which no command takes for an option. */
+export function safeName(given: string): string {
+  const name = given
+    .normalize("NFC")
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}/\\:*?"<>|`$]/gu, "_")
+    .trim()
+    .replace(/^(?=[.-])/, "_");
+  const extension = extname(name).length <= EXTENSION_LENGTH_MAX ? extname(name) : "";
+  const stem = name.slice(0, name.length - extension.length);
+  const { read } = new TextEncoder().encodeInto(stem, new Uint8Array(STEM_BYTES_MAX));
+  return stem.slice(0, read) + extension || "file";
+}
+
+/**
+ * Keeps a file that a person has sent, and gives its path in `folder`. It replaces nothing and
+ * follows no symlink, and git ignores it. Doing it twice is harmless.
+ */
+export async function putInInbox(folder: string, given: string, bytes: Buffer): Promise<string> {
+  const name = safeName(given);
+  const extension = extname(name);
+  const dirs: Dir[] = [];
+  try {
+    const top = await Dir.open(folder);
+    dirs.push(top);
+    await unless(["EEXIST"], mkdir(top.addressOf(INBOX)));
+    const inbox = await top.enter(INBOX);
+    dirs.push(inbox);
+    await create(inbox, ".gitignore", Buffer.from("*\n"));
+    for (let count = 1; count <= NAMESAKES_MAX; count++) {
+      const free =
+        count === 1 ? name : `${name.slice(0, name.length - extension.length)}-${count}${extension}`;
+      if ((await create(inbox, free, bytes)) || (await holds(inbox, free, bytes))) return inbox.pathOf(free);
+    }
+    throw new WorkspaceError(`${INBOX} has ${NAMESAKES_MAX} files named like ${name}. Remove some.`);
+  } catch (error) {
+    throw explained(error, INBOX);
+  } finally {
+    await Promise.all(dirs.map((dir) => dir.close()));
+  }
+}
+
+/** False if the name is taken. */
+async function create(dir: Dir, name: string, bytes: Buffer): Promise<boolean> {
+  const file = await unless(
+    ["EEXIST"],
+    dir.openFile(name, constants.O_WRONLY | constants.O_CREAT | constants.O_EXCL),
+  );
+  if (file === undefined) return false;
+  try {
+    await file.writeFile(bytes);
+    await file.sync();
+    return true;
+  } catch (error) {
+    await unlink(dir.addressOf(name)).catch(() => {});
+    throw error;
+  } finally {
+    await file.close();
+  }
+}
+
+function holds(dir: Dir, name: string, bytes: Buffer): Promise<boolean> {
+  return readContent(dir, name, bytes.length, "").then(
+    (content) => content.bytes.equals(bytes),
+    () => false,
+  );
+}
