@@ -39,6 +39,8 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
       for (const { id } of openCalls(next.step)) journal.add({ role: "tool", callId: id, content: REFUSED });
       continue;
     }
+    const made = transcript.steps.flatMap(callsOf);
+    await turn.prepare?.(made);
     if (next.kind === "run") {
       const waits = await runCalls(next.step, turn, journal);
       if (waits.size > 0) return { ...journal.take(), kind: "waiting", waits: Object.fromEntries(waits) };
@@ -46,7 +48,7 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
     }
 
     if (!first) await turn.save(journal.take());
-    const offered = turn.offer?.(transcript.steps.flatMap(callsOf)) ?? tools;
+    const offered = turn.offer?.(made) ?? tools;
     const begun = unfinishedText(transcript.steps);
     const reply = await model(
       {

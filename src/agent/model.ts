@@ -44,6 +44,8 @@ export interface ToolSpec {
   name: string;
   description: string;
   parameters: z.ZodType;
+  /** Shown to the model as it is, in place of `parameters`: for a tool whose schema another program wrote. */
+  jsonSchema?: Record<string, unknown>;
 }
 
 export interface ModelRequest {

@@ -43,6 +43,8 @@ export interface Turn<Wait> {
   model: Model;
   system: string;
   tools: Tool<Wait>[];
+  /** Called before each round with all the calls so far. It may add to `tools`. */
+  prepare?(calls: ToolCall[]): Promise<void>;
   /** Which of them the model is shown, given the calls that it has made. By default all. */
   offer?(calls: ToolCall[]): ToolSpec[];
   /** Every entry saved so far. */

@@ -30,9 +30,9 @@ export function standInsFor(refusal: string): StandIns | undefined {
 
 export function bodyOf(endpoint: Endpoint, request: ModelRequest, standIns: StandIns = {}): Fields {
   const system = request.system.trim() ? [{ role: "system", content: wellFormed(request.system) }] : [];
-  const tools = request.tools.map(({ name, description, parameters }) => ({
+  const tools = request.tools.map(({ name, description, parameters, jsonSchema }) => ({
     type: "function",
-    function: { name, description, parameters: portableSchema(parameters) },
+    function: { name, description, parameters: jsonSchema ?? portableSchema(parameters) },
   }));
   const streamed = endpoint.extra.stream === undefined || endpoint.extra.stream === true;
   const body: Fields = {
