@@ -6,7 +6,7 @@ import type { Outcome } from "./port.js";
 import { openTokens } from "./token.js";
 
 /** Calls a path under /open-apis as the app. */
-export type Api = <T>(call: Call<T>) => Promise<Outcome<T>>;
+export type Api = <T>(call: Call<T>) => Promise<Reply<T>>;
 
 export function openApi(context: Context, http: Http): Api {
   const tokens = openTokens(context, http);

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { linesOf } from "../a2a/code.js";
-import type { Part } from "../a2a/message.js";
+import type { Part, Resource } from "../a2a/message.js";
 import { parseJson } from "../support/json.js";
+import { cardText } from "./card-text.js";
 
 /** The mentions that Feishu lists for a message, by their placeholders. Nothing else is a mention. */
 export type Mentions = ReadonlyMap<string, Extract<Part, { kind: "mention" }>>;
@@ -15,26 +16,33 @@ const elementSchema = z.object({
   user_name: optionalText,
   language: optionalText,
   emoji_type: optionalText,
+  image_key: optionalText,
 });
 type Element = z.infer<typeof elementSchema>;
 
 const rowsSchema = z.array(z.array(elementSchema));
 const textSchema = z.object({ text: z.string() });
 const postSchema = z.object({ title: optionalText, content: rowsSchema, content_v2: rowsSchema.catch([]) });
+const imageSchema = z.object({ image_key: z.string().min(1) });
+const fileSchema = z.object({ file_key: z.string().min(1), file_name: optionalText });
 
 const PLACEHOLDER = /(@_user_\d+|@_all\b)/;
 const TAG = /(<at\s[^<>]{0,200}>[^<>]{0,200}<\/at>)/;
 const TAG_ID = /^<at\s+(?:user_)?id=["']?([^\s"'>]+)/;
+const CARD_MARK = /&#(\d{2,3});|@_user_\d+|<at\s[^<>]{0,200}>[^<>]{0,200}<\/at>/g;
 const STAND_INS = new Map([
-  ["img", "[image]"],
   ["media", "[video]"],
   ["hr", "---"],
 ]);
 
 /** The readers of the types that can be read. Each gives undefined for content of the wrong shape. */
-export const READERS = new Map([
+export const READERS = new Map<string, (content: string, mentions: Mentions) => Part[] | undefined>([
   ["text", readText],
   ["post", readPost],
+  ["image", readImage],
+  ["file", readFile],
+  ["interactive", readCard],
+  ["merge_forward", () => [inset("[forwarded messages]")]],
 ]);
 
 function readText(content: string, mentions: Mentions): Part[] | undefined {
@@ -53,7 +61,38 @@ function readPost(content: string, mentions: Mentions): Part[] | undefined {
   if (post.content_v2.length === 0) return flattened;
   // `content_v2` keeps the Markdown, but its tags may hold the sender's ids, which match no mention.
   const original = read(post.content_v2);
-  return countMentions(original) < countMentions(flattened) ? flattened : original;
+  if (countMentions(original) < countMentions(flattened)) return flattened;
+  // An image inside the Markdown is only a key there.
+  const kept = new Set(original.map(keyOf));
+  return [...original, ...flattened.filter((part) => keyOf(part) !== undefined && !kept.has(keyOf(part)))];
+}
+
+function readImage(content: string): Part[] | undefined {
+  const key = imageSchema.safeParse(parseJson(content)).data?.image_key;
+  return key === undefined ? undefined : [image(key)];
+}
+
+function readFile(content: string): Part[] | undefined {
+  const file = fileSchema.safeParse(parseJson(content)).data;
+  if (file === undefined) return undefined;
+  const { file_key: key, file_name: name } = file;
+  return [
+    name === ""
+      ? inset("[file]", { kind: "file", key })
+      : inset(`[file: ${name}]`, { kind: "file", key, name }),
+  ];
+}
+
+/** Whom a card mentions comes first, since its text may be missing, or name them by the sender's ids. */
+function readCard(content: string, mentions: Mentions): Part[] {
+  const nameOf = (id: string): string => {
+    const part = mentionOf(id, mentions);
+    return part?.kind === "mention" ? `@${part.name}` : id === "all" ? "@all" : "@…";
+  };
+  const text = cardText(parseJson(content)).replace(CARD_MARK, (mark, code: string | undefined) =>
+    code === undefined ? nameOf(TAG_ID.exec(mark)?.[1] ?? mark) : String.fromCodePoint(Number(code)),
+  );
+  return [...[...mentions.values()].flatMap((mention) => [mention, plain(" ")]), inset(text || "[card]")];
 }
 
 function partsOf(element: Element, mentions: Mentions): Part[] {
@@ -71,6 +110,8 @@ function partsOf(element: Element, mentions: Mentions): Part[] {
     }
     case "code_block":
       return [inset(fenced(text, element.language.toLowerCase()))];
+    case "img":
+      return [element.image_key === "" ? inset("[image]") : image(element.image_key)];
     case "emotion":
       return [inset(`[${element.emoji_type || "emoji"}]`)];
     default:
@@ -139,6 +180,14 @@ function plain(text: string): Part {
   return { kind: "text", text };
 }
 
-function inset(text: string): Part {
-  return { kind: "inset", text };
+function inset(text: string, resource?: Resource): Part {
+  return { kind: "inset", text, ...(resource && { resource }) };
+}
+
+function image(key: string): Part {
+  return inset("[image]", { kind: "image", key });
+}
+
+function keyOf(part: Part): string | undefined {
+  return part.kind === "inset" ? part.resource?.key : undefined;
 }

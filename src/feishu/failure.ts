@@ -1,21 +1,5 @@
 import type { Failure } from "./port.js";
-
-/** Each kind of call, with what it is for and the scope that it needs. */
-const ROUTES = {
-  token: { purpose: "get a token", scopes: [] },
-  endpoint: { purpose: "open the long connection", scopes: [] },
-  identify: { purpose: "read the bot's details", scopes: [] },
-  send: { purpose: "send a message", scopes: ["im:message:send_as_bot"] },
-  reply: { purpose: "send a reply", scopes: ["im:message:send_as_bot"] },
-  bots: { purpose: "list the bots of a group", scopes: ["im:chat.members:read"] },
-  members: { purpose: "list the members of a chat", scopes: ["im:chat.members:read"] },
-  contact: { purpose: "read a person's name", scopes: ["contact:user.basic_profile:readonly"] },
-  groups: { purpose: "list the bot's groups", scopes: ["im:chat:read"] },
-  history: { purpose: "read a chat's history", scopes: ["im:message.group_msg"] },
-  message: { purpose: "read a message", scopes: ["im:message.group_msg"] },
-} satisfies Record<string, { purpose: string; scopes: string[] }>;
-
-export type Route = keyof typeof ROUTES;
+import { factsOf, type Route } from "./routes.js";
 
 /** An answer other than success. Its text has been masked. */
 export interface Refusal {
@@ -32,13 +16,31 @@ const WAIT_MS = 1000; // The limit of a chat is per second, and its refusal name
 const WAIT_MS_MAX = 60_000; // No rate limit has a longer window.
 
 export const STALE_TOKEN = [99991661, 99991663, 99991665, 99991668];
-const PASSING = [...STALE_TOKEN, 230049, 1500, 2200, 5000, 55001];
+export const STREAM_OFF = [200850, 300309];
+/** A press is under way, the sequence was too low, or cardkit has a fault. */
+const CARD_BUSY = [200810, 300317, 300120];
+const PASSING = [
+  ...STALE_TOKEN,
+  ...STREAM_OFF,
+  ...CARD_BUSY,
+  230049,
+  231015,
+  232096,
+  234019,
+  1500,
+  2200,
+  5000,
+  55001,
+];
 const RATE_LIMITED = [230020, 99991400];
-const NO_SCOPE = [99991672, 230027];
+const NO_SCOPE = 99991672;
+const NO_PERMISSION = 230027;
 const PARENT_GONE = [230011, 230110, 230050, 230019, 230111, 230071, 230072];
 const CHAT_CLOSED = [230002, 232009, 230013, 230034, 230053, 231203];
 const MUTED = [230018, 230035];
-const BAD_CONTENT = [230001, 230022, 230025, 230055, 230099, 99992402];
+const BAD_CARD = [230099, 11310, 200220, 200860, 300305];
+const BAD_FILE = [230017, 230055, 234006, 234010, 234011, 234039];
+const BAD_CONTENT = [...BAD_CARD, ...BAD_FILE, 230001, 230022, 230025, 99992402];
 const AUDIT = 230028;
 
 const DOMAIN_FIX =
@@ -53,6 +55,7 @@ const APP_FIXES: Record<number, string> = {
   10015: WRONG_CREDENTIALS,
   11205: NO_BOT,
   230006: NO_BOT,
+  234007: NO_BOT,
   99991662: DISABLED,
   99991673: DISABLED,
 };
@@ -61,6 +64,8 @@ const ENDPOINT_FIXES: Record<number, string> = {
   1000040351: `The app belongs to the other platform. ${DOMAIN_FIX}`,
 };
 const OPERATOR_FIXES: Record<number, string> = {
+  234041: "The tenant's encryption key was deleted. Ask the tenant's admin",
+  234042: "The tenant's own storage is full or failing. Ask the tenant's admin",
   99991403: "The tenant's monthly quota of API calls is used up. Raise the plan, or wait for next month",
   99991401: "This host is not on the app's IP allow-list. Add it under Security Settings (安全设置)",
 };
@@ -69,7 +74,7 @@ export function failureOf(route: Route, refusal: Refusal): Failure {
   const { status, code = -1, msg } = refusal;
   const label = refusal.code === undefined ? `HTTP ${status}` : `code ${code}`;
   const detail = couldNot(route, msg === "" ? label : `${label}, ${msg}`);
-  const sending = route === "send" || route === "reply";
+  const { scopes, carries } = factsOf(route);
 
   const appFix = (route === "endpoint" ? ENDPOINT_FIXES[code] : undefined) ?? APP_FIXES[code];
   if (appFix !== undefined) return { ok: false, next: "fix-app", detail: `${appFix}. ${detail}` };
@@ -81,23 +86,31 @@ export function failureOf(route: Route, refusal: Refusal): Failure {
     const afterMs = Math.min(Math.max((refusal.resetSeconds ?? 0) * 1000, WAIT_MS), WAIT_MS_MAX);
     return { ok: false, next: "wait", afterMs, detail };
   }
-  if (NO_SCOPE.includes(code)) {
-    const scopes = refusal.scopes.length > 0 ? refusal.scopes : ROUTES[route].scopes;
-    const fix = `Grant the app the scope ${scopes.join(" or ")} and publish a new version`;
-    return { ok: false, next: "grant-scope", scopes, detail: `${fix}. ${couldNot(route, label)}` };
-  }
+  if (code === NO_SCOPE || code === NO_PERMISSION) return lackOfScope(route, refusal, label);
   if (route === "reply" && PARENT_GONE.includes(code)) return { ok: false, next: "drop-reply", detail };
   if (MUTED.includes(code)) return { ok: false, next: "give-up", muted: true, detail };
   if (CHAT_CLOSED.includes(code)) return { ok: false, next: "give-up", detail };
-  if (sending && (code === AUDIT || BAD_CONTENT.includes(code) || status === 413)) {
+  if (carries && (code === AUDIT || BAD_CONTENT.includes(code) || status === 413)) {
     return { ok: false, next: "change-content", audit: code === AUDIT, detail };
   }
   // An answer without a code comes from a gateway or a proxy, and says nothing about the request.
   const passing = PASSING.includes(code) || status >= 500 || refusal.code === undefined;
-  if (passing || ROUTES[route].scopes.length === 0) return { ok: false, next: "retry", detail };
-  return sending
+  if (passing || scopes.length === 0) return { ok: false, next: "retry", detail };
+  return route === "send" || route === "reply"
     ? { ok: false, next: "retry", unlisted: true, detail }
     : { ok: false, next: "give-up", detail };
+}
+
+/** Of the scopes that Feishu offers, some are broad and some retired. The route's own are named where they do. */
+function lackOfScope(route: Route, { code, scopes: offered }: Refusal, label: string): Failure {
+  const { scopes: own, groupScope } = factsOf(route);
+  const wanted = code === NO_PERMISSION && groupScope !== undefined ? [groupScope] : own;
+  const fitting = wanted.filter((scope) => offered.length === 0 || offered.includes(scope));
+  const scopes = fitting.length > 0 ? fitting : offered;
+  const also =
+    groupScope === undefined || scopes.includes(groupScope) ? "" : ` (a group takes ${groupScope} too)`;
+  const fix = `Grant the app the scope ${scopes.join(" or ")}${also} and publish a new version`;
+  return { ok: false, next: "grant-scope", scopes, detail: `${fix}. ${couldNot(route, label)}` };
 }
 
 /** No answer came, or one that makes no sense. */
@@ -110,5 +123,5 @@ export function notFeishu(domain: string): Failure {
 }
 
 function couldNot(route: Route, cause: string): string {
-  return `Could not ${ROUTES[route].purpose} (${cause}).`;
+  return `Could not ${factsOf(route).purpose} (${cause}).`;
 }

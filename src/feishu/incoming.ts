@@ -1,16 +1,18 @@
 import { z } from "zod";
 import type { Message } from "../a2a/message.js";
 import { type Mentions, READERS } from "./content.js";
+import type { Happening, Press } from "./port.js";
 
 export type Reading =
   | { kind: "message"; message: Message }
-  | { kind: "ignored"; reason: string; eventType: string | undefined; malformed: boolean };
+  | { kind: "happening"; happening: Happening }
+  | { kind: "press"; press: Press }
+  | { kind: "ignored"; reason: string; malformed: boolean };
 
-const MESSAGE_EVENT = "im.message.receive_v1";
-
-const id = z.string().min(1);
+export const id = z.string().min(1);
+export const time = z.union([z.string().regex(/^\d+$/).transform(Number), z.number()]).pipe(z.int());
 /** Feishu writes "none" as a missing field, as null and as an empty string. */
-const optionalId = z
+export const optionalId = z
   .string()
   .nullish()
   .transform((value) => value || undefined);
@@ -31,11 +33,9 @@ const commonSchema = z.object({
   thread_id: optionalId,
   root_id: optionalId,
   parent_id: optionalId,
-  create_time: z.union([z.string().regex(/^\d+$/).transform(Number), z.number()]).pipe(z.int()),
+  create_time: time,
   mentions: z.array(mentionSchema).nullish(),
 });
-
-const headerSchema = z.object({ header: z.object({ event_type: z.string() }) });
 
 const eventSchema = z.object({
   event: z.object({
@@ -47,25 +47,12 @@ const eventSchema = z.object({
 const storedSchema = commonSchema.extend({
   msg_type: id,
   deleted: z.literal(false).nullish(),
-  sender: z.object({ id, sender_type: senderKind }),
+  sender: z.object({ id, sender_type: senderKind, sender_name: optionalId, open_bot_id: optionalId }),
   body: z.object({ content: z.string() }),
 });
 
-export function readEvent(envelope: unknown): Reading {
-  const eventType = headerSchema.safeParse(envelope).data?.header.event_type;
-  const ignored = (reason: string, malformed: boolean): Reading => ({
-    kind: "ignored",
-    reason,
-    eventType,
-    malformed,
-  });
-  if (eventType === undefined) return ignored("it has no header.event_type", true);
-  if (eventType !== MESSAGE_EVENT) return ignored("this type of event is not used", false);
-
-  const parsed = eventSchema.safeParse(envelope);
-  if (!parsed.success) return ignored(`it has no valid ${parsed.error.issues[0]?.path.join(".")}`, true);
-  const { sender, message: fields } = parsed.data.event;
-  if (fields.content === "") return ignored("the message was recalled", false);
+export const messageEventSchema = eventSchema.transform(({ event: { sender, message: fields } }): Reading => {
+  if (fields.content === "") return { kind: "ignored", reason: "the message was recalled", malformed: false };
   const message = messageOf(fields, fields.content, {
     direct: fields.chat_type === "p2p",
     type: fields.message_type,
@@ -75,15 +62,19 @@ export function readEvent(envelope: unknown): Reading {
       unionId: sender.sender_id.union_id,
     },
   });
-  if (message === undefined) return ignored(`its content is not that of a ${fields.message_type}`, true);
-  return { kind: "message", message };
-}
+  if (message !== undefined) return { kind: "message", message };
+  return { kind: "ignored", reason: `its content is not that of a ${fields.message_type}`, malformed: true };
+});
 
 /** A message of a REST answer. Undefined for one that is recalled, malformed or from the system. */
 export function readStored(item: unknown, direct: boolean): Message | undefined {
   const fields = storedSchema.safeParse(item).data;
   if (fields === undefined) return undefined;
-  const sender = { kind: fields.sender.sender_type, openId: fields.sender.id } as const;
+  const { id: senderId, sender_type: kind, sender_name: name, open_bot_id: botId } = fields.sender;
+  const sender: Message["sender"] =
+    kind === "bot"
+      ? { kind, openId: botId ?? senderId, name, appId: senderId }
+      : { kind, openId: senderId, name };
   return messageOf(fields, fields.body.content, { direct, type: fields.msg_type, sender });
 }
 

@@ -1,13 +1,15 @@
 import type { Transport } from "../config/crew.js";
 import { openApi } from "./api.js";
+import { cardCalls } from "./cards.js";
 import type { Context } from "./context.js";
 import { openDocs } from "./docs.js";
+import { fileCalls } from "./files.js";
 import { openHttp } from "./http.js";
 import { listenOnSocket } from "./long-connection.js";
 import { openNames } from "./names.js";
 import type { Feishu } from "./port.js";
-import { botsIn, groups, history, identify, senderOf } from "./reads.js";
-import { send } from "./send.js";
+import { botsIn, fetchMessage, groups, history, identify, latest, senderOf } from "./reads.js";
+import { react, send } from "./send.js";
 import { TIMING, type Timing } from "./timing.js";
 import { listenOnWebhook } from "./webhook.js";
 
@@ -27,6 +29,11 @@ export function openFeishu({ transport, webhookBodyBytes, timing, ...rest }: Fei
   return {
     identify: () => identify(api),
     send: (message) => send(api, message),
+    react: (messageId) => react(api, messageId),
+    ...cardCalls(api),
+    ...fileCalls(api),
+    message: (place, messageId) => fetchMessage(api, place, messageId),
+    latest: (place, count) => latest(api, place, count),
     docs: openDocs(api),
     botsIn: (chat) => botsIn(api, chat),
     personName: openNames(api, context.clock),

@@ -1,11 +1,11 @@
 import type { Outgoing } from "./port.js";
 
 /** The text with all that Feishu could read as a mention made harmless. Code is no exception. */
-function inert(text: string): string {
+export function inert(text: string): string {
   return text.replace(/<(?=[\s/]*at\b)/gi, "＜").replace(/@_(?=all|user_\d)/gi, "@");
 }
 
-export function contentOf({ format, mention, text }: Outgoing): { msg_type: string; content: string } {
+export function contentOf({ format, mention, text }: Outgoing): { type: string; content: object } {
   const words = inert(text);
   if (format === "plain") {
     // Any angle bracket in the name could break the tag around it.
@@ -15,12 +15,12 @@ export function contentOf({ format, mention, text }: Outgoing): { msg_type: stri
     // Feishu drops style tags, which would lose them and could join the halves of a mention.
     const literal = words.replace(/<(?=\/?[bius]>)/gi, "＜");
     const tag = mention === undefined ? "" : `<at user_id="${mention.openId}">${name}</at> `;
-    return { msg_type: "text", content: JSON.stringify({ text: tag + literal }) };
+    return { type: "text", content: { text: tag + literal } };
   }
   // In a row of its own the mention is live whatever the Markdown holds, an open code fence included.
   const rows = [
     ...(mention === undefined ? [] : [[{ tag: "at", user_id: mention.openId }]]),
     ...(words === "" ? [] : [[{ tag: "md", text: words }]]),
   ];
-  return { msg_type: "post", content: JSON.stringify({ zh_cn: { content: rows } }) };
+  return { type: "post", content: { zh_cn: { content: rows } } };
 }

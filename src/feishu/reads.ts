@@ -4,14 +4,24 @@ import type { ChatId, Place } from "../run/state.js";
 import type { Ms } from "../support/clock.js";
 import { type Api, list } from "./api.js";
 import { readStored } from "./incoming.js";
-import type { Account, Outcome } from "./port.js";
+import type { Account, Fetched, Outcome } from "./port.js";
+import { messagePath } from "./send.js";
 
 const BOT_PAGES_MAX = 5;
 const GROUPS_PER_PAGE = 100;
-const HISTORY_PAGES_MAX = 10; // Of 50 messages each. Older ones are left out.
+const HISTORY_PAGES_MAX = 10; // Older messages are left out.
+const MESSAGES_PER_PAGE = 50;
+const MESSAGE_GONE = [230011, 230110];
+/** Without these, senders have no names, and a card of version 2.0 is a placeholder. */
+const IN_FULL = { with_sender_name: "true", card_msg_content_type: "user_card_content" };
 
 const id = z.string().min(1);
 const name = z.string().catch("");
+const itemSchema = z.looseObject({
+  message_id: z.string().catch(""),
+  upper_message_id: z.string().nullish(),
+});
+const itemsSchema = z.object({ data: z.object({ items: z.array(itemSchema) }) });
 
 export function identify(api: Api): Promise<Outcome<Account>> {
   // Unlike other answers, this one has no `data`.
@@ -44,8 +54,27 @@ export async function groups(api: Api, count: number): Promise<Outcome<ChatId[]>
   return chats.ok ? { ok: true, value: [...new Set(chats.value)].slice(0, count) } : chats;
 }
 
-/** Read newest first, because a thread cannot be asked for a start time, and the newest matter most. */
 export async function history(api: Api, place: Place, since: Ms): Promise<Outcome<Message[]>> {
+  const read = await newest(api, place, since, (messages) =>
+    messages.some(({ createdAt }) => createdAt < since),
+  );
+  return read.ok
+    ? { ok: true, value: read.value.filter(({ createdAt }) => createdAt >= since).toReversed() }
+    : read;
+}
+
+export async function latest(api: Api, place: Place, count: number): Promise<Outcome<Message[]>> {
+  const read = await newest(api, place, 0, (messages) => messages.length >= count);
+  return read.ok ? { ok: true, value: read.value.slice(0, count).toReversed() } : read;
+}
+
+/** Reads newest first, because a thread cannot be asked for a start time, and the newest matter most. */
+function newest(
+  api: Api,
+  place: Place,
+  since: Ms,
+  enough: (messages: readonly Message[]) => boolean,
+): Promise<Outcome<Message[]>> {
   const container =
     place.thread === undefined
       ? {
@@ -54,24 +83,45 @@ export async function history(api: Api, place: Place, since: Ms): Promise<Outcom
           start_time: Math.max(Math.floor(since / 1000), 0),
         }
       : { container_id_type: "thread", container_id: place.thread };
-  const messages = await list(api, {
-    route: "history",
+  return list(api, {
+    route: place.direct ? "history" : "groupHistory",
     path: "/im/v1/messages",
-    query: { ...container, sort_type: "ByCreateTimeDesc", page_size: 50 },
-    row: z.unknown().transform((item) => readStored(item, place.direct)),
+    query: { ...container, ...IN_FULL, sort_type: "ByCreateTimeDesc", page_size: MESSAGES_PER_PAGE },
+    row: z
+      .unknown()
+      .transform((item) => readStored(item, place.direct))
+      .pipe(z.custom<Message>(Boolean)),
     pagesMax: HISTORY_PAGES_MAX,
-    enough: (rows) => rows.some((message) => message !== undefined && message.createdAt < since),
+    enough,
   });
-  if (!messages.ok) return messages;
-  const recent = messages.value.flatMap((message) => (message && message.createdAt >= since ? message : []));
-  return { ok: true, value: recent.toReversed() };
+}
+
+export async function fetchMessage(
+  api: Api,
+  place: Place,
+  messageId: string,
+): Promise<Outcome<Fetched | undefined>> {
+  const route = place.direct ? "message" : "groupMessage";
+  const read = await api({ route, path: messagePath(messageId), query: IN_FULL, answer: itemsSchema });
+  if (!read.ok) return MESSAGE_GONE.includes(read.code ?? 0) ? { ok: true, value: undefined } : read;
+  const { items } = read.value.data;
+  // Each item is placed once, so ids that form a loop cannot make one here.
+  const unplaced = new Set(items);
+  const treeOf = (item: z.infer<typeof itemSchema>): Fetched[] => {
+    const message = unplaced.delete(item) ? readStored(item, place.direct) : undefined;
+    if (message === undefined) return [];
+    const held = items.filter((other) => other.upper_message_id === item.message_id);
+    return [{ message, children: held.flatMap(treeOf) }];
+  };
+  const top = items.find((item) => item.message_id === messageId);
+  return { ok: true, value: top && treeOf(top)[0] };
 }
 
 export async function senderOf(api: Api, messageId: string): Promise<Outcome<string>> {
   const item = z.object({ sender: z.object({ id: z.string(), id_type: z.string() }) });
   const message = await api({
-    route: "message",
-    path: `/im/v1/messages/${encodeURIComponent(messageId)}`,
+    route: "groupMessage",
+    path: messagePath(messageId),
     query: { user_id_type: "union_id" },
     answer: z.object({ data: z.object({ items: z.tuple([item], z.unknown()) }) }),
   });

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Api } from "./api.js";
 import { contentOf } from "./outgoing.js";
-import type { Feishu, Outgoing } from "./port.js";
+import type { Address, Feishu, Outcome, Outgoing, Sent } from "./port.js";
 
 // Code 0 means that the message is posted, so no shape of `data` may turn it into a failure.
 const answer = z.object({
@@ -10,11 +10,41 @@ const answer = z.object({
     .catch({ message_id: "" }),
 });
 
+export function messagePath(messageId: string): string {
+  return `/im/v1/messages/${encodeURIComponent(messageId)}`;
+}
+
 export async function send(api: Api, message: Outgoing): ReturnType<Feishu["send"]> {
-  const { place, replyTo, toPerson, uuid, mention } = message;
-  const body = { ...contentOf(message), uuid };
-  const sent = await api(
-    replyTo === undefined
+  const { type, content } = contentOf(message);
+  const sent = await deliver(api, message, type, content);
+  if (!sent.ok) return sent;
+  const { message_id: messageId, mentions } = sent.value.data;
+  // A repeated uuid may be answered without the message, which then says nothing about its mention.
+  const unresolved = message.mention !== undefined && messageId !== "" && !mentions?.length;
+  return { ok: true, value: { messageId, mentioned: !unresolved } };
+}
+
+/** Sends a message that mentions nobody. */
+export async function post(api: Api, to: Address, type: string, content: object): Promise<Outcome<Sent>> {
+  const sent = await deliver(api, to, type, content);
+  return sent.ok ? { ok: true, value: { messageId: sent.value.data.message_id } } : sent;
+}
+
+export function react(api: Api, messageId: string): Promise<Outcome<unknown>> {
+  const body = { reaction_type: { emoji_type: "OnIt" } };
+  return api({ route: "react", path: `${messagePath(messageId)}/reactions`, body, answer: z.unknown() });
+}
+
+function deliver(
+  api: Api,
+  to: Address,
+  type: string,
+  content: object,
+): Promise<Outcome<z.infer<typeof answer>>> {
+  const { place, replyTo, opensThread, toPerson, uuid } = to;
+  const body = { msg_type: type, content: JSON.stringify(content), uuid };
+  return api(
+    replyTo === undefined || toPerson !== undefined
       ? {
           route: "send",
           path: "/im/v1/messages",
@@ -24,14 +54,9 @@ export async function send(api: Api, message: Outgoing): ReturnType<Feishu["send
         }
       : {
           route: "reply",
-          path: `/im/v1/messages/${encodeURIComponent(replyTo)}/reply`,
-          body: { ...body, reply_in_thread: place.thread !== undefined },
+          path: `${messagePath(replyTo)}/reply`,
+          body: { ...body, reply_in_thread: place.thread !== undefined || opensThread === true },
           answer,
         },
   );
-  if (!sent.ok) return sent;
-  const { message_id: messageId, mentions } = sent.value.data;
-  // A repeated uuid may be answered without the message, which then says nothing about its mention.
-  const unresolved = mention !== undefined && messageId !== "" && !mentions?.length;
-  return { ok: true, value: { messageId, mentioned: !unresolved } };
 }

@@ -105,7 +105,9 @@ function watchingAgent(url: string, onSocket: (socket: Duplex) => void): http.Ag
 function dispatcherFor(context: Context, inbox: Inbox): EventDispatcher {
   const dispatcher = new lark.EventDispatcher(sdkLogging(context));
   dispatcher.invoke = async (envelope: unknown) => {
-    if (!(await inbox.take(envelope))) throw new Error("The event was not stored.");
+    const ack = await inbox.take(envelope);
+    if (!ack) throw new Error("The event was not stored.");
+    return ack.answer;
   };
   return dispatcher;
 }

@@ -1,6 +1,8 @@
 export interface Timing {
   /** For one whole HTTP request. Then it fails as a passing fault. */
   callMs: number;
+  /** As `callMs`, for an upload or a download. */
+  transferMs: number;
   handshakeMs: number;
   /** How late a pong may be. A few seconds would cut healthy links. */
   pongMs: number;
@@ -12,6 +14,7 @@ export interface Timing {
 
 export const TIMING: Timing = {
   callMs: 10_000,
+  transferMs: 120_000,
   handshakeMs: 10_000,
   pongMs: 30_000,
   reconnectFirstMs: 250,

@@ -24,7 +24,10 @@ export function webhookRoutes(keys: WebhookKeys, bodyBytes: number, inbox: Inbox
     );
     if (verdict.kind === "refused") refuse(response, verdict.status, verdict.reason);
     else if (verdict.kind === "challenge") response.json({ challenge: verdict.challenge });
-    else response.status((await inbox.take(verdict.envelope)) ? 200 : 500).json({});
+    else {
+      const ack = await inbox.take(verdict.envelope);
+      response.status(ack ? 200 : 500).json(ack?.answer ?? {});
+    }
   }
 
   // Express knows an error handler by its four parameters. Its own would answer with a stack trace.

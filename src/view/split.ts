@@ -2,9 +2,11 @@ import { fenceMark, type Line, linesOf } from "../a2a/code.js";
 
 /** Feishu takes 30 KB for a post. The rest is room for the envelope, a mention and style tags. */
 export const MESSAGE_BYTES_MAX = 18_000;
+/** Feishu has refused a fourth. */
+export const TABLES_MAX = 3;
 
 const encoder = new TextEncoder();
-const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s|:-]+$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s>|:-]+$/;
 
 /** Feishu measures a text after two rounds of JSON encoding. */
 export function wireBytes(text: string): number {
@@ -20,9 +22,51 @@ function closingOf(line: Line | undefined): string[] {
   return line?.open ? [fenceMark(line.fence ?? "") ?? "```"] : [];
 }
 
+/** For each table, the index of the rule under its head. A later row of dashes is only a row. */
+export function tableRules(lines: readonly Line[]): number[] {
+  const rules: number[] = [];
+  let inTable = false;
+  for (const [index, line] of lines.entries()) {
+    if (!isRow(line)) inTable = false;
+    else if (!inTable && isRow(lines[index - 1]) && TABLE_RULE.test(line.text)) {
+      rules.push(index);
+      inTable = true;
+    }
+  }
+  return rules;
+}
+
+function isRow(line: Line | undefined): boolean {
+  return line !== undefined && line.fence === undefined && line.text.includes("|");
+}
+
 /** Cuts Markdown into messages that each render: a code block is reopened, a table's head repeated. */
 export function splitMarkdown(markdown: string, bytesMax: number = MESSAGE_BYTES_MAX): string[] {
+  return splitByTables(markdown).flatMap((part) => splitBySize(part, bytesMax));
+}
+
+/** The cut comes right after the last table that fits, so that the next keeps its heading. */
+function splitByTables(markdown: string): string[] {
+  const lines = linesOf(markdown);
+  const rules = tableRules(lines);
+  if (rules.length <= TABLES_MAX) return [markdown];
+  const cuts = rules
+    .slice(0, -1)
+    .filter((_, index) => (index + 1) % TABLES_MAX === 0)
+    .map((rule) => lines.findIndex((line, index) => index > rule && !isRow(line)));
+  return [0, ...cuts].map((start, index) =>
+    lines
+      .slice(start, cuts[index])
+      .map(({ text }) => text)
+      .join("\n")
+      .replace(/^\n+/, ""),
+  );
+}
+
+function splitBySize(markdown: string, bytesMax: number): string[] {
   if (wireBytes(markdown) <= bytesMax) return [markdown];
+  const source = linesOf(markdown);
+  const rules = new Set(tableRules(source));
   const messages: string[] = [];
   let lines: string[] = [];
   let bytes = 0;
@@ -39,16 +83,15 @@ export function splitMarkdown(markdown: string, bytesMax: number = MESSAGE_BYTES
     bytes = 0;
   };
 
-  for (const line of linesOf(markdown)) {
-    if (line.fence !== undefined || !line.text.includes("|")) tableHead = [];
+  for (const [at, line] of source.entries()) {
+    if (!isRow(line)) tableHead = [];
     for (const [index, piece] of piecesOf(line.text, bodyMax).entries()) {
       const size = wireBytes(piece);
       if (bytes > 0 && (index > 0 || bytes + size > bodyMax)) flush(index > 0 ? line : previous);
       lines.push(piece);
       bytes += size;
     }
-    if (line.fence === undefined && previous && TABLE_RULE.test(line.text))
-      tableHead = [previous.text, line.text];
+    if (previous && rules.has(at)) tableHead = [previous.text, line.text];
     previous = line;
   }
   flush(undefined);

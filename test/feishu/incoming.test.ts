@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { readEvent, readStored } from "../../src/feishu/incoming.js";
+import { readEvent } from "../../src/feishu/events.js";
+import { readStored } from "../../src/feishu/incoming.js";
 import { sample } from "./stage.js";
 
 const CODER = { key: "@_user_1", id: { open_id: "ou_coder" }, mentioned_type: "bot", name: "Coder" };

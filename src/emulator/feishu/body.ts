@@ -1,4 +1,7 @@
 import { z } from "zod";
+import type { LiveCard } from "./cards.js";
+import type { StoredFile } from "./files.js";
+import type { Message } from "./ledger.js";
 import type { Member } from "./types.js";
 
 /** A message's content, both as bots receive it and as people read it. */
@@ -9,6 +12,10 @@ export interface Body {
   /** The nth is `@_user_n` in `content`. */
   mentions: Member[];
   mentionsAll: boolean;
+  files?: StoredFile[];
+  card?: LiveCard;
+  /** What a forwarded bundle holds. */
+  children?: Message[];
 }
 
 export type Target = Member | "all";
@@ -51,8 +58,12 @@ export class Mentions {
     return { tag: "at", user_id: this.add(target), user_name: nameOf(target), style: [] };
   }
 
+  found(): Pick<Body, "mentions" | "mentionsAll"> {
+    return { mentions: this.#members, mentionsAll: this.#all };
+  }
+
   body(type: string, content: object, text: string): Body {
-    return { type, content: JSON.stringify(content), text, mentions: this.#members, mentionsAll: this.#all };
+    return { type, content: JSON.stringify(content), text, ...this.found() };
   }
 }
 

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import type { Duplex } from "node:stream";
 import { type WebSocket, WebSocketServer } from "ws";
+import type { Ack } from "./delivery.js";
 import { Refusal } from "./errors.js";
 import { pick, type Random } from "./faults.js";
 import { eventFrames, pongFrame, readFrame, SERVICE_ID } from "./frames.js";
@@ -16,7 +17,7 @@ interface Connection {
   pinged: boolean;
   silent: boolean;
   /** By the id of the frames that wait for one. */
-  acks: Map<string, (code?: number) => void>;
+  acks: Map<string, (ack?: Ack) => void>;
 }
 
 /** The server side of the long connection. */
@@ -60,14 +61,14 @@ export class Connections {
   }
 
   /** Sends to one of the app's connections, chosen at random. */
-  send(app: App, payload: string, signal: AbortSignal): Promise<number | undefined> {
+  send(app: App, payload: string, signal: AbortSignal): Promise<Ack | undefined> {
     const connection = pick(this.#random, this.#listening(app));
     if (!connection) return Promise.resolve(undefined);
     const id = freshHex();
     return new Promise((resolve) => {
-      const settle = (code?: number): void => {
+      const settle = (ack?: Ack): void => {
         connection.acks.delete(id);
-        resolve(code);
+        resolve(ack);
       };
       connection.acks.set(id, settle);
       signal.addEventListener("abort", () => settle());
@@ -97,7 +98,7 @@ export class Connections {
     socket.on("message", (data) => {
       if (connection.silent || !Buffer.isBuffer(data)) return;
       const frame = readFrame(data);
-      if (frame?.kind === "ack") connection.acks.get(frame.id)?.(frame.code);
+      if (frame?.kind === "ack") connection.acks.get(frame.id)?.(frame.ack);
       if (frame?.kind !== "ping") return;
       connection.pinged = true;
       socket.send(pongFrame(this.#config));

@@ -5,8 +5,14 @@ import type { Faults } from "./faults.js";
 import { freshHex } from "./ids.js";
 import type { App } from "./types.js";
 
-/** Resolves to the ack's code, or to undefined when there is none or `signal` aborts first. */
-export type Transport = (app: App, payload: string, signal: AbortSignal) => Promise<number | undefined>;
+export interface Ack {
+  code: number;
+  /** The answer to a callback. */
+  data?: unknown;
+}
+
+/** Resolves to the ack, or to undefined when there is none or `signal` aborts first. */
+export type Transport = (app: App, payload: string, signal: AbortSignal) => Promise<Ack | undefined>;
 
 interface Parts {
   transport: Transport;
@@ -37,7 +43,7 @@ export class Delivery {
   }
 
   /** One attempt, free of faults. */
-  push(app: App, payload: unknown): Promise<number | undefined> {
+  push(app: App, payload: unknown): Promise<Ack | undefined> {
     return this.#track(this.#attempt(app, typeof payload === "string" ? payload : JSON.stringify(payload)));
   }
 
@@ -54,17 +60,17 @@ export class Delivery {
     const { signal } = this.#closing;
     const id = freshHex();
     const createdAt = this.#parts.now();
-    const push = (): Promise<number | undefined> => this.push(event.app, envelopeOf(event, id, createdAt));
+    const push = (): Promise<Ack | undefined> => this.push(event.app, envelopeOf(event, id, createdAt));
 
-    let code = await (delayMs > 0 ? this.#track(sleep(systemClock, delayMs, signal).then(push)) : push());
+    let ack = await (delayMs > 0 ? this.#track(sleep(systemClock, delayMs, signal).then(push)) : push());
     for (const pauseMs of this.#parts.redeliveryMs) {
-      if (code === 200) return;
+      if (ack?.code === 200) return;
       await sleep(systemClock, pauseMs, signal);
-      code = await push();
+      ack = await push();
     }
   }
 
-  async #attempt(app: App, payload: string): Promise<number | undefined> {
+  async #attempt(app: App, payload: string): Promise<Ack | undefined> {
     if (this.#closing.signal.aborted) return undefined;
     const attempt = new AbortController();
     const cancel = systemClock.after(this.#parts.ackTimeoutMs, () => attempt.abort());

@@ -1,6 +1,8 @@
 import type { Ms } from "../../support/clock.js";
+import type { Cards } from "./cards.js";
 import type { Connections } from "./connections.js";
 import type { Faults } from "./faults.js";
+import type { Files } from "./files.js";
 import type { Ledger } from "./ledger.js";
 import type { Rate, RateLimiter } from "./rates.js";
 import type { Tenant } from "./tenant.js";
@@ -13,6 +15,8 @@ export interface Platform {
   now: () => Ms;
   tenant: Tenant;
   ledger: Ledger;
+  cards: Cards;
+  files: Files;
   tokens: Tokens;
   limiter: RateLimiter;
   connections: Connections;
@@ -25,9 +29,20 @@ export interface Platform {
 export interface Call {
   /** The path's `:id`. */
   id: string;
+  /** All the parameters of the path. */
+  params: Record<string, unknown>;
   query: unknown;
+  /** JSON, or the fields of a form, in which a file is a Buffer. */
   body: Record<string, unknown>;
   bodyBytes: number;
+}
+
+/** An answer of raw bytes. */
+export class Download {
+  constructor(
+    readonly name: string,
+    readonly bytes: Uint8Array,
+  ) {}
 }
 
 interface Address {

@@ -6,6 +6,11 @@ const MESSAGES: Record<number, string> = {
   10003: "invalid param",
   10014: "app secret invalid",
   40001: "param is invalid",
+  200740: "The card entity does not exist",
+  200750: "The card entity has expired",
+  200810: "The card is in an ongoing interaction and cannot be updated",
+  200850: "Card streaming timeout",
+  200860: "Card content exceeds limit.",
   230001: "Your request contains an invalid request parameter.",
   230002: "The bot can not be outside the group.",
   230011: "The message is recalled.",
@@ -14,9 +19,17 @@ const MESSAGES: Record<number, string> = {
   230027: "Lack of necessary permissions.",
   230028: "The messages do NOT pass the audit.",
   230034: "The receive_id is invalid.",
+  230099: "Failed to create card content,",
+  231003: "The message is not found.",
   232001: "Your request contains an invalid request parameter.",
   232006: "Your request specifies a chat_id which is invalid.",
   232011: "Operator can NOT be out of the chat.",
+  234003: "File not in message.",
+  234006: "The file size exceed the max value.",
+  234010: "File's size can't be 0.",
+  234043: "Unsupported message type.",
+  300309: "Card streaming closed",
+  300317: "The sequence number did not increase",
   99991400: "request trigger frequency limit",
   99991661: "Missing access token for authorization.",
   99991663: "Invalid access token for authorization.",
@@ -30,6 +43,8 @@ interface Extras {
   /** Joins the body's `error` object. */
   error?: object;
   headers?: Record<string, string>;
+  /** Default: 400. */
+  status?: number;
 }
 
 /** An answer with one of Feishu's error codes. Routes throw it and the gateway sends it. */

@@ -1,10 +1,10 @@
 import type { Ms } from "../../support/clock.js";
 import { mentionKey } from "./body.js";
-import { TENANT_KEY } from "./ids.js";
+import { freshHex, TENANT_KEY } from "./ids.js";
 import type { Message } from "./ledger.js";
 import { GROUP_BOTS_SCOPE, GROUP_PEOPLE_SCOPE, holdsAny, READ_MESSAGE_SCOPES } from "./scopes.js";
 import { appsIn, openId } from "./tenant.js";
-import type { App, Chat, Member } from "./types.js";
+import type { App, Chat, Member, Person, Posted } from "./types.js";
 
 /** One event for one app. */
 export interface Event {
@@ -91,19 +91,33 @@ export function recallEvents({ chat, posted }: Message, now: Ms): Event[] {
     .map((app) => ({ app, type: "im.message.recalled_v1", body: () => body }));
 }
 
-/** Only the bot that joins or leaves hears of it. */
+/** Only the bot that leaves hears of that. Whether its peers hear of one that joins is unclear, so they do. */
 export function membershipEvents(chat: Chat, member: Member, change: "added" | "deleted"): Event[] {
-  if (member.kind !== "app" || !holdsAny(member, "im:chat.members:bot_access")) return [];
+  if (member.kind !== "app") return [];
   const operator = [...chat.members].find(({ kind }) => kind === "person") ?? member;
-  const body = {
+  const body = (app: App): object => ({
     chat_id: chat.id,
-    operator_id: idsOf(member, operator),
+    operator_id: idsOf(app, operator),
     external: false,
     operator_tenant_key: TENANT_KEY,
     name: chat.name,
     i18n_names: { zh_cn: chat.name, en_us: "", ja_jp: "" },
+  });
+  return (change === "added" ? appsIn(chat) : [member])
+    .filter((app) => holdsAny(app, "im:chat.members:bot_access"))
+    .map((app) => ({ app, type: `im.chat.member.bot.${change}_v1`, body: () => body(app) }));
+}
+
+export function pressEnvelope(app: App, card: Posted, person: Person, value: unknown, now: Ms): object {
+  const body = {
+    operator: { tenant_key: TENANT_KEY, open_id: openId(app, person), union_id: person.unionId },
+    token: `c-${freshHex()}`,
+    action: { tag: "button", value },
+    host: "im_message",
+    context: { open_message_id: card.id, open_chat_id: card.chat },
   };
-  return [{ app: member, type: `im.chat.member.bot.${change}_v1`, body: () => body }];
+  // A callback's time is in microseconds.
+  return envelopeOf({ app, type: "card.action.trigger", body: () => body }, freshHex(), now * 1000);
 }
 
 function idsOf(viewer: App, member: Member): object {

@@ -1,5 +1,6 @@
 import protobuf from "protobufjs";
 import { z } from "zod";
+import type { Ack } from "./delivery.js";
 import { jsonOf } from "./errors.js";
 
 export const SERVICE_ID = 1;
@@ -32,9 +33,9 @@ const Frame = z.object({
   headers: z.array(z.object({ key: z.string(), value: z.string() })),
   payload: z.instanceof(Uint8Array).optional(),
 });
-const Ack = z.object({ code: z.number() });
+const AckPayload = z.object({ code: z.number(), data: z.base64().optional() });
 
-export type Incoming = { kind: "ping" } | { kind: "ack"; id: string; code: number };
+export type Incoming = { kind: "ping" } | { kind: "ack"; id: string; ack: Ack };
 
 /** Undefined for anything but a well-formed ping or ack. */
 export function readFrame(bytes: Uint8Array): Incoming | undefined {
@@ -42,8 +43,9 @@ export function readFrame(bytes: Uint8Array): Incoming | undefined {
     const frame = Frame.parse(FrameType.toObject(FrameType.decode(bytes), { arrays: true }));
     const header = (name: string): string => frame.headers.find(({ key }) => key === name)?.value ?? "";
     if (frame.method === CONTROL) return header("type") === "ping" ? { kind: "ping" } : undefined;
-    const { code } = Ack.parse(jsonOf(new TextDecoder().decode(frame.payload)));
-    return { kind: "ack", id: header("message_id"), code };
+    const { code, data } = AckPayload.parse(jsonOf(new TextDecoder().decode(frame.payload)));
+    const answer = data === undefined ? {} : jsonOf(Buffer.from(data, "base64").toString());
+    return { kind: "ack", id: header("message_id"), ack: { code, data: answer } };
   } catch {
     return undefined;
   }

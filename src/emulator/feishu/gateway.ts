@@ -1,6 +1,6 @@
 import express, { type Express, type Request, type Response } from "express";
 import { z } from "zod";
-import type { ApiEndpoint, Call, Endpoint, Platform } from "./endpoint.js";
+import { type ApiEndpoint, type Call, Download, type Endpoint, type Platform } from "./endpoint.js";
 import { jsonOf, missingScope, Refusal } from "./errors.js";
 import { freshHex } from "./ids.js";
 import type { Rate } from "./rates.js";
@@ -8,6 +8,8 @@ import { holdsAny } from "./scopes.js";
 import type { App } from "./types.js";
 
 const BODY_BYTES_MAX = 10_000_000; // Then HTTP 413. Routes have lower bounds with codes of their own.
+const FORM_BYTES_MAX = 50_000_000;
+const FORM = "multipart/form-data";
 const NO_ANSWER = -1;
 const API_RATES: Rate[] = [
   { count: 1000, windowMs: 60_000 },
@@ -20,27 +22,50 @@ interface Answer {
   status: number;
   headers?: Record<string, string>;
   body: { code: number; msg: string; error?: object };
+  /** Sent in place of the body. */
+  download?: Download;
 }
 
 /** All that precedes a route: faults, the token, scopes and rates. It records every call. */
 export function gatewayOf(platform: Platform, endpoints: Endpoint[]): Express {
   const gateway = express().disable("etag").disable("x-powered-by");
   gateway.use(express.raw({ type: "application/json", limit: BODY_BYTES_MAX }));
+  gateway.use(express.raw({ type: FORM, limit: FORM_BYTES_MAX }));
   for (const endpoint of endpoints) {
-    gateway[endpoint.method](endpoint.path, (request, response) => {
-      serve(platform, endpoint, request, response);
-    });
+    gateway[endpoint.method](endpoint.path, (request, response) =>
+      serve(platform, endpoint, request, response),
+    );
   }
   return gateway.use(
     (_request, response) => void response.status(404).type("text").send("404 page not found"),
   );
 }
 
-function serve(platform: Platform, endpoint: Endpoint, request: Request, response: Response): void {
+/** Undefined for a body that cannot be read. */
+async function fieldsOf(request: Request, raw: Buffer): Promise<unknown> {
+  if (raw.length === 0) return {};
+  if (!request.is(FORM)) return jsonOf(raw.toString());
+  const headers = { "content-type": request.get("content-type") ?? "" };
+  const form = await new globalThis.Response(raw, { headers }).formData().catch(() => undefined);
+  if (!form) return undefined;
+  const fields: Record<string, unknown> = {};
+  for (const [name, value] of form) {
+    fields[name] = typeof value === "string" ? value : Buffer.from(await value.arrayBuffer());
+  }
+  return fields;
+}
+
+async function serve(
+  platform: Platform,
+  endpoint: Endpoint,
+  request: Request,
+  response: Response,
+): Promise<void> {
   const raw = Buffer.isBuffer(request.body) ? request.body : Buffer.alloc(0);
-  const parsed = JsonBody.safeParse(raw.length > 0 ? jsonOf(raw.toString()) : {});
+  const parsed = JsonBody.safeParse(await fieldsOf(request, raw));
   const body = parsed.data ?? {};
-  const call = { id: String(request.params.id ?? ""), query: request.query, body, bodyBytes: raw.length };
+  const { params, query } = request;
+  const call = { id: String(params.id ?? ""), params, query, body, bodyBytes: raw.length };
   const bearer = /^Bearer (.+)$/.exec(request.get("authorization") ?? "")?.[1];
   const app =
     "appIdField" in endpoint
@@ -51,10 +76,9 @@ function serve(platform: Platform, endpoint: Endpoint, request: Request, respons
     void platform.calls.push({ app: app?.id, route: endpoint.route, code });
   const reply = (answer: Answer): void => {
     record(answer.body.code);
-    response
-      .status(answer.status)
-      .set(answer.headers ?? {})
-      .json(answer.body);
+    response.status(answer.status).set(answer.headers ?? {});
+    if (answer.download) sendBytes(response, answer.download);
+    else response.json(answer.body);
   };
   const work = (): Answer =>
     parsed.success
@@ -77,6 +101,13 @@ function serve(platform: Platform, endpoint: Endpoint, request: Request, respons
   }
 }
 
+/** The name goes out as raw UTF-8, which Node reads as Latin-1. */
+function sendBytes(response: Response, { name, bytes }: Download): void {
+  const filename = Buffer.from(name.replace(/[\p{Cc}"]/gu, "_")).toString("latin1");
+  response.type("bin").set("content-disposition", `attachment; filename="${filename}"`);
+  response.end(bytes);
+}
+
 function answerOf(
   platform: Platform,
   endpoint: Endpoint,
@@ -89,7 +120,10 @@ function answerOf(
       "appIdField" in endpoint
         ? endpoint.answer(app, call)
         : endpoint.answer(admit(platform, endpoint, bearer), call);
-    return { status: 200, body: { code: 0, msg: "success", ...fields } };
+    const body = { code: 0, msg: "success" };
+    return fields instanceof Download
+      ? { status: 200, body, download: fields }
+      : { status: 200, body: { ...body, ...fields } };
   } catch (error) {
     if (error instanceof Refusal) return refused(endpoint, error);
     throw error;
@@ -129,7 +163,7 @@ function injected(endpoint: Endpoint, code: number): Refusal {
 function refused(endpoint: Endpoint, { code, message: msg, extras }: Refusal, status?: number): Answer {
   if ("appIdField" in endpoint) return { status: status ?? 200, body: { code, msg, ...endpoint.refusal } };
   return {
-    status: status ?? (code === 99991400 ? 429 : 400),
+    status: status ?? extras.status ?? (code === 99991400 ? 429 : 400),
     headers: extras.headers,
     body: { code, msg, error: { log_id: freshHex(), ...extras.error } },
   };

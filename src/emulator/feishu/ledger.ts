@@ -3,7 +3,7 @@ import type { Body } from "./body.js";
 import { freshHex } from "./ids.js";
 import type { Chat, Member, Posted } from "./types.js";
 
-export interface Message {
+export interface Message extends Pick<Body, "files" | "card" | "children"> {
   posted: Posted;
   chat: Chat;
   /** As bots receive it. */
@@ -20,6 +20,11 @@ export interface Draft {
   uuid?: string;
 }
 
+/** All that a bundle holds at any depth, each with the id of the bundle just above it. */
+export function contentsOf({ posted, children = [] }: Message): { message: Message; upper: string }[] {
+  return children.flatMap((message) => [{ message, upper: posted.id }, ...contentsOf(message)]);
+}
+
 /** Every message of the tenant, in the order of posting. */
 export class Ledger {
   readonly #messages = new Map<string, Message>();
@@ -27,7 +32,8 @@ export class Ledger {
   readonly #listeners = new Set<(message: Message) => void>();
 
   post(draft: Draft): Message {
-    const { content, ...body } = draft.body;
+    const { content, files, card, children, ...body } = draft.body;
+    const file = files?.[0];
     const id = `om_${freshHex()}`;
     const posted: Posted = {
       id,
@@ -39,9 +45,12 @@ export class Ledger {
       uuid: draft.uuid,
       createdAt: draft.createdAt,
       recalled: false,
+      reactions: [],
+      ...(file && { file: { name: file.name, bytes: file.bytes } }),
     };
-    const message = { posted, chat: draft.chat, content };
+    const message = { posted, chat: draft.chat, content, files, card, children };
     this.#messages.set(posted.id, message);
+    card?.show(posted);
     for (const listener of this.#listeners) listener(message);
     return message;
   }
@@ -54,6 +63,11 @@ export class Ledger {
     const message = this.find(id);
     if (!message) throw new Error(`Message ${id} was not posted in this emulator.`);
     return message;
+  }
+
+  /** Whether this is the id of a message inside a bundle. */
+  isForwarded(id: string): boolean {
+    return this.all().some((bundle) => contentsOf(bundle).some(({ message }) => message.posted.id === id));
   }
 
   all(): Message[] {

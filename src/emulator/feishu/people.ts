@@ -2,27 +2,62 @@ import type { Body } from "./body.js";
 import type { Delivery } from "./delivery.js";
 import type { Platform } from "./endpoint.js";
 import { membershipEvents, recallEvents } from "./events.js";
+import { fileBody, IMAGE_NAME, type StoredFile } from "./files.js";
+import { freshHex } from "./ids.js";
+import type { Message } from "./ledger.js";
 import { richBody, typedBody } from "./said.js";
-import type { Chat, FeishuEmulator, Person, Posted, SayOptions } from "./types.js";
+import type { Chat, FeishuEmulator, Member, Person, Posted, SayOptions } from "./types.js";
 
-type Actions = Pick<FeishuEmulator, "say" | "sayRich" | "recall" | "join" | "leave">;
+type Actions = Pick<
+  FeishuEmulator,
+  "say" | "sayRich" | "sayFile" | "sayImage" | "forward" | "recall" | "join" | "leave"
+>;
+
+const BUNDLE = { type: "merge_forward", content: "Merged and Forwarded Message", text: "[merge_forward]" };
+
+/** Posts past the API, and so past its scopes, rates and faults. */
+export function postAs(
+  { ledger, now }: Platform,
+  chat: Chat,
+  sender: Member,
+  body: Body,
+  options: SayOptions = {},
+): Posted {
+  if (!chat.members.has(sender))
+    throw new Error(`${sender.name} is not in chat ${chat.id}. Call join first.`);
+  const replyTo = options.thread ?? options.quote;
+  if (replyTo && replyTo.chat !== chat.id) throw new Error(`Message ${replyTo.id} is in another chat.`);
+  const inThread = options.thread !== undefined;
+  return ledger.post({ chat, sender, body, replyTo, inThread, createdAt: options.createdAt ?? now() }).posted;
+}
 
 /** What people do in their Feishu client. */
-export function peopleActions({ ledger, now }: Platform, delivery: Delivery): Actions {
-  function post(chat: Chat, sender: Person, body: Body, options: SayOptions = {}): Posted {
-    if (!chat.members.has(sender))
-      throw new Error(`${sender.name} is not in chat ${chat.id}. Call join first.`);
-    const replyTo = options.thread ?? options.quote;
-    if (replyTo && replyTo.chat !== chat.id) throw new Error(`Message ${replyTo.id} is in another chat.`);
-    const inThread = options.thread !== undefined;
-    return ledger.post({ chat, sender, body, replyTo, inThread, createdAt: options.createdAt ?? now() })
-      .posted;
-  }
+export function peopleActions(platform: Platform, delivery: Delivery): Actions {
+  const { ledger, files, now } = platform;
+  const image = (owner: Person, bytes: Uint8Array): StoredFile =>
+    files.add({ kind: "image", owner, name: IMAGE_NAME, bytes });
 
   return {
-    say: (chat, person, text, options) => post(chat, person, typedBody(chat, text), options),
-    sayRich: (chat, person, type, content, options) =>
-      post(chat, person, richBody(chat, type, content), options),
+    say: (chat, person, text, options) =>
+      postAs(platform, chat, person, typedBody(chat, text, options?.mention), options),
+    sayRich(chat, person, type, content, options) {
+      const body = richBody(chat, type, content, (bytes) => image(person, bytes), options?.mention);
+      return postAs(platform, chat, person, body, options);
+    },
+    sayFile: (chat, owner, name, bytes, options) =>
+      postAs(platform, chat, owner, fileBody(files.add({ kind: "file", owner, name, bytes })), options),
+    sayImage: (chat, person, bytes, options) =>
+      postAs(platform, chat, person, fileBody(image(person, bytes)), options),
+    forward(chat, person, messages, options) {
+      const children = messages.map(({ id }) => copyOf(ledger.get(id)));
+      return postAs(
+        platform,
+        chat,
+        person,
+        { ...BUNDLE, mentions: [], mentionsAll: false, children },
+        options,
+      );
+    },
     recall({ id }) {
       const message = ledger.get(id);
       if (message.posted.recalled) return;
@@ -38,4 +73,10 @@ export function peopleActions({ ledger, now }: Platform, delivery: Delivery): Ac
       if (chat.members.delete(member)) delivery.publish(membershipEvents(chat, member, "deleted"));
     },
   };
+}
+
+/** A bundle holds copies, under ids that no call accepts. */
+function copyOf(message: Message): Message {
+  const posted = { ...message.posted, id: `om_${freshHex()}` };
+  return { ...message, posted, children: message.children?.map(copyOf) };
 }

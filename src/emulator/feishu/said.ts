@@ -1,38 +1,67 @@
 import { z } from "zod";
 import { escapeRegExp } from "../../support/text.js";
 import { type Body, Element, Mentions, postText, type Target } from "./body.js";
-import type { Chat } from "./types.js";
+import type { StoredFile } from "./files.js";
+import type { Chat, Member } from "./types.js";
 
 const Text = z.object({ text: z.string() });
 const Post = z.object({ title: z.string().default(""), content: z.array(z.array(Element)) });
 
+/** Uploads an image that a person has put in a post. */
+type StoreImage = (bytes: Uint8Array) => StoredFile;
+
 /** What a person's client makes of typed text. */
-export function typedBody(chat: Chat, text: string): Body {
-  const targets = targetsByName(chat);
+export function typedBody(chat: Chat, text: string, meant?: Member): Body {
   const mentions = new Mentions();
+  const keyed = replaceMentions(chat, text, meant, (target) => mentions.add(target));
+  return mentions.body("text", { text: keyed }, text);
+}
+
+/** Puts `mark` in place of each `@Name`. */
+export function replaceMentions(
+  chat: Chat,
+  text: string,
+  meant: Member | undefined,
+  mark: (target: Target) => string,
+): string {
+  const targets = targetsByName(chat, meant);
   const names = [...targets.keys()]
     .toSorted((a, b) => b.length - a.length)
     .map((name) => escapeRegExp(name) + (/\w$/.test(name) ? "\\b" : ""));
   // An @ that follows a letter or digit is part of an address.
-  const keyed = text.replace(new RegExp(`(?<!\\w)@(${names.join("|")})`, "g"), (typed, name: string) => {
+  return text.replace(new RegExp(`(?<!\\w)@(${names.join("|")})`, "g"), (typed, name: string) => {
     const target = targets.get(name);
-    return target ? mentions.add(target) : typed;
+    return target ? mark(target) : typed;
   });
-  return mentions.body("text", { text: keyed }, text);
 }
 
-export function richBody(chat: Chat, type: string, content: unknown): Body {
-  if (type === "text") return typedBody(chat, Text.parse(content).text);
-  if (type === "post") return postBody(chat, Post.parse(content));
+export function richBody(
+  chat: Chat,
+  type: string,
+  content: unknown,
+  store: StoreImage,
+  meant?: Member,
+): Body {
+  if (type === "text") return typedBody(chat, Text.parse(content).text, meant);
+  if (type === "post") return postBody(targetsByName(chat, meant), Post.parse(content), store);
   const raw = typeof content === "string" ? content : JSON.stringify(content);
   return { type, content: raw, text: `[${type}]`, mentions: [], mentionsAll: false };
 }
 
-function postBody(chat: Chat, { title, content }: z.infer<typeof Post>): Body {
-  const targets = targetsByName(chat);
+function postBody(
+  targets: Map<string, Target>,
+  { title, content }: z.infer<typeof Post>,
+  store: StoreImage,
+): Body {
+  const files: StoredFile[] = [];
   const mentions = new Mentions();
   const rows = content.map((row) =>
     row.map((element) => {
+      if (element.tag === "img" && element.bytes instanceof Uint8Array) {
+        const file = store(element.bytes);
+        files.push(file);
+        return { tag: "img", image_key: file.key };
+      }
       if (element.tag !== "at") return element;
       const target = targets.get(element.user_name ?? "");
       if (target) return mentions.element(target);
@@ -41,12 +70,12 @@ function postBody(chat: Chat, { title, content }: z.infer<typeof Post>): Body {
       );
     }),
   );
-  return mentions.body("post", { title, content: rows }, postText(title, rows));
+  return { ...mentions.body("post", { title, content: rows }, postText(title, rows)), files };
 }
 
-function targetsByName(chat: Chat): Map<string, Target> {
+function targetsByName(chat: Chat, meant: Member | undefined): Map<string, Target> {
   const targets = new Map<string, Target>();
   if (chat.mode !== "p2p") targets.set("all", "all").set("所有人", "all");
   for (const member of chat.members) if (!targets.has(member.name)) targets.set(member.name, member);
-  return targets;
+  return meant ? targets.set(meant.name, meant) : targets;
 }

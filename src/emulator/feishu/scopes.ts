@@ -1,12 +1,15 @@
 import type { App } from "./types.js";
 
-/** Enough to hear people and bots, to answer, and to find peers. */
+/** Enough to hear people and bots, to answer with reactions, cards and files, and to find peers. */
 export const DEFAULT_SCOPES: string[] = [
   "im:message.group_at_msg:readonly",
   "im:message.group_at_msg.include_bot:readonly",
   "im:message.p2p_msg:readonly",
   "im:message:send_as_bot",
   "im:chat.members:read",
+  "im:message.reactions:write_only",
+  "cardkit:card:write",
+  "im:resource",
 ];
 
 /** What reading history takes. `group_msg` also brings events that mention no bot. */

@@ -1,6 +1,9 @@
 import { z } from "zod";
 import { type Body, Element, Mentions, nameOf, postText, type Target, textElement } from "./body.js";
+import { BadCard } from "./card-face.js";
+import type { Platform } from "./endpoint.js";
 import { checked, jsonOf, Refusal } from "./errors.js";
+import { fileBody } from "./files.js";
 import { flattenMarkdown } from "./markdown.js";
 import { openId } from "./tenant.js";
 import type { App, Chat } from "./types.js";
@@ -33,19 +36,40 @@ const Row = z
   .refine((row) => row.length === 1 || row.every(({ tag }) => tag !== "md"), "md needs a row to itself");
 const Post = z.object({ title: z.string().default(""), content: z.array(Row).min(1) });
 const Locales = z.partialRecord(z.enum(["zh_cn", "en_us", "ja_jp"]), Post);
+const Entity = z.object({ type: z.literal("card"), data: z.object({ card_id: z.string() }) });
+const KEYS = {
+  image: z.object({ image_key: z.string() }).transform(({ image_key: key }) => key),
+  file: z.object({ file_key: z.string() }).transform(({ file_key: key }) => key),
+};
 
 type Resolve = (id: string) => Target | undefined;
 /** Text, or a mention that resolved. */
 type Piece = string | { target: Target };
 
 /** What Feishu makes of the content that a bot sends. */
-export function sentBody(sender: App, chat: Chat, type: string, content: string): Body {
+export function sentBody(platform: Platform, sender: App, chat: Chat, type: string, content: string): Body {
   const resolve: Resolve = (id) => targetOf(sender, chat, id);
   if (type === "text") return textBody(checked(Text, jsonOf(content), 230001).text, resolve);
-  if (type !== "post") throw new Refusal(230001, `ext=the emulator takes text and post, not ${type}`);
+  if (type === "interactive") return cardBody(platform, sender, jsonOf(content));
+  if (type === "image" || type === "file") {
+    const file = platform.files.find(checked(KEYS[type], jsonOf(content), 230001));
+    if (!file) throw new Refusal(230001, "ext=invalid key");
+    if (file.owner !== sender) throw new Refusal(230017);
+    if (file.kind !== type) throw new Refusal(230055);
+    return fileBody(file);
+  }
+  if (type !== "post") throw new Refusal(230001, `ext=the emulator takes no ${type}`);
   const [post] = Object.values(checked(Locales, jsonOf(content), 230001));
   if (!post) throw new Refusal(230001, "ext=a post needs a locale such as zh_cn");
   return postBody(post, resolve);
+}
+
+function cardBody({ cards }: Platform, sender: App, json: unknown): Body {
+  const id = Entity.safeParse(json).data?.data.card_id;
+  if (id === undefined) return cards.make(sender, cards.faceOf(sender, json)).body();
+  const card = cards.entity(id);
+  if (card?.owner !== sender) throw new BadCard(11310, "cardid is invalid");
+  return card.body();
 }
 
 function targetOf(sender: App, chat: Chat, id: string): Target | undefined {

@@ -29,6 +29,7 @@ export class Tenant {
       openId: options.openId ?? `ou_${stableHex("self", id)}`,
       scopes: [...(options.scopes ?? DEFAULT_SCOPES)],
       webhook: options.webhook,
+      callbacks: options.callbacks ?? true,
     };
     this.apps.set(id, app);
     return app;

@@ -1,4 +1,5 @@
 import type { Ms } from "../../support/clock.js";
+import type { Card } from "../../view/card.js";
 import type { DeveloperControls, DeveloperRoute } from "./developer/index.js";
 import type { DocsControls, DocsRoute } from "./docs/index.js";
 
@@ -20,10 +21,12 @@ export interface App {
   scopes: string[];
   /** Without one, events go over the long connection. */
   webhook?: Webhook;
+  /** Whether it has subscribed to the presses of buttons. Default: true. */
+  callbacks: boolean;
 }
 
 export type AppOptions = Pick<App, "name"> &
-  Partial<Pick<App, "id" | "secret" | "openId" | "scopes" | "webhook">>;
+  Partial<Pick<App, "id" | "secret" | "openId" | "scopes" | "webhook" | "callbacks">>;
 
 export interface Person {
   readonly kind: "person";
@@ -48,7 +51,7 @@ export interface GroupOptions {
   id?: string;
 }
 
-/** A message as the people in the chat see it. `thread` and `recalled` follow later changes. */
+/** A message as the people in the chat see it. `thread`, `recalled` and `reactions` follow later changes. */
 export interface Posted {
   id: string;
   chat: string;
@@ -66,6 +69,26 @@ export interface Posted {
   uuid?: string;
   createdAt: Ms;
   recalled: boolean;
+  reactions: { app: App; emoji: string }[];
+  /** A file, an image, or the first image of a post. Every image is named "image". */
+  file?: { name: string; bytes: Uint8Array };
+}
+
+/** A bot's card. All of it follows later changes. `text` holds neither the title nor the buttons. */
+export interface PostedCard extends Posted {
+  title: string | undefined;
+  /** By the colour of the header, so a card without a title has none. */
+  tone: Card["tone"] | undefined;
+  /** Their labels. */
+  buttons: string[];
+  streaming: boolean;
+  updates: number;
+}
+
+/** What the person sees after a press: the bot's toast, if any, or Feishu's error code. */
+export interface Pressed {
+  toast?: string;
+  error?: number;
 }
 
 export interface SayOptions {
@@ -73,14 +96,26 @@ export interface SayOptions {
   /** Replies in this message's thread, opening it if needed. */
   thread?: Posted;
   createdAt?: Ms;
+  /** Who is meant by `@Name`, where two members have that name. */
+  mention?: Member;
 }
 
 export type Route =
   | "token"
   | "bot-info"
   | "ws-endpoint"
-  /** Both create and reply. */
+  /** Both create and reply, for every type of message. */
   | "send"
+  | "react"
+  | "patch-card"
+  /** These four are cardkit's. */
+  | "create-card"
+  | "stream-card"
+  | "replace-card"
+  | "card-settings"
+  | "upload-image"
+  | "upload-file"
+  | "download"
   | "get-message"
   | "list-messages"
   | "members"
@@ -155,11 +190,35 @@ export interface FeishuEmulator {
 
   /** A person types. `@Name` of a member, `@all` and `@所有人` become real mentions. */
   say(chat: Chat, person: Person, text: string, options?: SayOptions): Posted;
-  /** `content` is in the shape that bots receive. A post's `at` elements name members by `user_name`. */
+  /**
+   * `content` is in the shape that bots receive. A post's `at` elements name members by `user_name`, and
+   * `{ tag: "img", bytes }` puts an image in it.
+   */
   sayRich(chat: Chat, person: Person, type: string, content: unknown, options?: SayOptions): Posted;
+  sayFile(chat: Chat, person: Person, name: string, bytes: Uint8Array, options?: SayOptions): Posted;
+  sayImage(chat: Chat, person: Person, bytes: Uint8Array, options?: SayOptions): Posted;
+  /** Forwards messages of any chat as one bundle. They may be bundles. */
+  forward(chat: Chat, person: Person, messages: Posted[], options?: SayOptions): Posted;
   recall(message: Posted): void;
+  /** Without the bots' cards, as is `onMessage`. */
   transcript(chat?: Chat): Posted[];
   onMessage(listener: (message: Posted) => void): () => void;
+
+  cards(chat?: Chat): PostedCard[];
+  /** Hears each new card and each change. */
+  onCard(listener: (card: PostedCard) => void): () => void;
+  /**
+   * Presses the newest button that has had this label, even if an update has removed it. With a copy
+   * (`{ ...card }`), later updates do not count.
+   */
+  press(card: PostedCard, person: Person, label: string): Promise<Pressed>;
+
+  /** An app that the emulator plays itself. `hear` gets each message that mentions it. */
+  addBot(name: string, hear?: (message: Posted) => void): App;
+  /** Posts a text as any app, with mentions as in `say`. */
+  botSays(chat: Chat, bot: App, text: string, options?: SayOptions): Posted;
+  /** `cardJson` is of version 1.0 or 2.0. `@Name` in its Markdown becomes a real mention. */
+  botSendsCard(chat: Chat, bot: App, cardJson: object, options?: SayOptions): PostedCard;
 
   /** Pushes any payload once. Resolves to the ack's code, or to undefined without an ack. */
   push(app: App, payload: unknown): Promise<number | undefined>;

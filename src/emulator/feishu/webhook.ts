@@ -1,15 +1,17 @@
 import { createCipheriv, createHash, randomBytes } from "node:crypto";
 import type { Ms } from "../../support/clock.js";
+import type { Ack } from "./delivery.js";
+import { jsonOf } from "./errors.js";
 import { freshHex } from "./ids.js";
 import type { Webhook } from "./types.js";
 
-/** Resolves to the HTTP status, or to undefined when no answer comes. */
+/** Resolves to the HTTP status and body, or to undefined when no answer comes. */
 export async function postWebhook(
   { url, encryptKey }: Webhook,
   payload: string,
   now: Ms,
   signal: AbortSignal,
-): Promise<number | undefined> {
+): Promise<Ack | undefined> {
   const body = encryptKey ? JSON.stringify({ encrypt: encrypt(payload, encryptKey) }) : payload;
   const headers = {
     "content-type": "application/json; charset=utf-8",
@@ -17,8 +19,7 @@ export async function postWebhook(
   };
   try {
     const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
-    await response.arrayBuffer();
-    return response.status;
+    return { code: response.status, data: jsonOf(await response.text()) };
   } catch {
     return undefined;
   }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ApiEndpoint, Platform } from "../endpoint.js";
 import { checked, Refusal } from "../errors.js";
-import type { Message } from "../ledger.js";
+import { contentsOf, type Message } from "../ledger.js";
 import { GROUP_BOTS_SCOPE, GROUP_PEOPLE_SCOPE, holdsAny, READ_MESSAGE_SCOPES } from "../scopes.js";
 import { ID_TYPES } from "../tenant.js";
 import type { App, Chat } from "../types.js";
@@ -9,17 +9,17 @@ import { messageItem, requireMember, visibleMessage } from "./message-item.js";
 import { pageOf } from "./paging.js";
 
 const Seconds = z.string().regex(/^\d+$/).transform(Number);
-const GetQuery = z.object({
-  user_id_type: z.enum(ID_TYPES).optional(),
+const ViewQuery = z.object({
   with_sender_name: z.stringbool().optional(),
+  card_msg_content_type: z.literal("user_card_content").optional(),
 });
-const ListQuery = z.object({
+const GetQuery = ViewQuery.extend({ user_id_type: z.enum(ID_TYPES).optional() });
+const ListQuery = ViewQuery.extend({
   container_id_type: z.enum(["chat", "thread"]),
   container_id: z.string(),
   start_time: Seconds.default(0),
   end_time: Seconds.default(Infinity),
   sort_type: z.enum(["ByCreateTimeAsc", "ByCreateTimeDesc"]).optional(),
-  with_sender_name: z.stringbool().optional(),
 });
 type ListQuery = z.infer<typeof ListQuery>;
 
@@ -49,7 +49,10 @@ export function historyRoutes({ ledger, tenant }: Platform): ApiEndpoint[] {
         const view = checked(GetQuery, call.query, 99992402);
         const message = visibleMessage(ledger, app, call.id);
         requireGroupScope(app, message.chat);
-        return { data: { items: [messageItem(app, message, view)] } };
+        const children = (message.posted.recalled ? [] : contentsOf(message)).map((child) =>
+          Object.assign(messageItem(app, child.message, view), { upper_message_id: child.upper }),
+        );
+        return { data: { items: [messageItem(app, message, view), ...children] } };
       },
     },
     {

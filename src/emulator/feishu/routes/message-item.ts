@@ -9,6 +9,7 @@ export interface View {
   /** Once it is given, mentioned bots are known by app id. */
   user_id_type?: IdType;
   with_sender_name?: boolean;
+  card_msg_content_type?: "user_card_content";
 }
 
 export function requireMember(app: App, chat: Chat): void {
@@ -24,7 +25,8 @@ export function visibleMessage(ledger: Ledger, app: App, id: string): Message {
 }
 
 /** A message in the shape of the REST API, which differs from that of events. */
-export function messageItem(viewer: App, { posted, content }: Message, view: View = {}): object {
+export function messageItem(viewer: App, message: Message, view: View = {}): object {
+  const { posted } = message;
   const idType = view.user_id_type ?? "open_id";
   const userId = (member: Member): object => ({ id: idOf(viewer, member, idType), id_type: idType });
   const anyId = (member: Member): object =>
@@ -57,7 +59,13 @@ export function messageItem(viewer: App, { posted, content }: Message, view: Vie
       tenant_key: TENANT_KEY,
       ...(view.with_sender_name ? names : {}),
     },
-    body: { content: posted.recalled ? "This message was recalled" : content },
+    body: { content: contentOf(message, view) },
     mentions: mentions.length > 0 && !posted.recalled ? mentions : undefined,
   };
+}
+
+function contentOf({ posted, content, card }: Message, view: View): string {
+  if (posted.recalled) return "This message was recalled";
+  if (!card) return content;
+  return view.card_msg_content_type ? JSON.stringify(card.face.json) : card.reduced();
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { BadCard } from "../card-face.js";
 import type { ApiEndpoint, Call, Platform } from "../endpoint.js";
 import { checked, Refusal } from "../errors.js";
 import type { Draft, Message } from "../ledger.js";
@@ -22,6 +23,11 @@ const CreateQuery = z.object({ receive_id_type: z.enum(["chat_id", ...ID_TYPES])
 const CreateBody = z.object({ receive_id: z.string() });
 const ReplyBody = z.object({ reply_in_thread: z.boolean().optional() });
 
+export function audit(platform: Platform, text: string): void {
+  if (platform.audit && PHONE_NUMBER.test(text)) throw new Refusal(230028, "ext=phone number");
+  if (platform.audit && EMAIL_ADDRESS.test(text)) throw new Refusal(230028, "ext=e-mail address");
+}
+
 export function sendRoutes(platform: Platform): ApiEndpoint[] {
   const { ledger, limiter, tenant } = platform;
   const byUuid = new Map<string, Message>();
@@ -29,9 +35,8 @@ export function sendRoutes(platform: Platform): ApiEndpoint[] {
   function send(app: App, call: Call, place: Pick<Draft, "chat" | "replyTo" | "inThread">): object {
     const { msg_type: type, content, uuid } = checked(Content, call.body, 99992402);
     if (call.bodyBytes > (type === "text" ? TEXT_BYTES_MAX : RICH_BYTES_MAX)) throw new Refusal(230025);
-    const body = sentBody(app, place.chat, type, content);
-    if (platform.audit && PHONE_NUMBER.test(body.text)) throw new Refusal(230028, "ext=phone number");
-    if (platform.audit && EMAIL_ADDRESS.test(body.text)) throw new Refusal(230028, "ext=e-mail address");
+    const body = sentBody(platform, app, place.chat, type, content);
+    audit(platform, body.text);
     const now = platform.now();
     if (limiter.exceeded(place.chat.id, [CHAT_RATE], now)) throw new Refusal(230020);
 
@@ -40,6 +45,7 @@ export function sendRoutes(platform: Platform): ApiEndpoint[] {
     if (first && now - first.posted.createdAt < UUID_WINDOW_MS) {
       return platform.repeatedUuid === "first" ? { data: messageItem(app, first) } : {};
     }
+    if (body.card?.posted) throw new BadCard(200780, "a card entity can be sent only once");
     const message = ledger.post({ ...place, sender: app, body, uuid, createdAt: now });
     if (uuid) byUuid.set(key, message);
     return { data: messageItem(app, message) };

@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { isVersion2 } from "./card-face.js";
+import type { LiveCard } from "./cards.js";
+import type { Ack, Delivery } from "./delivery.js";
+import type { Platform } from "./endpoint.js";
+import { Refusal } from "./errors.js";
+import { pressEnvelope } from "./events.js";
+import type { FeishuEmulator, Pressed } from "./types.js";
+
+const NOT_SUBSCRIBED = 200340;
+const LATE = 200341;
+const BAD_STATUS = 200671;
+const BAD_ANSWER = 200672;
+const BAD_CARD = 200673;
+const OLDER_VERSION = 200830;
+
+const Answer = z.strictObject({
+  toast: z.object({ type: z.enum(["info", "success", "error", "warning"]), content: z.string() }).optional(),
+  card: z.object({ type: z.literal("raw"), data: z.unknown() }).optional(),
+});
+
+/** A press is pushed once, and never again. */
+export function pressAction({ ledger, cards, now }: Platform, delivery: Delivery): FeishuEmulator["press"] {
+  function apply(card: LiveCard, ack: Ack | undefined): Pressed {
+    if (!ack) return { error: LATE };
+    if (ack.code !== 200) return { error: BAD_STATUS };
+    const answer = Answer.safeParse(ack.data).data;
+    if (!answer) return { error: BAD_ANSWER };
+    if (answer.card && card.streaming !== "on") {
+      try {
+        const face = cards.faceOf(card.owner, answer.card.data);
+        if (isVersion2(card.face.json) && !isVersion2(face.json)) return { error: OLDER_VERSION };
+        card.change(face);
+      } catch (error) {
+        if (error instanceof Refusal) return { error: BAD_CARD };
+        throw error;
+      }
+    }
+    return answer.toast ? { toast: answer.toast.content } : {};
+  }
+
+  return async ({ id, updates }, person, label) => {
+    const { card, chat, posted } = ledger.get(id);
+    if (!chat.members.has(person)) throw new Error(`${person.name} is not in chat ${chat.id}.`);
+    const buttons = card?.faces.slice(0, updates + 1).flatMap((face) => face.buttons);
+    const button = buttons?.findLast((one) => one.label === label);
+    if (!card || !button) throw new Error(`Message ${id} has never had a button "${label}".`);
+    if (button.value === undefined) return {};
+    if (!card.owner.callbacks) return { error: NOT_SUBSCRIBED };
+    card.presses++;
+    const ack = await delivery.push(
+      card.owner,
+      pressEnvelope(card.owner, posted, person, button.value, now()),
+    );
+    card.presses--;
+    return apply(card, ack);
+  };
+}

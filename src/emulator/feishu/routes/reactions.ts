@@ -1,0 +1,32 @@
+import { z } from "zod";
+import type { ApiEndpoint, Platform } from "../endpoint.js";
+import { checked, Refusal } from "../errors.js";
+import { stableHex } from "../ids.js";
+
+// Feishu knows many more. Case counts.
+const EMOJI = z.enum(["OnIt", "Typing", "OneSecond", "DONE", "CrossMark", "OK", "THUMBSUP", "SMILE"]);
+const Reaction = z.object({ reaction_type: z.object({ emoji_type: EMOJI }) });
+
+export function reactionRoutes({ ledger, now }: Platform): ApiEndpoint[] {
+  return [
+    {
+      route: "react",
+      method: "post",
+      path: "/open-apis/im/v1/messages/:id/reactions",
+      scopes: ["im:message", "im:message.reactions:write_only"],
+      answer(app, call) {
+        const { reaction_type } = checked(Reaction, call.body, 231001);
+        const emoji = reaction_type.emoji_type;
+        const message = ledger.find(call.id);
+        if (!message || message.posted.recalled) throw new Refusal(231003);
+        if (!message.chat.members.has(app)) throw new Refusal(231002);
+        const { reactions, type } = message.posted;
+        if (type === "system") throw new Refusal(231017);
+        if (!reactions.some((one) => one.app === app && one.emoji === emoji)) reactions.push({ app, emoji });
+        const operator = { operator_id: app.id, operator_type: "app" };
+        const reaction_id = stableHex(call.id, app.id, emoji);
+        return { data: { reaction_id, operator, action_time: String(now()), reaction_type } };
+      },
+    },
+  ];
+}

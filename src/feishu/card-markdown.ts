@@ -1,0 +1,52 @@
+import { fenceMark, HIDDEN, type Line, linesOf, proseOf } from "../a2a/code.js";
+import { tableRules, TABLES_MAX } from "../view/split.js";
+import { inert } from "./outgoing.js";
+
+const CARD_TAG = /<[\s/]*(?:at|person|font|text_tag|number_tag|local_datetime|link|a|raw|audio|br|hr)\b/i;
+const RUNS = new RegExp(`${HIDDEN}+|[^${HIDDEN}]+`, "g");
+
+/**
+ * Markdown for a card, in which no tag is live, no image is asked for and no table is one too many.
+ * Code keeps its characters, but for a mention's tag, which is not known to be dead there.
+ */
+export function cardMarkdown(markdown: string): string {
+  const lines = linesOf(markdown.replace(/\r\n?/g, "\n"));
+  const surplus = new Set(tableRules(lines).slice(TABLES_MAX));
+  const safe = lines.map((line, index) => {
+    if (line.fence !== undefined) return inert(codeLine(line, line.fence, lines[index - 1]?.open !== true));
+    return surplus.has(index) ? line.text.replaceAll("-", entity) : proseLine(line);
+  });
+  const last = lines.at(-1);
+  return [...safe, ...(last?.open ? [fenceMark(last.fence ?? "")] : [])].join("\n");
+}
+
+/** A block is moved to the margin. Only there does every parser agree on where it starts and ends. */
+function codeLine({ text, open }: Line, fence: string, opens: boolean): string {
+  const margin = fence.search(/[`~]/);
+  if (!open) return text.trim();
+  if (!opens) return text.slice(Math.min(margin, text.length - text.trimStart().length));
+  const listMark = text.slice(0, margin).trimEnd();
+  return (listMark === "" ? "" : `${listMark}\n`) + text.slice(margin);
+}
+
+/** Parsers differ on what is inline code, so a span that would be live outside code is written as prose. */
+function proseLine(line: Line): string {
+  const text = line.text.replaceAll(HIDDEN, "");
+  return proseOf({ ...line, text }).replace(RUNS, (run, at: number) => {
+    const piece = text.slice(at, at + run.length);
+    if (!run.startsWith(HIDDEN)) return escaped(piece);
+    const live = CARD_TAG.test(piece) || piece.includes("![");
+    return live ? piece.replace(/[`<![\]*_~\\&]/g, entity) : piece;
+  });
+}
+
+/** A backslash before the character would cancel its entity, so it goes. */
+function escaped(prose: string): string {
+  return prose.replace(/\\\\|\\?(<|!(?=\[))/g, (found, mark: string | undefined) =>
+    mark ? entity(mark) : found,
+  );
+}
+
+function entity(character: string): string {
+  return `&#${character.codePointAt(0)};`;
+}
