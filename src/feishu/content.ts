@@ -23,8 +23,9 @@ type Element = z.infer<typeof elementSchema>;
 const rowsSchema = z.array(z.array(elementSchema));
 const textSchema = z.object({ text: z.string() });
 const postSchema = z.object({ title: optionalText, content: rowsSchema, content_v2: rowsSchema.catch([]) });
-const imageSchema = z.object({ image_key: z.string().min(1) });
-const fileSchema = z.object({ file_key: z.string().min(1), file_name: optionalText });
+const keysSchema = z
+  .object({ image_key: optionalText, file_key: optionalText, file_name: optionalText })
+  .catch({ image_key: "", file_key: "", file_name: "" });
 
 const PLACEHOLDER = /(@_user_\d+|@_all\b)/;
 const TAG = /(<at\s[^<>]{0,200}>[^<>]{0,200}<\/at>)/;
@@ -67,20 +68,14 @@ function readPost(content: string, mentions: Mentions): Part[] | undefined {
   return [...original, ...flattened.filter((part) => keyOf(part) !== undefined && !kept.has(keyOf(part)))];
 }
 
-function readImage(content: string): Part[] | undefined {
-  const key = imageSchema.safeParse(parseJson(content)).data?.image_key;
-  return key === undefined ? undefined : [image(key)];
+function readImage(content: string): Part[] {
+  return [image(keysSchema.parse(parseJson(content)).image_key)];
 }
 
-function readFile(content: string): Part[] | undefined {
-  const file = fileSchema.safeParse(parseJson(content)).data;
-  if (file === undefined) return undefined;
-  const { file_key: key, file_name: name } = file;
-  return [
-    name === ""
-      ? inset("[file]", { kind: "file", key })
-      : inset(`[file: ${name}]`, { kind: "file", key, name }),
-  ];
+function readFile(content: string): Part[] {
+  const { file_key: key, file_name: name } = keysSchema.parse(parseJson(content));
+  const resource: Resource = { kind: "file", key, name: name || undefined };
+  return [inset(name === "" ? "[file]" : `[file: ${name}]`, resource)];
 }
 
 /** Whom a card mentions comes first, since its text may be missing, or name them by the sender's ids. */
@@ -111,7 +106,7 @@ function partsOf(element: Element, mentions: Mentions): Part[] {
     case "code_block":
       return [inset(fenced(text, element.language.toLowerCase()))];
     case "img":
-      return [element.image_key === "" ? inset("[image]") : image(element.image_key)];
+      return [image(element.image_key)];
     case "emotion":
       return [inset(`[${element.emoji_type || "emoji"}]`)];
     default:
@@ -181,7 +176,7 @@ function plain(text: string): Part {
 }
 
 function inset(text: string, resource?: Resource): Part {
-  return { kind: "inset", text, ...(resource && { resource }) };
+  return { kind: "inset", text, ...(resource?.key && { resource }) };
 }
 
 function image(key: string): Part {

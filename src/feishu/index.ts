@@ -34,7 +34,7 @@ export function openFeishu({ transport, webhookBodyBytes, timing, ...rest }: Fei
     ...fileCalls(api),
     message: (place, messageId) => fetchMessage(api, place, messageId),
     latest: (place, count) => latest(api, place, count),
-    docs: openDocs(api),
+    docs: openDocs(api, context),
     botsIn: (chat) => botsIn(api, chat),
     personName: openNames(api, context.clock),
     groups: (count) => groups(api, count),

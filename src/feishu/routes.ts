@@ -1,5 +1,5 @@
 /** What a kind of call is for, and what it takes. */
-export interface RouteFacts {
+interface RouteFacts {
   /** Follows "Could not". */
   purpose: string;
   /** Any one will do. */
@@ -35,11 +35,16 @@ const ROUTES = {
   groupHistory: { purpose: "read a group's history", scopes: [READ], groupScope: READ_GROUP },
   message: { purpose: "read a message", scopes: [READ] },
   groupMessage: { purpose: "read a message", scopes: [READ], groupScope: READ_GROUP },
+  docRead: { purpose: "read a document", scopes: ["docs:document.content:read"] },
+  docConvert: { purpose: "convert Markdown", scopes: ["docx:document.block:convert"] },
+  docCreate: { purpose: "create a document", scopes: ["docx:document:create"] },
+  docWrite: { purpose: "write into a document", scopes: ["docx:document:write_only"] },
+  docShare: { purpose: "share a document", scopes: ["docs:permission.member:create"] },
+  docLink: { purpose: "get a document's link", scopes: ["drive:drive.metadata:readonly"] },
 } satisfies Record<string, RouteFacts>;
 
-/** One of the calls above, or the facts of another. */
-export type Route = keyof typeof ROUTES | RouteFacts;
+export type Route = keyof typeof ROUTES;
 
 export function factsOf(route: Route): RouteFacts {
-  return typeof route === "string" ? ROUTES[route] : route;
+  return ROUTES[route];
 }
