@@ -14,6 +14,7 @@ export function ledger({ store, clock, crew, bot }: Parts, changed: (chat: ChatI
   return async (chat, event) => {
     let before: Chat | undefined;
     const after = await store.update(chat, async (current) => {
+      before = undefined;
       // Under the lock, since another bot may be archiving this very run.
       if (event.type === "heard" && (await store.archived(event.request.run))) return current;
       const next = decide(current, event, clock.now(), crew.limits);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { emptyChat, isLive } from "../../dist/run/state.js";
+import { chatSchema, emptyChat, isLive } from "../../dist/run/state.js";
 import { summarize } from "../../dist/run/summary.js";
+import { editsBetween } from "../../dist/store/edits.js";
 import { matches } from "../../dist/store/query.js";
 import { BadCursorError } from "../../dist/store/store.js";
 import { systemClock } from "../../dist/support/clock.js";
@@ -35,6 +36,8 @@ export function memoryDisk(clock = systemClock) {
         const turn = async () => {
           const current = read(id);
           const next = await change(current);
+          const { damage } = editsBetween(chatSchema, current, next);
+          if (damage) throw new Error(damage);
           if (next !== current) chats.set(id, next);
           return next;
         };

@@ -25,6 +25,12 @@ test("a torn line and a repeated one harm neither the list nor pruning", async (
   expect(await store.prune(clock.now() + 1)).toBe(2);
 });
 
+test("a run that is archived again later keeps its one place in the list", async () => {
+  const { store } = await watchedStore();
+  for (const id of [first, second, first]) await store.archive(sampleRun(id));
+  expect(ids((await store.runs({ count: 5 })).runs)).toEqual([second, first]);
+});
+
 test("the latest runs are found behind any number of repeats", async () => {
   const { store, dir } = await watchedStore();
   await store.archive(sampleRun(first));

@@ -23,6 +23,10 @@ const jobs = {
     }
     process.exit();
   },
+  async count(chat) {
+    for (;;)
+      say((await store.update(chat, (state) => ({ ...state, itemsMade: state.itemsMade + 1 }))).itemsMade);
+  },
   hold: (chat) => store.update(chat, () => new Promise(() => say("holding"))),
   occupy: async (bot) => say(await store.occupy(bot)),
   async probe(bot) {

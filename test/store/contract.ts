@@ -58,6 +58,34 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       expect(await b.update(CHAT, (chat) => chat)).toEqual(committed);
     });
 
+    test("a value that is not valid fails its own update, and no other", async () => {
+      const { a, b } = await twoViews();
+      const spoil = (chat) => ({ ...chat, itemsMade: NaN });
+      const all = await Promise.allSettled(
+        [addRun(first), spoil, addRun(second)].map((it) => a.update(CHAT, it)),
+      );
+      expect(all.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "fulfilled"]);
+      expect(await b.read(CHAT)).toEqual(addRun(second)(addRun(first)(emptyChat(CHAT))));
+    });
+
+    test("keeps the order of its keys and any text, however often it has changed", async () => {
+      const { a, b } = await twoViews();
+      const text = `中\0\ud800\n${"x".repeat(20_000)}`;
+      for (let round = 0; round < 30; round++) {
+        const [writer, reader] = round % 3 ? [a, b] : [b, a];
+        const messages = { [`om_${"z".repeat(30 - round)}`]: text, om_a: "" };
+        const added = { [runId(99 - round)]: sampleRun(first, CHAT, messages) };
+        const committed = await writer.update(CHAT, (chat) => {
+          const kept = Object.fromEntries(Object.entries(chat.runs).slice(-2));
+          return { ...chat, runs: round % 4 ? { ...kept, ...added } : { ...added, ...kept } };
+        });
+        const { runs } = await reader.read(CHAT);
+        expect(runs).toEqual(committed.runs);
+        expect(Object.keys(runs)).toEqual(Object.keys(committed.runs));
+        expect(Object.keys(runs[runId(99 - round)].messages)).toEqual(Object.keys(messages));
+      }
+    });
+
     test("a change may read from the store", async () => {
       const { a } = await twoViews();
       const before = await a.update(CHAT, addRun(first));

@@ -8,7 +8,7 @@ import { damaged, listing, watchedStore } from "./disk.js";
 import { addRun, CHAT, notes, presence, runId, sampleRun } from "./samples.js";
 
 const [first, second] = [runId(1), runId(2)];
-const STATE = `chats/${CHAT}/live.json`;
+const STATE = `chats/${CHAT}/live.jsonl`;
 const NOTES = `chats/${CHAT}/notes.k.json`;
 const RUN = `runs/00/${first}.json`;
 
@@ -32,7 +32,7 @@ describe("damage", () => {
     expect(read).toEqual(Array(4).fill(emptyChat(CHAT)));
     expect(damaged(a.dir)).toEqual([text]);
     expect([...a.logs, ...b.logs]).toMatchObject([
-      { level: 50, msg: expect.stringMatching(/live\.json is damaged .* moved to .*damaged/) },
+      { level: 50, msg: expect.stringMatching(/live\.jsonl is damaged .* moved to .*damaged/) },
     ]);
     expect(await a.store.liveChats()).toEqual(["oc_other"]);
     expect(await a.store.read("oc_other")).toEqual(other);
@@ -65,7 +65,7 @@ describe("damage", () => {
   test.each(["EIO", "EACCES", "EMFILE"])("%s is not damage", async (code) => {
     const { store, dir, spy } = await watchedStore();
     const chat = await store.update(CHAT, addRun(first));
-    spy.fault = (call) => (call.startsWith("readFile") ? code : undefined);
+    spy.fault = (call) => (call.startsWith("read") ? code : undefined);
     await expect(store.read(CHAT)).rejects.toThrow(code);
     await expect(store.update(CHAT, addRun(second))).rejects.toThrow(code);
     await expect(store.archived(first)).rejects.toThrow(code);

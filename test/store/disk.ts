@@ -10,7 +10,7 @@ export const diskError = (code: string) => Object.assign(new Error(`${code}: inj
 
 /** A real store whose log and file-system calls are recorded. `spy.fault` may fail any call. */
 export async function watchedStore(dir = tempDir()) {
-  const spy = { calls: [] as string[], fault: (_call: string): string | undefined => undefined };
+  const spy = { calls: [] as string[], bytes: 0, fault: (_call: string): string | undefined => undefined };
   const short = (path) => relative(dir, path).replace(/^tmp\/.+/, "tmp/*") || ".";
   function record(call: string) {
     spy.calls.push(call);
@@ -36,9 +36,12 @@ export async function watchedStore(dir = tempDir()) {
     check(`open ${short(path)}`);
     const file = await systemFiles.open(path, ...rest);
     const [writeFile, sync, close] = [file.writeFile.bind(file), file.sync.bind(file), file.close.bind(file)];
+    const { read } = file;
     return Object.assign(file, {
+      read: async (start, end) => (check(`read ${short(path)}`), read(start, end)),
       async writeFile(text) {
         const code = record(`write ${short(path)}`);
+        spy.bytes += text.length;
         await writeFile(code ? text.slice(0, text.length / 2) : text);
         if (code) throw diskError(code);
       },

@@ -8,48 +8,57 @@ import { addRun, CHAT, endRuns, gate, HOSTILE_IDS, notes, presence, runId, sampl
 
 const [first, second] = [runId(1), runId(2)];
 const FOLDER = `chats/${CHAT}`;
-const COMMIT = ["write tmp/*", "sync tmp/*", `rename ${FOLDER}/live.json`, `sync ${FOLDER}`];
+const JOURNAL = `${FOLDER}/live.jsonl`;
+const SNAPSHOT = ["write tmp/*", "sync tmp/*", `rename ${JOURNAL}`, `sync ${FOLDER}`];
+const APPEND = [`write ${JOURNAL}`, `sync ${JOURNAL}`];
 
 const changes = (calls: string[]) => calls.filter((call) => /^(write|sync|rename|unlink) /.test(call));
 
 describe("the order of calls", () => {
-  test("a commit is write, fsync, rename, fsync of the folder, and little else", async () => {
+  test("a commit is one write and one fsync, which the updates that wait together share", async () => {
     const { store, spy } = await watchedStore();
     await store.update(CHAT, addRun(first));
     spy.calls.length = 0;
-    await store.update(CHAT, addRun(second));
-    expect(spy.calls).toEqual([
-      `open ${FOLDER}/live.lock`,
-      `readFile ${FOLDER}/live.json`,
-      "open tmp/*",
-      "write tmp/*",
-      "sync tmp/*",
-      "close tmp/*",
-      `rename ${FOLDER}/live.json`,
-      `open ${FOLDER}`,
-      `sync ${FOLDER}`,
-      `close ${FOLDER}`,
-      `close ${FOLDER}/live.lock`,
-    ]);
+    await Promise.all([2, 3, 4].map((number) => store.update(CHAT, addRun(runId(number)))));
+    expect(changes(spy.calls)).toEqual(APPEND);
+  });
+
+  test("another process's snapshot is made durable before anything is added to it", async () => {
+    const { store, dir } = await watchedStore();
+    await store.update(CHAT, addRun(first));
+    const other = await watchedStore(dir);
+    await other.store.update(CHAT, addRun(second));
+    expect(changes(other.spy.calls)).toEqual([`sync ${FOLDER}`, ...APPEND]);
+  });
+
+  test("after a failed fsync the state is written anew, since the next fsync may lie", async () => {
+    const { store, spy } = await watchedStore();
+    await store.update(CHAT, addRun(first));
+    spy.fault = (call) => (call === `sync ${JOURNAL}` ? "EIO" : undefined);
+    await expect(store.update(CHAT, addRun(second))).rejects.toThrow("EIO");
+    spy.calls.length = 0;
+    await store.update(CHAT, (chat) => chat);
+    expect(changes(spy.calls)).toEqual(SNAPSHOT);
   });
 
   test("the marker is durable before a chat is live, and goes after it is not", async () => {
     const { store, spy } = await watchedStore();
     await store.update(CHAT, addRun(first));
     expect(spy.calls.indexOf(`close live/${CHAT}`) + 2).toBe(spy.calls.indexOf("sync live"));
-    expect(changes(spy.calls.splice(0))).toEqual(["sync live", "sync chats", ...COMMIT]);
+    expect(changes(spy.calls.splice(0))).toEqual(["sync live", "sync chats", ...SNAPSHOT]);
     await store.update(CHAT, endRuns);
-    expect(changes(spy.calls)).toEqual([...COMMIT, `unlink live/${CHAT}`]);
+    expect(changes(spy.calls)).toEqual([...APPEND, `unlink live/${CHAT}`]);
   });
 
   test("an update that changes nothing makes what it read durable, then clears a stale marker", async () => {
     const { store, dir, spy } = await watchedStore();
-    await store.update(CHAT, endRuns);
+    const other = await watchedStore(dir);
+    for (const change of [addRun(first), endRuns]) await other.store.update(CHAT, change);
     writeFileSync(join(dir, "live", CHAT), "");
     expect(await store.liveChats()).toEqual([CHAT]);
     spy.calls.length = 0;
     await store.update(CHAT, (chat) => chat);
-    expect(changes(spy.calls)).toEqual([`sync ${FOLDER}`, `unlink live/${CHAT}`]);
+    expect(changes(spy.calls)).toEqual([`sync ${JOURNAL}`, `unlink live/${CHAT}`]);
     expect(await store.liveChats()).toEqual([]);
   });
 
@@ -60,8 +69,10 @@ describe("the order of calls", () => {
 
     const key = await store.put(first, "step");
     expect(changes(spy.calls.splice(0))).toEqual([
+      `write steps/${first}/${key}.json`,
+      `sync steps/${first}/${key}.json`,
+      `sync steps/${first}`,
       "sync steps",
-      ...written(`steps/${first}`, `steps/${first}/${key}.json`),
     ]);
 
     await store.archive(sampleRun(first));
@@ -83,7 +94,8 @@ describe("a full disk", () => {
     dry.spy.calls.length = 0;
     await write(dry.store);
     const { calls } = dry.spy;
-    expect(calls).toContain("sync tmp/*");
+    const visibleAt = calls.findIndex((call) => call.startsWith("rename ") || call === `write ${JOURNAL}`);
+    expect(calls).toContainEqual(expect.stringMatching(/^sync /));
 
     for (const [at, call] of calls.entries()) {
       for (const lasting of [false, true]) {
@@ -100,7 +112,7 @@ describe("a full disk", () => {
         // Only tidying and the best-effort index may fail in silence.
         const optional = /^unlink live\/|messages\//.test(call);
         expect(optional ? ["resolved", "ENOSPC"] : ["ENOSPC"], call).toContain(outcome);
-        await check(store, at > calls.findIndex((each) => each.startsWith("rename ")));
+        await check(store, at > visibleAt);
         expect(damaged(dir), call).toEqual([]);
         // A lasting fault also fails the removal of the temp file, which leaves it to the sweep.
         expect(listing(join(dir, "tmp")).length, call).toBeLessThanOrEqual(lasting ? 1 : 0);
@@ -115,18 +127,21 @@ describe("a full disk", () => {
     ["a chat's first commit", undefined, addRun(first)],
     ["a later commit", addRun(first), addRun(second)],
     ["the commit that ends a chat's work", addRun(first), endRuns],
-  ])("at any call of %s leaves a whole state, the old one up to the rename", async (_, earlier, change) => {
-    const old = earlier?.(emptyChat(CHAT)) ?? emptyChat(CHAT);
-    await atEachCall(
-      (store) => earlier && store.update(CHAT, earlier),
-      (store) => store.update(CHAT, change),
-      async (store, renamed) => {
-        const chat = await store.read(CHAT);
-        expect(chat).toEqual(renamed ? change(old) : old);
-        expect(await store.liveChats()).toEqual(expect.arrayContaining(isLive(chat) ? [CHAT] : []));
-      },
-    );
-  });
+  ])(
+    "at any call of %s leaves a whole state, the old one until the new is all there",
+    async (_, earlier, change) => {
+      const old = earlier?.(emptyChat(CHAT)) ?? emptyChat(CHAT);
+      await atEachCall(
+        (store) => earlier && store.update(CHAT, earlier),
+        (store) => store.update(CHAT, change),
+        async (store, renamed) => {
+          const chat = await store.read(CHAT);
+          expect(chat).toEqual(renamed ? change(old) : old);
+          expect(await store.liveChats()).toEqual(expect.arrayContaining(isLive(chat) ? [CHAT] : []));
+        },
+      );
+    },
+  );
 
   test("at any call of a put spares the steps before it", async () => {
     let key;
@@ -154,7 +169,7 @@ describe("a full disk", () => {
     const chat = await store.update(CHAT, addRun(first));
     const again = await watchedStore(dir);
     expect(changes(again.opening)).toEqual(["sync ."]);
-    again.spy.fault = (call) => (call.startsWith("readFile") ? undefined : "ENOSPC");
+    again.spy.fault = (call) => (call.endsWith(JOURNAL) ? undefined : "ENOSPC");
     again.store.signal("lead", CHAT);
     expect(await again.store.read(CHAT)).toEqual(chat);
   });
@@ -223,6 +238,7 @@ test("a long wait for a lock is logged, and goes on", async () => {
   );
   await inside.opened;
   const waiting = waiter.store.update(CHAT, addRun(second));
+  await expect.poll(() => waiter.spy.calls).toContain(`open ${FOLDER}/live.lock`);
   waiter.clock.fire();
   holder.clock.fire();
   finish.open();

@@ -55,6 +55,23 @@ test("4 processes × 500 updates of one document lose none, with kills among the
   expect(damaged(dir)).toEqual([]);
 }, 180_000);
 
+test("no commit to a chat's journal is lost or made twice, with kills among its writers", async () => {
+  const { store, dir } = await watchedStore();
+  const counts: number[] = [];
+  async function write(killAt: number) {
+    const child = start(dir, "count", CHAT);
+    let own = 0;
+    for await (const line of child.lines) {
+      counts.push(Number(line));
+      if (++own === killAt) void child.kill();
+    }
+  }
+  await Promise.all([150, 300, 450].map(write));
+  expect(new Set(counts).size).toBe(counts.length);
+  expect((await store.read(CHAT)).itemsMade).toBeGreaterThanOrEqual(Math.max(...counts, 900));
+  expect(damaged(dir)).toEqual([]);
+});
+
 test("a lock is held until its holder is killed, and then passes on", async () => {
   const { store, dir, spy } = await watchedStore();
   await store.update(CHAT, addRun(runId(1)));
@@ -66,7 +83,7 @@ test("a lock is held until its holder is killed, and then passes on", async () =
   const lock = await open(join(dir, "chats", CHAT, "live.lock"), "r+");
   expect(tryLock(lock.fd)).toBe(false);
   await lock.close();
-  expect(spy.calls).toEqual([`open chats/${CHAT}/live.lock`]);
+  await expect.poll(() => spy.calls).toEqual([`open chats/${CHAT}/live.lock`]);
 
   await holder.kill();
   expect(Object.keys((await waiting).runs)).toEqual([runId(1), runId(2)]);

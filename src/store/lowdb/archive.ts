@@ -1,9 +1,10 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type ChatId, type Run, type RunId, runSchema } from "../../run/state.js";
-import { listRun } from "./days.js";
+import { listRun, listRunOnce } from "./days.js";
 import { createFile, type Disk, ifPresent, syncFolder } from "./disk.js";
-import { encodeChecked, load, setAside } from "./format.js";
+import { encodeChecked } from "../format.js";
+import { load, setAside } from "./load.js";
 import { appendLine, readLines } from "./lines.js";
 import { hashOf, nameOf } from "./names.js";
 
@@ -16,7 +17,7 @@ export async function archiveRun(disk: Disk, run: Run): Promise<void> {
   const found = await load(disk, path, runSchema);
   if (found && "damage" in found) await ifPresent(setAside(disk, path, found.damage));
   await (found && "data" in found ? syncFolder(disk, dirname(path)) : createFile(disk, path, text));
-  await listRun(disk, run);
+  await (found ? listRunOnce : listRun)(disk, run);
   await indexMessages(disk, run).catch((err: unknown) =>
     disk.log.warn(
       { err, run: run.id },

@@ -1,17 +1,18 @@
-import type { FileHandle } from "node:fs/promises";
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { tryLock, unlock } from "fs-native-extensions";
 import type { BotId } from "../../a2a/message.js";
 import { type Presence, presenceSchema } from "../store.js";
 import { type Disk, ifPresent, replaceFile, withFile } from "./disk.js";
-import { encodeChecked, load } from "./format.js";
+import type { File } from "./file.js";
+import { encodeChecked } from "../format.js";
+import { load } from "./load.js";
 import { openLock, release } from "./locks.js";
 import { nameOf } from "./names.js";
 
 /** Which bots have a process, and what each last said of itself. */
 export class Bots {
-  private readonly held = new Map<BotId, FileHandle>();
+  private readonly held = new Map<BotId, File>();
   private announced: Promise<void> = Promise.resolve();
 
   constructor(private readonly disk: Disk) {}
@@ -66,7 +67,7 @@ export class Bots {
 }
 
 /** An occupant's lock is exclusive and a probe's is shared, which is how the two are told apart. */
-function hasOccupant(lock: FileHandle): boolean {
+function hasOccupant(lock: File): boolean {
   if (!tryLock(lock.fd, { shared: true })) return true;
   unlock(lock.fd);
   return false;

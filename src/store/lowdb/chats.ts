@@ -1,24 +1,45 @@
 import { dirname, join } from "node:path";
-import { type Chat, type ChatId, chatSchema, emptyChat, isLive } from "../../run/state.js";
+import { Low } from "lowdb";
+import { type Chat, type ChatId, emptyChat, isLive } from "../../run/state.js";
+import { Batches, type Change, type Changed } from "../batches.js";
+import { Replicas } from "../journal.js";
 import type { DocumentKind } from "../store.js";
 import { type Disk, ifPresent, syncFolder, touch } from "./disk.js";
-import type { Document, Documents } from "./document.js";
-import { load } from "./format.js";
+import type { Document } from "./document.js";
+import { type FileReplica, JournalAdapter, readJournal } from "./journal-file.js";
+import type { Locks } from "./locks.js";
 import { idOf, nameOf } from "./names.js";
+
+export const JOURNAL_FILE = "live.jsonl";
 
 /** Each chat's documents, and the index of the chats that are live. */
 export class Chats {
+  private readonly replicas = new Replicas<FileReplica>();
+  /** Chats whose last write failed. */
+  private readonly distrusted = new Set<ChatId>();
+  private readonly batches = new Batches((chat, apply) =>
+    this.locks.hold(this.path(nameOf(chat), "live.lock"), () => this.commit(chat, apply)),
+  );
+
   constructor(
     private readonly disk: Disk,
-    private readonly documents: Documents,
+    private readonly locks: Locks,
   ) {}
 
-  read(chat: ChatId): Promise<Chat> {
-    return this.documents.read(this.state(chat));
+  /** Takes no lock, unless there is damage to set aside. */
+  async read(chat: ChatId): Promise<Chat> {
+    const found = await readJournal(
+      this.disk,
+      this.path(nameOf(chat), JOURNAL_FILE),
+      this.replicas.get(chat),
+    );
+    if (found === undefined) return emptyChat(chat);
+    if ("damage" in found) return this.update(chat, (current) => current);
+    return this.replicas.keep(chat, found.data.replica).state;
   }
 
-  update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat> {
-    return this.documents.update(this.state(chat), change);
+  update(chat: ChatId, change: Change): Promise<Chat> {
+    return this.batches.update(chat, change);
   }
 
   live(): Promise<ChatId[]> {
@@ -30,38 +51,37 @@ export class Chats {
   }
 
   document<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Document<T> {
-    const folder = this.folder(nameOf(chat));
     return {
-      path: join(folder, `${nameOf(kind.name)}.${nameOf(key)}.json`),
+      path: this.path(nameOf(chat), `${nameOf(kind.name)}.${nameOf(key)}.json`),
       // Not the state's lock: an update of the state may read a document, and find damage to set aside.
-      lock: join(folder, "documents.lock"),
+      lock: this.path(nameOf(chat), "documents.lock"),
       schema: kind.schema,
       empty: () => kind.empty(),
     };
   }
 
   /** The marker is made first and removed last, so a crash can leave one too many but never too few. */
-  private state(chat: ChatId): Document<Chat> {
-    const { disk } = this;
+  private async commit(chat: ChatId, apply: (current: Chat) => Promise<Changed>): Promise<void> {
+    const { disk, replicas, distrusted } = this;
     const marker = join(disk.root, "live", nameOf(chat));
-    const folder = this.folder(nameOf(chat));
-    return {
-      path: join(folder, "live.json"),
-      lock: join(folder, "live.lock"),
-      schema: chatSchema,
-      empty: () => emptyChat(chat),
-      async beforeCommit(current, next) {
-        if (isLive(current) || !isLive(next)) return;
-        await touch(disk, marker);
-        await syncFolder(disk, dirname(marker));
-      },
-      async settled(state) {
-        if (isLive(state)) return;
-        await ifPresent(disk.files.unlink(marker)).catch((err: unknown) =>
-          disk.log.warn({ err, chat }, `Could not remove ${marker}. The chat's next update tries again.`),
-        );
-      },
-    };
+    const path = this.path(nameOf(chat), JOURNAL_FILE);
+    const adapter = new JournalAdapter(disk, path, chat, replicas, distrusted.has(chat));
+    const db = new Low(adapter, { state: emptyChat(chat), edits: [] });
+    await db.read();
+    const marked = isLive(db.data.state) && !adapter.damaged;
+    db.data = await apply(db.data.state);
+    const live = isLive(db.data.state);
+    if (live && !marked) {
+      await touch(disk, marker);
+      await syncFolder(disk, dirname(marker));
+    }
+    distrusted.add(chat);
+    await db.write();
+    distrusted.delete(chat);
+    if (live) return;
+    await ifPresent(disk.files.unlink(marker)).catch((err: unknown) =>
+      disk.log.warn({ err, chat }, `Could not remove ${marker}. The chat's next update tries again.`),
+    );
   }
 
   private async listedIn(folder: string): Promise<ChatId[]> {
@@ -72,11 +92,11 @@ export class Chats {
   }
 
   private async storedId(name: string): Promise<ChatId | undefined> {
-    const found = await load(this.disk, join(this.folder(name), "live.json"), chatSchema);
-    return found && "data" in found ? found.data.id : undefined;
+    const found = await readJournal(this.disk, this.path(name, JOURNAL_FILE));
+    return found && "data" in found ? found.data.replica.state.id : undefined;
   }
 
-  private folder(name: string): string {
-    return join(this.disk.root, "chats", name);
+  private path(chatName: string, file: string): string {
+    return join(this.disk.root, "chats", chatName, file);
   }
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Run, RunId } from "../../run/state.js";
+import type { Run } from "../../run/state.js";
 import { summarize, summarySchema } from "../../run/summary.js";
 import type { Ms } from "../../support/clock.js";
-import { type Disk, syncFolder } from "./disk.js";
+import { anchor, type Disk, withFile } from "./disk.js";
 import { appendLine, readLines } from "./lines.js";
 
 /** A date in UTC, such as 2026-01-31. Days sort as text. */
@@ -22,8 +22,19 @@ export function dayOf(at: Ms): Day {
 /** Adds the run to the list of those archived today. */
 export async function listRun(disk: Disk, run: Run): Promise<void> {
   const entry: Entry = { archivedAt: disk.clock.now(), run: summarize(run) };
-  await appendLine(disk, dayPath(disk, dayOf(entry.archivedAt)), entry);
-  await syncFolder(disk, join(disk.root, "days"));
+  const path = dayPath(disk, dayOf(entry.archivedAt));
+  await appendLine(disk, path, entry);
+  await anchor(disk, path);
+}
+
+/** For a run that may have its line already. With two, it would be on two pages of a search. */
+export async function listRunOnce(disk: Disk, run: Run): Promise<void> {
+  for (const day of (await listedDays(disk)).filter((listed) => listed >= dayOf(run.createdAt))) {
+    if (!(await archivedOn(disk, day)).some((line) => line.run.id === run.id)) continue;
+    await withFile(disk, dayPath(disk, day), "r", (file) => file.sync());
+    return anchor(disk, dayPath(disk, day));
+  }
+  await listRun(disk, run);
 }
 
 /** The days that have a list, oldest first. */
@@ -32,9 +43,8 @@ export async function listedDays(disk: Disk): Promise<Day[]> {
   return names.flatMap((name) => /^(\d{4}-\d\d-\d\d)\.jsonl$/.exec(name)?.[1] ?? []).toSorted();
 }
 
-export async function archivedBefore(disk: Disk, day: Day, before: Ms): Promise<RunId[]> {
-  const lines = await readLines(disk, dayPath(disk, day), timeSchema);
-  return lines.filter((line) => line.archivedAt < before).map((line) => line.run.id);
+export function archivedOn(disk: Disk, day: Day): Promise<z.infer<typeof timeSchema>[]> {
+  return readLines(disk, dayPath(disk, day), timeSchema);
 }
 
 export function dayPath(disk: Disk, day: Day): string {

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, watch } from "node:fs";
-import { type FileHandle, mkdir, open, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
+import { mkdir, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Clock } from "../../support/clock.js";
 import type { Log } from "../../support/log.js";
+import { type File, open } from "./file.js";
 
 export const systemFiles = { mkdir, mkdirSync, open, readdir, readFile, rename, rm, stat, unlink, watch };
 
@@ -16,11 +17,14 @@ export interface Disk {
   files: FileSystem;
   log: Log;
   clock: Clock;
+  /** Paths whose entry in their folder this process has made durable. */
+  anchored: Set<string>;
 }
 
 export const FOLDER_MODE = 0o700;
 export const FILE_MODE = 0o600;
 
+const ANCHORED_MAX = 2000; // Then they are forgotten, which costs a sync each.
 const TEMP_LIFE_MS = 10 * 60_000; // A write that is paused for longer may fail, and then loses nothing.
 
 /** The call's result, or undefined where its file is not there. Every other error stays one. */
@@ -36,8 +40,8 @@ export async function ifPresent<T>(call: Promise<T>): Promise<T | undefined> {
 export async function withFile<T>(
   disk: Disk,
   path: string,
-  flags: string,
-  use: (file: FileHandle) => Promise<T>,
+  flags: string | number,
+  use: (file: File) => Promise<T>,
 ): Promise<T> {
   const file = await disk.files.open(path, flags, FILE_MODE);
   try {
@@ -54,12 +58,26 @@ export async function touch(disk: Disk, path: string): Promise<void> {
 }
 
 /** Returns the topmost folder that it had to make. */
-export function makeFolder(disk: Disk, path: string): Promise<string | undefined> {
+export function makeFolder(disk: Pick<Disk, "files">, path: string): Promise<string | undefined> {
   return disk.files.mkdir(path, { recursive: true, mode: FOLDER_MODE });
 }
 
 export function syncFolder(disk: Disk, path: string): Promise<void> {
   return withFile(disk, path, "r", (folder) => folder.sync());
+}
+
+/** Makes a path's entry in its folder durable. Also one that was there: its maker may not have lived to do this. */
+export async function anchor(disk: Disk, path: string): Promise<void> {
+  if (disk.anchored.has(path)) return;
+  await syncFolder(disk, dirname(path));
+  if (disk.anchored.size >= ANCHORED_MAX) disk.anchored.clear();
+  disk.anchored.add(path);
+}
+
+/** Waits for every call, also when one fails. Syncs that run together share the disk's flush. */
+export async function together(...calls: Promise<void>[]): Promise<void> {
+  await Promise.allSettled(calls);
+  await Promise.all(calls);
 }
 
 /** Readers see the old text or the new, never a part. It is durable once the folder is synced. */
@@ -80,9 +98,8 @@ export async function replaceFile(disk: Disk, path: string, text: string, sync =
 /** Durably writes a file whose folder may be new. */
 export async function createFile(disk: Disk, path: string, text: string): Promise<void> {
   const folder = dirname(path);
-  await makeFolder(disk, folder);
-  // Also when the folder was there: whoever made it may not have lived to do this.
-  await syncFolder(disk, dirname(folder));
+  if (await makeFolder(disk, folder)) disk.anchored.delete(folder);
+  await anchor(disk, folder);
   await replaceFile(disk, path, text);
   await syncFolder(disk, folder);
 }

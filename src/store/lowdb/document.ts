@@ -2,19 +2,16 @@ import { dirname } from "node:path";
 import { type Adapter, Low } from "lowdb";
 import type { z } from "zod";
 import { createFile, type Disk, replaceFile, syncFolder } from "./disk.js";
-import { encodeChecked, load, setAside } from "./format.js";
+import { encodeChecked } from "../format.js";
+import { load, setAside } from "./load.js";
 import type { Locks } from "./locks.js";
 
-/** A file that several processes change. */
+/** A file that several processes change, and that is written whole each time. */
 export interface Document<T> {
   path: string;
   lock: string;
   schema: z.ZodType<T>;
   empty(): T;
-  /** Runs under the lock, as does `settled`. */
-  beforeCommit?(current: T, next: T): Promise<void>;
-  /** Ends every update, also one that changed nothing. By then `state` is durable. */
-  settled?(state: T): Promise<void>;
 }
 
 /**
@@ -78,11 +75,9 @@ export class Documents {
       if (next === current) {
         await adapter.confirm();
       } else {
-        await document.beforeCommit?.(current, next);
         db.data = { value: next };
         await db.write();
       }
-      await document.settled?.(next);
       return next;
     });
   }

@@ -1,7 +1,8 @@
 import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type Disk, ifPresent, makeFolder, replaceFile, sweepTemp, syncFolder } from "./disk.js";
-import { encode, load, setAside } from "./format.js";
+import { encode } from "../format.js";
+import { load, setAside } from "./load.js";
 
 const FOLDERS = ["bots", "chats", "damaged", "days", "live", "messages", "runs", "steps", "tmp", "wake"];
 

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { type Clock, systemClock } from "../../support/clock.js";
 import type { Log } from "../../support/log.js";
 import type { Store } from "../store.js";
+import { trackWrites } from "../writes.js";
 import { archivedRun, archiveRun, runByMessage } from "./archive.js";
 import { Bots } from "./bots.js";
 import { Chats } from "./chats.js";
@@ -21,19 +22,15 @@ export async function openStore(
   dataDir: string,
   { log, files = systemFiles, clock = systemClock }: { log: Log; files?: FileSystem; clock?: Clock },
 ): Promise<Store> {
-  const disk: Disk = { root: resolve(dataDir), files, log, clock };
+  const disk: Disk = { root: resolve(dataDir), files, log, clock, anchored: new Set() };
   await prepareFolder(disk);
 
-  const documents = new Documents(disk, new Locks(disk));
-  const chats = new Chats(disk, documents);
+  const locks = new Locks(disk);
+  const documents = new Documents(disk, locks);
+  const chats = new Chats(disk, locks);
   const bots = new Bots(disk);
   const watches = new Set<() => void>();
-  const writes = new Set<Promise<unknown>>();
-
-  function writing<T>(write: Promise<T>): Promise<T> {
-    writes.add(write);
-    return write.finally(() => writes.delete(write));
-  }
+  const { writing, written } = trackWrites();
 
   return {
     read: (chat) => chats.read(chat),
@@ -72,7 +69,7 @@ export async function openStore(
     presences: () => bots.presences(),
 
     async close() {
-      while (writes.size > 0) await Promise.allSettled(writes);
+      await written();
       for (const stop of watches) stop();
       watches.clear();
       await bots.leave();

@@ -1,6 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import type { z } from "zod";
 import { type Disk, ifPresent, withFile } from "./disk.js";
-import { decode, encode } from "./format.js";
+import { decode, encode } from "../format.js";
 
 const BLOCK_BYTES_MIN = 32 * 1024;
 const BLOCK_BYTES_MAX = 512 * 1024;
@@ -28,16 +29,16 @@ export async function* blocksBackwards(
 ): AsyncGenerator<{ start: number; bytes: Buffer }> {
   const file = await disk.files.open(path, "r");
   try {
-    let end = Math.min((await file.stat()).size, limit);
+    let end = Math.min(await file.size(), limit);
     for (let length = BLOCK_BYTES_MIN; end > 0;) {
       const from = Math.max(end - length, 0);
-      const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(end - from), 0, end - from, from);
-      const bytes = buffer.subarray(0, bytesRead);
+      const bytes = await file.read(from, end);
       const firstBreak = from === 0 ? 0 : bytes.indexOf("\n");
       if (firstBreak < 0 || length < BLOCK_BYTES_MAX) length *= 2;
       if (firstBreak < 0) continue;
       end = from + firstBreak;
       yield { start: end, bytes: bytes.subarray(firstBreak) };
+      await setImmediate(); // A long search must not hold up the rest of the process.
     }
   } finally {
     await file.close();

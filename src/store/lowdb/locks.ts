@@ -1,7 +1,7 @@
-import type { FileHandle } from "node:fs/promises";
 import { dirname } from "node:path";
 import { tryLock, unlock, waitForLock } from "fs-native-extensions";
 import { type Disk, FILE_MODE, ifPresent, makeFolder } from "./disk.js";
+import type { File } from "./file.js";
 
 const WAIT_WARNING_MS = 5000; // The wait goes on: taking over from a holder that is only paused loses updates.
 
@@ -13,7 +13,7 @@ export class Locks {
   /** The last caller in line, for as long as there is one. Each wait in the kernel takes a thread. */
   private readonly lines = new Map<string, Promise<unknown>>();
 
-  constructor(private readonly disk: Disk) {}
+  constructor(private readonly disk: Omit<Disk, "anchored">) {}
 
   hold<T>(path: string, work: () => Promise<T>): Promise<T> {
     const { clock, log } = this.disk;
@@ -35,7 +35,7 @@ export class Locks {
     });
   }
 
-  private async acquire(path: string): Promise<FileHandle> {
+  private async acquire(path: string): Promise<File> {
     const lock = await openLock(this.disk, path);
     try {
       if (!tryLock(lock.fd)) await waitForLock(lock.fd);
@@ -47,12 +47,12 @@ export class Locks {
   }
 }
 
-export async function openLock(disk: Disk, path: string): Promise<FileHandle> {
-  const open = (): Promise<FileHandle> => disk.files.open(path, "a+", FILE_MODE);
+export async function openLock(disk: Pick<Disk, "files">, path: string): Promise<File> {
+  const open = (): Promise<File> => disk.files.open(path, "a+", FILE_MODE);
   return (await ifPresent(open())) ?? makeFolder(disk, dirname(path)).then(open);
 }
 
-export async function release(lock: FileHandle): Promise<void> {
+export async function release(lock: Pick<File, "fd" | "close">): Promise<void> {
   try {
     // Closing is not enough while a child that is being spawned shares the descriptor.
     unlock(lock.fd);

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Ms } from "../../support/clock.js";
 import { runPath } from "./archive.js";
 import type { Chats } from "./chats.js";
-import { archivedBefore, type Day, dayOf, listedDays } from "./days.js";
+import { archivedOn, type Day, dayOf, listedDays } from "./days.js";
 import { type Disk, ifPresent, syncFolder } from "./disk.js";
 import type { Document, Documents } from "./document.js";
 import { idOf, nameOf } from "./names.js";
@@ -24,8 +24,9 @@ export async function prune(disk: Disk, documents: Documents, chats: Chats, befo
     const kept = new Set(await disk.files.readdir(steps));
     const days = (await listedDays(disk)).filter((day) => day >= from && Date.parse(day) < before);
     for (const day of days) {
-      for (const name of (await archivedBefore(disk, day, before)).map(nameOf)) {
-        if (!kept.delete(name)) continue;
+      for (const { archivedAt, run } of await archivedOn(disk, day)) {
+        const name = nameOf(run.id);
+        if (archivedAt >= before || !kept.delete(name)) continue;
         await removeSteps(disk, name);
         count++;
       }

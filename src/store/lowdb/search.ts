@@ -4,7 +4,7 @@ import { matches } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
 import { type Day, dayPath, entrySchema, listedDays } from "./days.js";
 import type { Disk } from "./disk.js";
-import { decode } from "./format.js";
+import { decode } from "../format.js";
 import { blocksBackwards } from "./lines.js";
 
 /** Reads the days' lists from their ends, and only as far back as it must. */

@@ -1,14 +1,23 @@
-import { join } from "node:path";
+import { constants } from "node:fs";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import type { RunId } from "../../run/state.js";
-import { createFile, type Disk, ifPresent } from "./disk.js";
-import { decode, encode } from "./format.js";
+import { anchor, type Disk, ifPresent, makeFolder, syncFolder, together, withFile } from "./disk.js";
+import { decode, encode } from "../format.js";
 import { hashOf, nameOf } from "./names.js";
 
+/** Needs no temp file: nobody has the key before this ends, and a repeat writes the same bytes in place. */
 export async function putStep(disk: Disk, run: RunId, value: unknown): Promise<string> {
   const text = encode(value);
   const key = hashOf(text);
-  await createFile(disk, stepPath(disk, run, key), text);
+  const path = stepPath(disk, run, key);
+  const folder = dirname(path);
+  if (await makeFolder(disk, folder)) disk.anchored.delete(folder);
+  await withFile(disk, path, constants.O_WRONLY | constants.O_CREAT, async (file) => {
+    await file.writeFile(text);
+    await file.truncate(Buffer.byteLength(text));
+    await together(file.sync(), syncFolder(disk, folder), anchor(disk, folder));
+  });
   return key;
 }
 

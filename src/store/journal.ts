@@ -1,0 +1,82 @@
+import { freeze } from "immer";
+import { z } from "zod";
+import { type Chat, type ChatId, chatSchema, isLive } from "../run/state.js";
+import { edited, editSchema } from "./edits.js";
+import { decode, type Decoded } from "./format.js";
+
+// Both stores keep a chat's state as a journal: a snapshot, then one entry of edits for each commit.
+
+const LIVE_BYTES_MAX = 256 * 1024;
+const IDLE_BYTES_MAX = 32 * 1024;
+const SNAPSHOT_FACTOR = 3;
+const KEPT_BYTES_MAX = 8 * 2 ** 20; // Of journals. Then those unused for longest are read anew when needed.
+const KEPT_BYTES_MIN = 16 * 1024; // What even the shortest counts for.
+
+const entrySchema = z.array(editSchema);
+
+/** A journal, as far as one process has read it. */
+export interface Replica {
+  state: Chat;
+  snapshotBytes: number;
+  bytes: number;
+}
+
+/** Reads the next entry, which is the snapshot if there is no replica yet. */
+export function replay(where: string, replica: Replica | undefined, text: string): Decoded<Replica> {
+  if (replica === undefined) {
+    const snapshot = decode(where, text, chatSchema);
+    return "damage" in snapshot ? snapshot : { data: extended(undefined, snapshot.data, text) };
+  }
+  const entry = decode(where, text, entrySchema);
+  if ("damage" in entry) return entry;
+  let state: unknown = replica.state;
+  for (const edit of entry.data) {
+    const next = edited(chatSchema, state, edit);
+    if ("damage" in next) return next;
+    state = next.data;
+  }
+  return { data: extended(replica, state as Chat, text) };
+}
+
+/** The replica after the entry `text`, which led to `state`. An entry counts with its line break. */
+export function extended(replica: Replica | undefined, state: Chat, text: string): Replica {
+  const bytes = (replica?.bytes ?? 0) + Buffer.byteLength(text) + 1;
+  return { state: freeze(state, true), snapshotBytes: replica?.snapshotBytes ?? bytes, bytes };
+}
+
+/** Snapshots get rarer as a state grows, so that all the bytes written stay in proportion to the edits. */
+export function isSnapshotDue({ bytes, snapshotBytes }: Replica, next: Chat): boolean {
+  if (!isLive(next)) return bytes > IDLE_BYTES_MAX;
+  return bytes > Math.max(LIVE_BYTES_MAX, snapshotBytes * SNAPSHOT_FACTOR);
+}
+
+/** The replicas used last. Each is only a starting point: every read asks the store what came after. */
+export class Replicas<T extends Replica> {
+  readonly #kept = new Map<ChatId, T>();
+  #bytes = 0;
+
+  get(chat: ChatId): T | undefined {
+    return this.#kept.get(chat);
+  }
+
+  keep(chat: ChatId, replica: T): T {
+    this.#drop(chat);
+    this.#bytes += weightOf(replica);
+    for (const other of this.#kept.keys()) {
+      if (this.#bytes <= KEPT_BYTES_MAX) break;
+      this.#drop(other);
+    }
+    this.#kept.set(chat, replica);
+    return replica;
+  }
+
+  #drop(chat: ChatId): void {
+    const replica = this.#kept.get(chat);
+    if (replica) this.#bytes -= weightOf(replica);
+    this.#kept.delete(chat);
+  }
+}
+
+function weightOf({ bytes }: Replica): number {
+  return Math.max(bytes, KEPT_BYTES_MIN);
+}

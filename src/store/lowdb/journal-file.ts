@@ -1,0 +1,124 @@
+import { randomUUID } from "node:crypto";
+import { dirname } from "node:path";
+import type { Adapter } from "lowdb";
+import type { ChatId } from "../../run/state.js";
+import type { Changed } from "../batches.js";
+import { type Decoded, encode, FORMAT } from "../format.js";
+import { extended, isSnapshotDue, replay, type Replica, type Replicas } from "../journal.js";
+import { createFile, type Disk, ifPresent, replaceFile, syncFolder, withFile } from "./disk.js";
+import { asidePath, setAside } from "./load.js";
+
+const HEAD_BYTES = 64;
+
+export interface FileReplica extends Replica {
+  /** The file's first bytes, which hold the stamp of its snapshot. Under one stamp a file only grows. */
+  head: string;
+  /** This process has synced it up to here. */
+  durable: boolean;
+}
+
+export interface Reading {
+  replica: FileReplica;
+  /** What follows the last good entry: a line that is being written or was torn, or a whole one that is damaged. */
+  rest?: "unfinished" | { damage: string };
+}
+
+/** Reads on from `known`, if the file is still that one. Undefined where there is no file. Needs no lock. */
+export function readJournal(
+  disk: Disk,
+  path: string,
+  known?: FileReplica,
+): Promise<Decoded<Reading> | undefined> {
+  return ifPresent(
+    withFile(disk, path, "r", async (file): Promise<Decoded<Reading>> => {
+      const size = await file.size();
+      const head = (await file.read(0, HEAD_BYTES)).toString("latin1");
+      let replica = known?.head === head && known.bytes <= size ? known : undefined;
+      let rest = await file.read(replica?.bytes ?? 0, size);
+      for (let end = rest.indexOf("\n"); end >= 0; end = rest.indexOf("\n")) {
+        const next = replay(path, replica, rest.toString("utf8", 0, end));
+        if ("damage" in next) return replica ? { data: { replica, rest: next } } : next;
+        replica = { ...next.data, bytes: (replica?.bytes ?? 0) + end + 1, head, durable: false };
+        rest = rest.subarray(end + 1);
+      }
+      if (replica) return { data: { replica, rest: rest.length > 0 ? "unfinished" : undefined } };
+      // A snapshot is put in place whole, so one without its line break has been edited by hand.
+      const only = replay(path, undefined, rest.toString());
+      if ("damage" in only) return only;
+      return { data: { replica: { ...only.data, head, durable: false }, rest: "unfinished" } };
+    }),
+  );
+}
+
+/** A chat's journal for lowdb, for one commit. Use it only under the chat's lock. */
+export class JournalAdapter implements Adapter<Changed> {
+  #found: Reading | undefined;
+
+  /** With `distrusted`, the file is written anew: after a failed sync, a later one may lie. */
+  constructor(
+    private readonly disk: Disk,
+    private readonly path: string,
+    private readonly chat: ChatId,
+    private readonly replicas: Replicas<FileReplica>,
+    private readonly distrusted: boolean,
+  ) {}
+
+  /** Whether the next write rolls the file back to before its damage. */
+  get damaged(): boolean {
+    return typeof this.#found?.rest === "object";
+  }
+
+  async read(): Promise<Changed | null> {
+    const found = await readJournal(this.disk, this.path, this.replicas.get(this.chat));
+    if (found && "damage" in found) await setAside(this.disk, this.path, found.damage);
+    if (!found || "damage" in found) return null;
+    this.#found = found.data;
+    return { state: found.data.replica.state, edits: [] };
+  }
+
+  /** With no edits, it makes what was read durable: the caller will act on that. */
+  async write({ state, edits }: Changed): Promise<void> {
+    const { disk, path, chat, replicas } = this;
+    if (this.#found === undefined) return edits.length > 0 ? this.#snapshot(state) : undefined;
+    const { replica, rest } = this.#found;
+    if (typeof rest === "object") await this.#copyAside(rest.damage);
+    if (rest || this.distrusted) return this.#snapshot(state);
+    if (edits.length === 0 && replica.durable) return;
+    if (edits.length > 0 && isSnapshotDue(replica, state)) return this.#snapshot(state);
+
+    // A snapshot's writer may have died between rename and sync. An entry after it shows that this was done.
+    if (!replica.durable && replica.bytes === replica.snapshotBytes) await syncFolder(disk, dirname(path));
+    await withFile(disk, path, "a", async (file) => {
+      let next = replica;
+      if (edits.length > 0) {
+        const entry = encode(edits);
+        await file.writeFile(`${entry}\n`);
+        next = replicas.keep(chat, {
+          ...extended(replica, state, entry),
+          head: replica.head,
+          durable: false,
+        });
+      }
+      await file.sync();
+      replicas.keep(chat, { ...next, durable: true });
+    });
+  }
+
+  async #snapshot(state: Changed["state"]): Promise<void> {
+    const text = JSON.stringify({ format: FORMAT, stamp: randomUUID(), data: state });
+    await createFile(this.disk, this.path, `${text}\n`);
+    const head = text.slice(0, HEAD_BYTES);
+    this.replicas.keep(this.chat, { ...extended(undefined, state, text), head, durable: true });
+  }
+
+  async #copyAside(damage: string): Promise<void> {
+    const { disk, path } = this;
+    const copy = asidePath(disk, path);
+    await replaceFile(disk, copy, await disk.files.readFile(path, "utf8"));
+    await syncFolder(disk, dirname(copy));
+    disk.log.error(
+      { file: path, copy },
+      `A line of ${path} is damaged (${damage}). The chat goes on from the line before. A copy is in ${copy}.`,
+    );
+  }
+}

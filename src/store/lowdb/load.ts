@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { join, relative, sep } from "node:path";
+import type { z } from "zod";
+import { decode, type Decoded } from "../format.js";
+import { type Disk, ifPresent, syncFolder } from "./disk.js";
+
+const DAMAGED_NAME_LENGTH_MAX = 200;
+
+/** Undefined where there is no file. An I/O error is thrown: it says nothing about the content. */
+export async function load<T>(
+  disk: Disk,
+  path: string,
+  schema: z.ZodType<T>,
+): Promise<Decoded<T> | undefined> {
+  const text = await ifPresent(disk.files.readFile(path, "utf8"));
+  return text === undefined ? undefined : decode(path, text, schema);
+}
+
+/** Moves a damaged file to damaged/. */
+export async function setAside(disk: Disk, path: string, damage: string): Promise<void> {
+  const movedTo = asidePath(disk, path);
+  await disk.files.rename(path, movedTo);
+  disk.log.error(
+    { file: path, movedTo },
+    `${path} is damaged (${damage}). It was moved to ${movedTo}, and the crew goes on without it.`,
+  );
+  await syncFolder(disk, join(disk.root, "damaged"));
+}
+
+/** A name in damaged/ that no other file has. */
+export function asidePath(disk: Disk, path: string): string {
+  const origin = relative(disk.root, path).replaceAll(sep, ".").slice(0, DAMAGED_NAME_LENGTH_MAX);
+  return join(disk.root, "damaged", `${disk.clock.now()}.${randomUUID().slice(0, 8)}.${origin}`);
+}
