@@ -1,3 +1,47 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { PROVIDERS } from "./providers.js";
 
-export function addInit(_program: Command, _dir: () => string): void {}
+export interface InitOptions {
+  add?: string;
+  name?: string;
+  description?: string;
+  bots?: string[];
+  /** False with `--no-apps`. */
+  apps?: string[] | false;
+  language?: "zh" | "en";
+  provider?: string;
+  baseUrl?: string;
+  model?: string;
+  domain?: string;
+  yes?: boolean;
+}
+
+const SECRETS = `
+Secrets are asked for, or read from the environment and saved in .env:
+  OPENAI_API_KEY                                  the model's key
+  FEISHU_<ID>_APP_ID and FEISHU_<ID>_APP_SECRET   an app that exists, in place of a QR code`;
+
+const ids = (text: string): string[] => [...new Set(text.split(/[\s,，、]+/).filter(Boolean))];
+
+export function addInit(program: Command, dir: () => string): void {
+  program
+    .command("init")
+    .description("make a crew's folder and its Feishu apps, or add what is missing")
+    .addOption(new Option("--add <id>", "add a bot, or give one an app").conflicts(["bots"]))
+    .option("--name <name>", "with --add: the new bot's name in the group")
+    .option("--description <text>", "with --add: what the new bot is good at")
+    .option("--bots <ids>", "which built-in bots to copy, such as lead,coder (default: all)", ids)
+    .option("--apps <ids>", "which bots get an app (default: the first)", ids)
+    .option("--no-apps", "create no app")
+    .addOption(new Option("--language <code>", "of what the crew's code says").choices(["zh", "en"]))
+    .addOption(new Option("--provider <name>", "the model's provider").choices(Object.keys(PROVIDERS)))
+    .addOption(new Option("--base-url <url>", "or any Chat Completions endpoint").conflicts("provider"))
+    .option("--model <name>", "the model's name")
+    .option("--domain <domain>", "feishu, lark or a URL")
+    .option("-y, --yes", "ask nothing, as without a terminal")
+    .addHelpText("after", SECRETS)
+    .action(async (options: InitOptions) => {
+      const named = Boolean(program.opts<{ dir?: string }>().dir || process.env["CREW_HOME"]);
+      await (await import("./index.js")).init({ dir: dir(), named }, options);
+    });
+}

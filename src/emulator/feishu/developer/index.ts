@@ -1,13 +1,53 @@
 import type { Endpoint, Platform } from "../endpoint.js";
+import type { App, Person } from "../types.js";
+import { applicationRoutes, type AppSettings, Settings } from "./application.js";
+import { Registrations, type ScanOptions } from "./registration.js";
+import { TlsDoor } from "./tls.js";
 
-export type DeveloperRoute = "application";
-export type DeveloperControls = object;
+export type DeveloperRoute = "application" | "scopes" | "registration";
+
+export interface DeveloperControls {
+  /** What the console shows of an app, to read or change. It has no bearing on which events are pushed. */
+  settings(app: App): AppSettings;
+  /** A person scans a registration's QR code and confirms. Opening its link does the same. */
+  scan(link: string, person: Person, options?: ScanOptions): App;
+  /** Ends a registration without an app. */
+  refuse(link: string, error: "access_denied" | "expired_token"): void;
+  /** Resolves once the registration's next poll has been cut off. */
+  losePoll(link: string): Promise<void>;
+}
 
 /** The developer's side of the platform: an app's settings, and its registration. */
-export function developerOf(_platform: Platform): {
+export function developerOf(platform: Platform): {
   endpoints: Endpoint[];
   controls: DeveloperControls;
   close(): Promise<void>;
 } {
-  return { endpoints: [], controls: {}, close: async () => {} };
+  const { tenant, url } = platform;
+  const settings = new Settings();
+  const registrations = new Registrations(platform, settings);
+  const door = new TlsDoor((form) => registrations.answer(form));
+  const open = { route: "registration", method: "get", appIdField: "app_id" } as const;
+  return {
+    endpoints: [
+      ...applicationRoutes(settings),
+      { ...open, path: "/emulator/registration", answer: () => ({ data: door.offer() }) },
+      {
+        ...open,
+        path: "/page/launcher",
+        answer(_app, { query }) {
+          const link = `${url}?${new URLSearchParams(query as Record<string, string>).toString()}`;
+          const { id, name } = registrations.scan(link, tenant.people[0] ?? tenant.addPerson("Developer"));
+          return { data: { app_id: id, name } };
+        },
+      },
+    ],
+    controls: {
+      settings: (app) => settings.of(app),
+      scan: (link, person, options) => registrations.scan(link, person, options),
+      refuse: (link, error) => registrations.refuse(link, error),
+      losePoll: (link) => registrations.losePoll(link),
+    },
+    close: () => door.close(),
+  };
 }

@@ -1,0 +1,83 @@
+import { randomBytes } from "node:crypto";
+import type { Crew } from "../../config/crew.js";
+import { examineApp } from "./app.js";
+import { type Ear, openEar } from "./connection.js";
+import { type Finding, type Section, skipped } from "./finding.js";
+import { examineChat, examineGroups, type Peers } from "./groups.js";
+import { examineProject, examineSandbox, examineSettings, examineStore } from "./machine.js";
+import { examineModels } from "./models.js";
+import { Patient } from "./patient.js";
+import { probe } from "./probe.js";
+
+export interface Examination {
+  env: NodeJS.ProcessEnv;
+  chat?: string;
+  /** For a connection to open, and for a message to arrive. */
+  waitMs: number;
+}
+
+/** A section for each bot, then the crew's, then that of `chat`. */
+export async function examine(crew: Crew, examination: Examination): Promise<Section[]> {
+  const { env, chat } = examination;
+  const patients = crew.bots.flatMap((bot) => (bot.app ? new Patient(crew, bot, bot.app) : []));
+  const store = await examineStore(crew);
+  const [probes, models, sandbox, projects] = await Promise.all([
+    examineBots(patients, store.status === "ok", examination),
+    examineModels(crew),
+    examineSandbox(crew, env),
+    Promise.all(Object.entries(crew.projects).map(([id, project]) => examineProject(crew, id, project))),
+  ]);
+  const bots = crew.bots.map((bot) => ({
+    bot: bot.id,
+    title: `${bot.name} (${bot.id})`,
+    findings: patients.find((patient) => patient.bot === bot)?.findings ?? [
+      skipped(
+        "credentials",
+        `None, so it works as a subagent. \`feishu-crew init --add ${bot.id}\` gives it an app.`,
+      ),
+    ],
+  }));
+  return [
+    ...bots,
+    { title: "Crew", findings: [...examineSettings(crew), ...models, store, sandbox, ...projects] },
+    ...(chat === undefined ? [] : [{ title: `Chat ${chat}`, findings: probes }]),
+  ];
+}
+
+/** Leaves each bot's findings with it, and gives those of the chat. */
+async function examineBots(
+  patients: Patient[],
+  hasStore: boolean,
+  { chat, waitMs }: Examination,
+): Promise<Finding[]> {
+  const usable = await Promise.all(patients.map(examineApp));
+  const live = patients.filter((_, at) => usable[at]);
+  const mark = randomBytes(4).toString("hex");
+  const ears = new Map<Patient, Ear>();
+  const listen = async (patient: Patient): Promise<void> => {
+    if (!hasStore)
+      return void patient.findings.push(
+        skipped("connection", "Only the store tells whether the bot is running."),
+      );
+    const ear = await openEar(patient, mark, waitMs);
+    patient.findings.push(ear.finding);
+    // While an ear is open its bot cannot start, so none is kept for longer than it is needed.
+    if (chat === undefined) await ear.close();
+    else ears.set(patient, ear);
+  };
+  try {
+    await Promise.all(live.map(listen));
+    if (chat === undefined) {
+      await Promise.all(live.map((patient) => examineGroups(patient, patients)));
+      return [];
+    }
+    const present = new Map<Patient, Peers>();
+    for (const patient of live) {
+      const peers = await examineChat(patient, patients, chat);
+      if (peers) present.set(patient, peers);
+    }
+    return await probe({ chat, mark, waitMs, present, ears });
+  } finally {
+    await Promise.all([...ears.values()].map((ear) => ear.close()));
+  }
+}

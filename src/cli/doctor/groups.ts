@@ -1,0 +1,85 @@
+import type { Account } from "../../feishu/port.js";
+import type { Group } from "../../feishu/setup/application.js";
+import { foldName } from "../../support/text.js";
+import { failed, ok, skipped, warning } from "./finding.js";
+import type { Patient } from "./patient.js";
+
+const GROUPS_MAX = 10; // The most recently active. Each costs a metered call per bot.
+const ADD_IT = "(群设置 > 群机器人)";
+
+/** The ids that one bot has for its peers in a group. */
+export type Peers = Map<Patient, Account>;
+
+export async function examineGroups(patient: Patient, crew: Patient[]): Promise<void> {
+  const { findings, shownAs } = patient;
+  const groups = await patient.application.groups(GROUPS_MAX);
+  if (!groups.ok) {
+    const blind = skipped("groups", "Listing them takes im:chat:read. --chat <id> checks one without it.");
+    findings.push(groups.next === "grant-scope" ? blind : patient.refused("groups", groups, "auth"));
+  } else if (groups.value.length === 0) {
+    findings.push(warning("groups", "It is in no group.", `Add ${shownAs} to one ${ADD_IT}.`));
+  } else {
+    for (const group of groups.value) await examineGroup(patient, crew, group, warning);
+  }
+}
+
+/** Finds the peers by name, as a running bot does. Undefined if the group cannot be read. */
+export async function examineGroup(
+  patient: Patient,
+  crew: Patient[],
+  { id, name }: Group,
+  rate: typeof warning,
+): Promise<Peers | undefined> {
+  const { findings, shownAs } = patient;
+  const label = name === "" ? id : `${name} (${id})`;
+  const listed = await patient.feishu.botsIn(id);
+  if (!listed.ok) {
+    const fix = `Check the chat's id, and add ${shownAs} to the group ${ADD_IT}.`;
+    const finding = patient.refused("group", listed, "bot", fix);
+    findings.push({ ...finding, detail: `${label}: ${finding.detail}` });
+    return undefined;
+  }
+  const named = (wanted: string): Account[] =>
+    listed.value.filter((bot) => foldName(bot.name) === foldName(wanted));
+  const before = findings.length;
+  const peers: Peers = new Map();
+  for (const peer of crew) {
+    const [found, twin] = named(peer.shownAs);
+    if (twin) {
+      const detail = `${label} has several bots called ${peer.shownAs}, so an @ for one may miss it.`;
+      findings.push(rate("peers", detail, "Rename or remove one of them.", peer.link("baseinfo")));
+    } else if (peer !== patient && found) {
+      peers.set(peer, found);
+    } else if (peer !== patient) {
+      const detail = `${label} has no ${peer.shownAs}, who works there as a subagent.`;
+      findings.push(warning("peers", detail, `To give it a face there, add it ${ADD_IT}.`));
+    }
+  }
+  const ours = new Set(crew.map((peer) => foldName(peer.shownAs)));
+  const foreign = listed.value.filter((bot) => !ours.has(foldName(bot.name)));
+  for (const bot of foreign.filter((one) => named(one.name)[1] === one)) {
+    findings.push(
+      warning(
+        "peers",
+        `${label} has several bots called ${bot.name}.`,
+        "Have one of them renamed or removed.",
+      ),
+    );
+  }
+  const { chats } = patient.crew.allow;
+  if (chats.length > 0 && !chats.includes(id)) {
+    findings.push(
+      warning("group", `${label} is not in allow.chats, so only admins are heard.`, "Add it in crew.yaml."),
+    );
+  }
+  const list = (lead: string, bots: Account[]): string[] =>
+    bots.length > 0 ? [`${lead} ${bots.map((bot) => bot.name).join(", ")}`] : [];
+  const seen = [...list("finds", [...peers.values()]), ...list("other people's bots:", foreign)];
+  findings.splice(before, 0, ok("group", `${label}${seen.length > 0 ? `: ${seen.join("; ")}` : ""}`));
+  return peers;
+}
+
+/** The group of `--chat`, where a namesake is a failure: no @ can be tried. */
+export function examineChat(patient: Patient, crew: Patient[], chat: string): Promise<Peers | undefined> {
+  return examineGroup(patient, crew, { id: chat, name: "" }, failed);
+}

@@ -1,0 +1,59 @@
+import type { App, Bot, Crew } from "../../config/crew.js";
+import { openFeishu } from "../../feishu/index.js";
+import type { Failure, Feishu } from "../../feishu/port.js";
+import { type Application, openApplication } from "../../feishu/setup/application.js";
+import { consoleLink, type Page } from "../../feishu/setup/links.js";
+import { systemClock as clock } from "../../support/clock.js";
+import { openLog } from "../../support/log.js";
+import { failed, type Finding } from "./finding.js";
+
+export const NETWORK_FIX = "Check the network, the proxy and FEISHU_DOMAIN, then run doctor again.";
+
+/** A bot that has an app, with the means to examine it. */
+export class Patient {
+  readonly feishu: Feishu;
+  readonly application: Application;
+  readonly findings: Finding[] = [];
+  /** Its name in Feishu, once that is known. */
+  shownAs: string;
+
+  constructor(
+    readonly crew: Crew,
+    readonly bot: Bot,
+    readonly app: App,
+  ) {
+    const context = { domain: crew.domain, app, clock, log: openLog("silent", []) };
+    const { webhookBodyBytes } = crew.limits;
+    this.feishu = openFeishu({ ...context, transport: bot.transport, webhookBodyBytes });
+    this.application = openApplication(context);
+    this.shownAs = bot.name;
+  }
+
+  link(page: Page, scopes?: string[]): string {
+    return consoleLink(this.crew.domain, this.app.id, page, scopes);
+  }
+
+  /** A call that Feishu refused, as a finding. `page` is where that is usually mended. */
+  refused(check: string, failure: Failure, page: Page, usualFix = NETWORK_FIX): Finding {
+    if (failure.next === "grant-scope")
+      return this.explained(check, failure.detail, this.link("auth", failure.scopes));
+    const link = this.link(failure.detail.includes("allow-list") ? "safe" : page);
+    if (failure.next === "fix-app" || failure.next === "tell-operator")
+      return this.explained(check, failure.detail, link);
+    return failed(
+      check,
+      failure.detail,
+      failure.next === "retry" || failure.next === "wait" ? NETWORK_FIX : usualFix,
+      link,
+    );
+  }
+
+  /** For a text that gives the cause in its first sentence, and goes on to the fix. */
+  explained(check: string, text: string, link: string): Finding {
+    const [, scopeFix, scopeCause] = /^(Grant .*?\.) (Could not .*)$/.exec(text) ?? [];
+    if (scopeFix && scopeCause) return failed(check, scopeCause, scopeFix, link);
+    const [, cause = text, fix = NETWORK_FIX, code] =
+      /^(.*?\.) ([A-Z].*?)(?: (Could not .*))?$/.exec(text) ?? [];
+    return failed(check, code ? `${cause} ${code}` : cause, fix, link);
+  }
+}

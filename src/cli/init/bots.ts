@@ -1,0 +1,107 @@
+import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { basename, join } from "node:path";
+import { stringify } from "yaml";
+import { appVariable } from "../../config/apps.js";
+import { listFolder } from "../../config/files.js";
+import { Findings } from "../../config/findings.js";
+import { readFrontMatter } from "../../config/yaml.js";
+import { PACKAGE_DIR } from "../../support/package.js";
+import { EXIT_MISTAKE, Failure } from "../failure.js";
+import type { InitOptions } from "./command.js";
+import { answerTo, type Choice, type Dialog } from "./dialog.js";
+import type { Folder } from "./folder.js";
+
+const BUILT_IN_DIR = join(PACKAGE_DIR, "bots");
+
+/** Gives the folder its own bot files, and returns the new ones. */
+export async function writeBots(folder: Folder, options: InitOptions, dialog: Dialog): Promise<string[]> {
+  const own = listFolder(join(folder.dir, "bots"), new Findings())
+    .filter((name) => /\.md$/i.test(name))
+    .map((name) => name.slice(0, -".md".length));
+  const choices = builtIn();
+  const all = choices.map(({ value }) => value);
+  // A folder without bot files runs the built-in crew, which its first file would replace.
+  const saved = folder.saved();
+  const runsBuiltIn = own.length === 0 && all.some((id) => saved.has(appVariable(id, "APP_ID")));
+  const files = new Map((runsBuiltIn ? all : []).map((id) => [id, builtInFile(id)]));
+
+  const { add } = options;
+  if (add === undefined) {
+    const settled = own.length > 0 || runsBuiltIn;
+    const chosen = options.bots ?? (settled ? [] : await dialog.several("Which bots?", choices));
+    if (options.bots?.length === 0 || chosen.some((id) => !all.includes(id))) {
+      const fix = "`init --add <id>` makes one of your own.";
+      throw new Failure(`--bots: Choose among ${all.join(", ")}. ${fix}`, EXIT_MISTAKE);
+    }
+    for (const id of chosen) files.set(id, builtInFile(id));
+  } else if (!own.includes(add)) {
+    files.set(add, all.includes(add) ? copyOf(add, options) : await newFile(add, options, dialog));
+  } else if (options.name ?? options.description) {
+    dialog.warn(`bots/${add}.md is there already, and stays as it is. Change its name or description in it.`);
+  }
+  return [...files]
+    .map(([id, text]) => [`bots/${id}.md`, text] as const)
+    .filter(([path, text]) => folder.create(path, text))
+    .map(([path]) => path);
+}
+
+/** Takes back new bot files that the crew cannot have, such as a second lead's. */
+export function removeBots(folder: Folder, paths: string[]): void {
+  for (const path of paths) rmSync(join(folder.dir, path));
+}
+
+/** The lead first. */
+function builtIn(): Choice<string>[] {
+  const bots = readdirSync(BUILT_IN_DIR).map((file) => {
+    const { name, description, role } =
+      readFrontMatter(join(BUILT_IN_DIR, file), new Findings())?.fields ?? {};
+    const id = basename(file, ".md");
+    return { value: id, label: `${id} (${String(name)})`, hint: String(description), lead: role === "lead" };
+  });
+  return bots.toSorted((a, b) => Number(b.lead) - Number(a.lead));
+}
+
+function builtInFile(id: string): string {
+  return readFileSync(join(BUILT_IN_DIR, `${id}.md`), "utf8");
+}
+
+function copyOf(id: string, { name, description }: InitOptions): string {
+  return Object.entries({ name, description }).reduce(
+    (text, [key, value]) =>
+      value === undefined
+        ? text
+        : text.replace(new RegExp(`^${key}:.*\\r?\\n`, "m"), () => yamlOf({ [key]: value })),
+    builtInFile(id),
+  );
+}
+
+async function newFile(id: string, options: InitOptions, dialog: Dialog): Promise<string> {
+  if (!/^\w[\w-]*$/.test(id)) {
+    const fix = "The name that people see goes in --name.";
+    throw new Failure(`--add: An id has only ASCII letters, digits, "_" and inner "-". ${fix}`, EXIT_MISTAKE);
+  }
+  const flaw = (name: string): string | undefined =>
+    /^[^@＠\n][^\n]*$/.test(name) ? undefined : 'Give the name on one line, without the "@".';
+  const name = await answerTo(
+    dialog,
+    { message: "Its name in the group", usual: id, source: "--name", flaw },
+    options.name,
+  );
+  const description = await answerTo(
+    dialog,
+    {
+      message: "What is it good at? The lead picks by this",
+      usual: "",
+      source: "--description",
+      flaw: () => undefined,
+    },
+    options.description,
+  );
+  const fields = yamlOf({ name, ...(description && { description }) });
+  const tools = "# tools: [read, write, edit, glob, grep, bash]";
+  return `---\n${fields}${tools}\n---\n${description && `${description}\n`}`;
+}
+
+function yamlOf(fields: object): string {
+  return stringify(fields, { lineWidth: 0 });
+}

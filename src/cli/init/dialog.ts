@@ -1,0 +1,93 @@
+import { EXIT_MISTAKE, Failure } from "../failure.js";
+import { print, printable } from "../terminal.js";
+
+const EXIT_INTERRUPTED = 130;
+
+export interface Choice<Value extends string> {
+  value: Value;
+  label: string;
+  hint?: string;
+}
+
+export interface Question {
+  message: string;
+  /** What Enter gives, and what a script gets. */
+  usual?: string;
+  /** How a script answers it, such as `--model`. */
+  source: string;
+  secret?: boolean;
+  /** What is wrong with an answer. It must not quote it. */
+  flaw(answer: string): string | undefined;
+}
+
+/** Where nobody can be asked, each question gets its usual answer, or ends the command if it has none. */
+export interface Dialog {
+  asks: boolean;
+  text(question: Question): Promise<string>;
+  one<Value extends string>(message: string, choices: Choice<Value>[], usual: Value): Promise<Value>;
+  several(message: string, choices: Choice<string>[]): Promise<string[]>;
+  say(text: string): void;
+  warn(text: string): void;
+  /** Without a margin, for what is to be copied or scanned. */
+  show(text: string): void;
+}
+
+/** An answer that came as a flag or a variable. */
+export function checked(answer: string, { source, flaw }: Pick<Question, "source" | "flaw">): string {
+  const fault = flaw(answer);
+  if (fault !== undefined) throw new Failure(`${source}: ${fault}`, EXIT_MISTAKE);
+  return answer;
+}
+
+/** The given answer if there is one, and else the person's. */
+export async function answerTo(dialog: Dialog, question: Question, given?: string): Promise<string> {
+  return given === undefined ? dialog.text(question) : checked(given.trim(), question);
+}
+
+export const scriptDialog: Dialog = {
+  asks: false,
+  async text(question) {
+    if (question.usual !== undefined) return checked(question.usual, question);
+    const fix = `Give ${question.source}, or run init in a terminal without --yes.`;
+    throw new Failure(`${question.message} is needed. ${fix}`, EXIT_MISTAKE);
+  },
+  one: async (_message, _choices, usual) => usual,
+  several: async (_message, choices) => choices.map(({ value }) => value),
+  say: print,
+  warn: (text) => console.error(`Warning: ${printable(text)}`),
+  show: (text) => console.log(text),
+};
+
+export async function terminalDialog(): Promise<Dialog> {
+  const clack = await import("@clack/prompts");
+  const answered = <T>(answer: T): Exclude<T, symbol> => {
+    if (!clack.isCancel(answer)) return answer as Exclude<T, symbol>;
+    throw new Failure(
+      "Stopped. What was done is kept, and the same command goes on from there.",
+      EXIT_INTERRUPTED,
+    );
+  };
+  clack.intro("feishu-crew init");
+  return {
+    asks: true,
+    async text({ message, usual = "", secret, flaw }) {
+      const meant = (typed = ""): string => typed.trim() || usual;
+      const validate = (typed?: string): string | undefined => flaw(meant(typed));
+      const typed = secret
+        ? await clack.password({ message, validate, clearOnError: true })
+        : await clack.text({ message, validate, placeholder: usual, defaultValue: usual });
+      return meant(answered(typed));
+    },
+    async one(message, choices, usual) {
+      const value = answered(await clack.select<string>({ message, options: choices, initialValue: usual }));
+      return choices.find((choice) => choice.value === value)?.value ?? usual;
+    },
+    async several(message, options) {
+      const initialValues = options.map(({ value }) => value);
+      return answered(await clack.multiselect<string>({ message, options, initialValues }));
+    },
+    say: (text) => clack.log.step(printable(text)),
+    warn: (text) => clack.log.warn(printable(text)),
+    show: (text) => console.log(`\n${text}`),
+  };
+}

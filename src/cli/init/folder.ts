@@ -1,0 +1,95 @@
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import type { Crew } from "../../config/crew.js";
+import { readEnvFile } from "../../config/env-file.js";
+import { ConfigError } from "../../config/error.js";
+import { Findings } from "../../config/findings.js";
+import { loadCrew } from "../../config/load.js";
+
+const PRIVATE = 0o600;
+/** The variables that init saves. The folder has to work in a shell that lacks them. */
+const SAVED = /^(?:OPENAI_(?:API_KEY|BASE_URL|MODEL)|FEISHU_.+_APP_(?:ID|SECRET))$/;
+
+/** A crew's folder, to which things are only ever added. */
+export class Folder {
+  readonly envFile: string;
+
+  constructor(
+    readonly dir: string,
+    readonly env: NodeJS.ProcessEnv,
+  ) {
+    this.envFile = join(dir, ".env");
+  }
+
+  /** The crew as its files describe it. */
+  load(more: NodeJS.ProcessEnv = {}): Crew {
+    const others = Object.entries(this.env).filter(([name]) => !SAVED.test(name));
+    return loadCrew(this.dir, { ...Object.fromEntries(others), ...more });
+  }
+
+  /** Its value in the environment. */
+  exported(name: string): string | undefined {
+    return this.env[name]?.trim() || undefined;
+  }
+
+  /** The values in `.env`. */
+  saved(): Map<string, string> {
+    const findings = new Findings();
+    const assignments = readEnvFile(this.envFile, findings);
+    if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes);
+    return new Map([...assignments].map(([name, { value }]) => [name, value]));
+  }
+
+  /** False, and nothing is changed, if the file is there. */
+  create(path: string, content: string, mode?: number): boolean {
+    const file = join(this.dir, path);
+    fs.mkdirSync(dirname(file), { recursive: true });
+    try {
+      fs.writeFileSync(file, content, { flag: "wx", mode });
+      return true;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code === "EEXIST") return false;
+      throw error;
+    }
+  }
+
+  /** Throws unless `.env` can be added to: that must be known before Feishu hands out a secret. */
+  secureEnvFile(): void {
+    this.create(".env", "# Secrets. Keep this file to yourself.\n", PRIVATE);
+    fs.accessSync(this.envFile, fs.constants.W_OK);
+    if (fs.statSync(this.envFile).mode & 0o077) fs.chmodSync(this.envFile, PRIVATE);
+  }
+
+  /** Appends, in one write, those that have no value in `.env` yet. */
+  save(values: Record<string, string | undefined>): void {
+    const saved = this.saved();
+    const lines = Object.entries(values).flatMap(([name, value]) =>
+      value && !saved.has(name) ? `${name}=${quoted(value)}` : [],
+    );
+    if (lines.length === 0) return;
+    const text = fs.readFileSync(this.envFile, "utf8");
+    fs.appendFileSync(this.envFile, linesAfter(text, ["", ...lines]), { flush: true });
+  }
+}
+
+export function lineEndOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
+}
+
+/** What to append to `text` so that it ends with these lines. */
+export function linesAfter(text: string, lines: string[]): string {
+  const end = lineEndOf(text);
+  return (text === "" || text.endsWith("\n") ? "" : end) + lines.join(end) + end;
+}
+
+export function secretFlaw(secret: string): string | undefined {
+  if (secret === "") return "It is empty. Paste it.";
+  return /^[!-&(-~]+$/.test(secret)
+    ? undefined
+    : "It holds a space, a quote or a character that is not ASCII. Copy it again.";
+}
+
+function quoted(value: string): string {
+  if (/^[\w./:@+=-]+$/.test(value)) return value;
+  return value.includes("'") ? `"${value}"` : `'${value}'`;
+}

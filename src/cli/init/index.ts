@@ -1,0 +1,146 @@
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { basename } from "node:path";
+import { appVariable } from "../../config/apps.js";
+import type { Bot } from "../../config/crew.js";
+import { ConfigError } from "../../config/error.js";
+import { EXIT_MISTAKE, Failure } from "../failure.js";
+import { crewDir } from "../folder.js";
+import { settingsFile } from "./admins.js";
+import { pasteApp, scanApp } from "./apps.js";
+import { removeBots, writeBots } from "./bots.js";
+import type { InitOptions } from "./command.js";
+import { type Dialog, scriptDialog, terminalDialog } from "./dialog.js";
+import { Folder } from "./folder.js";
+import { chooseModel } from "./model.js";
+import { chooseFolder, type Place } from "./place.js";
+
+type Way = "scan" | "paste" | "later";
+
+const LANGUAGES = [
+  { value: "zh", label: "中文" },
+  { value: "en", label: "English" },
+];
+
+export async function init(place: Place, options: InitOptions): Promise<void> {
+  const asks = process.stdin.isTTY && process.stdout.isTTY && !options.yes;
+  await setUp(place, options, process.env, asks ? await terminalDialog() : scriptDialog);
+}
+
+/** Each step is saved as it ends, and skipped once it is done, so an interrupted run can be repeated. */
+export async function setUp(
+  place: Place,
+  options: InitOptions,
+  env: NodeJS.ProcessEnv,
+  dialog: Dialog,
+): Promise<void> {
+  if (options.add === undefined && (options.name ?? options.description) !== undefined)
+    throw new Failure(
+      "--name and --description describe the bot of --add <id>. Give that too.",
+      EXIT_MISTAKE,
+    );
+  const dir = await chooseFolder(place, dialog);
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const folder = new Folder(crewDir(dir), env);
+  folder.secureEnvFile();
+  await writeSettings(folder, options, dialog);
+
+  const written = await writeBots(folder, options, dialog);
+  await chooseModel(folder, options, dialog);
+  try {
+    folder.load();
+  } catch (error) {
+    if (error instanceof ConfigError && written.some((path) => error.message.includes(path))) {
+      removeBots(folder, written);
+      throw new ConfigError(error.message, `So ${written.join(", ")} has not been added.`);
+    }
+    throw error;
+  }
+  if (written.length > 0) dialog.say(`Wrote ${written.join(", ")}. They are yours to edit.`);
+
+  saveDomain(folder, options.domain);
+  const { bots } = folder.load();
+  const unknown = (options.apps || []).find((id) => !bots.some((bot) => bot.id === id));
+  if (unknown !== undefined) {
+    const ids = bots.map(({ id }) => id).join(", ");
+    throw new Failure(`--apps: The crew has no bot "${unknown}". Its bots are: ${ids}.`, EXIT_MISTAKE);
+  }
+  for (const bot of bots.filter(({ app }) => app === undefined)) {
+    const way = await wayFor(folder, bot, options, dialog);
+    if (way === "scan") await scanApp(folder, bot, dialog);
+    if (way === "paste") await pasteApp(folder, bot, dialog);
+  }
+  sumUp(folder, dialog);
+}
+
+async function writeSettings(folder: Folder, options: InitOptions, dialog: Dialog): Promise<void> {
+  folder.create(".gitignore", ".env\ndata/\nwork/\n");
+  const file = settingsFile(folder.dir);
+  if (!existsSync(file)) {
+    const language =
+      options.language ?? (await dialog.one("Which language does the crew speak?", LANGUAGES, "zh"));
+    folder.create("crew.yaml", `# docs/configuration.md describes every key.\nlanguage: ${language}\n`);
+  } else if (
+    options.language &&
+    !new RegExp(`^language: *${options.language}\\b`, "m").test(readFileSync(file, "utf8"))
+  ) {
+    dialog.warn(`${basename(file)} is there already, and keeps its language. Change it there.`);
+  }
+}
+
+function saveDomain(folder: Folder, flagged: string | undefined): void {
+  const set = folder.exported("FEISHU_DOMAIN") ?? folder.saved().get("FEISHU_DOMAIN");
+  if (flagged !== undefined) {
+    const [crew, wanted] = [folder.load(), folder.load({ FEISHU_DOMAIN: flagged })];
+    if (crew.domain !== wanted.domain && (set !== undefined || crew.bots.some((bot) => bot.app))) {
+      const fix = "Change FEISHU_DOMAIN in .env or the environment, or leave the flag out.";
+      throw new Failure(`--domain: This crew is on ${crew.domain}. ${fix}`, EXIT_MISTAKE);
+    }
+  }
+  folder.save({ FEISHU_DOMAIN: set ?? flagged });
+}
+
+async function wayFor(folder: Folder, bot: Bot, { add, apps }: InitOptions, dialog: Dialog): Promise<Way> {
+  if (apps === false) return "later";
+  if (folder.exported(appVariable(bot.id, "APP_ID"))) return "paste";
+  if (apps !== undefined) return apps.includes(bot.id) ? "scan" : "later";
+  if (add !== undefined && add !== bot.id) return "later";
+  const { bots } = folder.load();
+  const hasFace = bots.some(({ id, app }) => app ?? folder.exported(appVariable(id, "APP_ID")));
+  return dialog.one<Way>(
+    `A Feishu app for ${bot.name} (${bot.id})?`,
+    [
+      { value: "scan", label: "Create one by QR code" },
+      { value: "paste", label: "Paste the credentials of one" },
+      { value: "later", label: "Not now", hint: "it works inside a bot that has one" },
+    ],
+    add !== undefined || !hasFace ? "scan" : "later",
+  );
+}
+
+function sumUp(folder: Folder, dialog: Dialog): void {
+  for (const [name, value] of folder.saved()) {
+    if (folder.env[name] !== undefined && folder.env[name].trim() !== value)
+      dialog.warn(
+        `${name} has another value in this shell, which overrides .env. Unset it before you start.`,
+      );
+  }
+  const { bots, admins, dir, dataDir } = folder.load();
+  const faces = bots.filter((bot) => bot.app).map((bot) => bot.name);
+  const where =
+    dir === crewDir(".")
+      ? ""
+      : ` --dir ${/^[\w./-]+$/.test(dir) ? dir : `'${dir.replaceAll("'", "'\\''")}'`}`;
+  if (faces.length === 0) {
+    dialog.say(`The crew in ${dir} has no app yet. Next:`);
+    return dialog.show(`  feishu-crew init${where}\n  feishu-crew playground${where}   (works without one)`);
+  }
+  if (admins.length === 0)
+    dialog.warn(
+      `Nobody is an admin yet. Send /whoami to a bot, and add the id to admins in ${settingsFile(dir)}.`,
+    );
+  dialog.say(
+    `The crew in ${dir} is ready. Add ${faces.join(", ")} to a group (群设置 > 群机器人), then run:`,
+  );
+  const start = existsSync(dataDir) ? "restart" : "start";
+  dialog.show(`  feishu-crew doctor${where}\n  feishu-crew ${start}${where}`);
+}

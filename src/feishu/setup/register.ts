@@ -1,0 +1,144 @@
+import { Agent } from "node:https";
+import { z } from "zod";
+import type { App } from "../../config/crew.js";
+import { isLoopback } from "../../config/url.js";
+import { sleep, systemClock } from "../../support/clock.js";
+import { messageOf, oneLine } from "../../support/text.js";
+import { lark } from "../sdk.js";
+import { TIMING } from "../timing.js";
+import { type Platform, platformAt, PLATFORMS } from "./links.js";
+
+const ASKS_MAX = 100;
+const ASK_PAUSE_MS = 100;
+const CAUSE_LENGTH_MAX = 200;
+
+export interface Wish {
+  /** The crew's FEISHU_DOMAIN, as an origin. */
+  domain: string;
+  name: string;
+  description: string;
+  scopes: string[];
+  events: string[];
+  callbacks: string[];
+  /** Shows the link that the person has to open. */
+  onLink(url: string, validSeconds: number): void;
+}
+
+export type Registration =
+  | { ok: true; app: App; scanner?: string; platform?: Platform }
+  | { ok: false; detail: string };
+
+/** Where the SDK may go: the first host, and the one that it switches to for a tenant of Lark. */
+interface Hosts {
+  domain: string;
+  larkDomain: string;
+  /** Request settings for those hosts alone. */
+  settings?: object;
+}
+
+const offerSchema = z.object({
+  /** Null while the emulator is making its certificate. */
+  data: z.object({ port: z.int().min(1).max(65_535), certificate: z.string() }).nullable(),
+});
+const resultSchema = z.object({
+  client_id: z.string(),
+  client_secret: z.string(),
+  user_info: z
+    .object({
+      open_id: z.string().optional(),
+      tenant_brand: z.enum(["feishu", "lark"]).optional().catch(undefined),
+    })
+    .optional()
+    .catch(undefined),
+});
+const refusalSchema = z.object({ code: z.string(), description: z.string() });
+const lostPollSchema = z.object({ config: z.object({ data: z.string().includes("action=poll") }) });
+
+/** Has a person create an app by opening a link, and waits for its credentials. It never throws. */
+export async function registerApp(wish: Wish): Promise<Registration> {
+  const platform = platformAt(wish.domain);
+  const hosts = platform
+    ? { domain: PLATFORMS[platform].accounts, larkDomain: PLATFORMS.lark.accounts }
+    : await emulatorHosts(wish.domain);
+  if (hosts === undefined) {
+    return { ok: false, detail: `${wish.domain} offers no registration. Check FEISHU_DOMAIN.` };
+  }
+  const restore = guardRequests(hosts);
+  try {
+    const answer = await lark.registerApp({
+      domain: hosts.domain,
+      larkDomain: hosts.larkDomain,
+      source: "feishu-crew",
+      // An app that exists may be serving another program, whose events the bot would then take.
+      createOnly: true,
+      appPreset: { name: wish.name, desc: wish.description || undefined },
+      addons: {
+        scopes: { tenant: wish.scopes },
+        events: { items: { tenant: wish.events } },
+        callbacks: { items: wish.callbacks },
+      },
+      onQRCodeReady: ({ url, expireIn }) => wish.onLink(url, expireIn),
+    });
+    const { client_id: id, client_secret: secret, user_info: person } = resultSchema.parse(answer);
+    return { ok: true, app: { id, secret }, scanner: person?.open_id, platform: person?.tenant_brand };
+  } catch (error) {
+    return { ok: false, detail: explain(error, hosts.domain) };
+  } finally {
+    restore();
+  }
+}
+
+/** Registration speaks only https. The emulator names a port and a certificate for it, but never the host. */
+async function emulatorHosts(domain: string): Promise<Hosts | undefined> {
+  const url = new URL(domain);
+  const direct = isLoopback(url) && { proxy: false as const };
+  for (let asks = 0; asks < ASKS_MAX; asks++) {
+    const answer = await lark.defaultHttpInstance
+      .get(`${domain}/emulator/registration`, { timeout: TIMING.callMs, maxRedirects: 0, ...direct })
+      .catch(() => undefined);
+    const offer = offerSchema.safeParse(answer).data?.data;
+    if (offer === undefined) break;
+    if (offer !== null) {
+      const host = `${url.hostname}:${offer.port}`;
+      return {
+        domain: host,
+        larkDomain: host,
+        settings: { ...direct, httpsAgent: new Agent({ ca: offer.certificate }) },
+      };
+    }
+    await sleep(systemClock, ASK_PAUSE_MS);
+  }
+  return undefined;
+}
+
+/**
+ * The SDK takes no settings for these requests. It would wait for ever on one, and give up at the first
+ * that fails, when the person may already have made the app.
+ */
+function guardRequests({ domain, larkDomain, settings }: Hosts): () => void {
+  const { request, response } = lark.defaultHttpInstance.interceptors;
+  const before = request.use((config) =>
+    [domain, larkDomain].some((host) => config.url?.startsWith(`https://${host}/`))
+      ? Object.assign(config, { timeout: TIMING.callMs, maxRedirects: 0 }, settings)
+      : config,
+  );
+  const after = response.use(undefined, (error: unknown) => {
+    const answered = z
+      .object({ response: z.object({ status: z.number().max(499) }) })
+      .safeParse(error).success;
+    if (answered || !lostPollSchema.safeParse(error).success) throw error;
+    return { error: "authorization_pending" };
+  });
+  return () => {
+    request.eject(before);
+    response.eject(after);
+  };
+}
+
+function explain(error: unknown, host: string): string {
+  const refusal = refusalSchema.safeParse(error).data;
+  if (refusal?.code === "access_denied") return "The request was declined in Feishu.";
+  if (refusal?.code === "expired_token") return "The QR code expired before it was confirmed.";
+  const cause = refusal ? `${refusal.code}, ${refusal.description}` : messageOf(error);
+  return `Registration at ${host} failed (${oneLine(cause, CAUSE_LENGTH_MAX)}).`;
+}
