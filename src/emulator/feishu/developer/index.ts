@@ -1,4 +1,4 @@
-import type { Endpoint, Platform } from "../endpoint.js";
+import type { Call, Endpoint, Platform } from "../endpoint.js";
 import type { App, Person } from "../types.js";
 import { applicationRoutes, type AppSettings, Settings } from "./application.js";
 import { Registrations, type ScanOptions } from "./registration.js";
@@ -35,7 +35,7 @@ export function developerOf(platform: Platform): {
       {
         ...open,
         path: "/page/launcher",
-        answer(_app, { query }) {
+        answer(_app: unknown, { query }: Call) {
           const link = `${url}?${new URLSearchParams(query as Record<string, string>).toString()}`;
           const { id, name } = registrations.scan(link, tenant.people[0] ?? tenant.addPerson("Developer"));
           return { data: { app_id: id, name } };
