@@ -1,3 +1,4 @@
+import type { Mode } from "./consent.js";
 import { textOf, type Word } from "./members.js";
 
 export type Verdict = "approved" | "approved-for-run" | "refused" | "unclear";
@@ -9,7 +10,20 @@ export type Said =
   | { name: "rollback"; subject: string; checkpoint?: number }
   | { name: "diff"; change?: string }
   | { name: "push"; change?: string; branch?: string }
-  | { name: "stats" | "usage" };
+  | { name: "stop"; all: boolean }
+  | { name: "mode"; mode?: Mode }
+  | { name: "stats" | "status" | "retry" | "new" | "help" | "whoami" | "usage" };
+
+const STOP = /^(?:停|停止|取消|stop)$/;
+const STOP_ALL = /^(?:全部停止?|停止全部|stopall)$/;
+const MODE_NAMES = new Map<string, Mode>([
+  ["正常", "normal"],
+  ["normal", "normal"],
+  ["独立", "alone"],
+  ["alone", "alone"],
+  ["全力", "full"],
+  ["full", "full"],
+]);
 
 const YES = "(?:同意|批准|approve)";
 const NO = "(?:拒绝|不同意|refuse|reject|deny)";
@@ -40,9 +54,12 @@ export function commandIn(words: readonly Word[]): Said | undefined {
     .join("")
     .normalize("NFKC")
     .trim();
+  const letters = typed.replace(/[\s\p{P}~]/gu, "").toLowerCase();
+  if (STOP.test(letters) || STOP_ALL.test(letters)) return { name: "stop", all: STOP_ALL.test(letters) };
+  if (letters === "进度") return { name: "status" };
   // Phones and Chinese keyboards turn two hyphens into a dash.
-  const [head = "", ...args] = typed.replace(/(?<=\s)[—–]+(?=\w)/g, "--").split(/\s+/);
-  if (head.startsWith("/")) return slashCommand(head.slice(1).toLowerCase(), args);
+  const [head = "", ...args] = typed.replace(/^\/mode(?=\P{ASCII})/iu, "$& ").replace(/(?<=\s)[—–]+(?=\w)/g, "--").split(/\s+/);
+  if (head.startsWith("/")) return slashCommand(head.slice(1).toLowerCase().replace(/[。.!?]+$/, ""), args);
 
   // A question mark is not among these: "同意？" decides nothing.
   const bare = typed.replace(/[「」“”"。.!,:#]/g, " ").trim();
@@ -86,6 +103,19 @@ function slashCommand(name: string, args: string[]): Said | undefined {
         change: subject,
         branch: value,
       });
+    case "mode": {
+      const mode = MODE_NAMES.get(subject?.toLowerCase() ?? "");
+      return { name, mode: plain ? mode : undefined };
+    }
+    // Whatever follows, such as a reason, the person wants it stopped.
+    case "stop":
+      return { name, all: subject === "全部" };
+    case "help":
+    case "status":
+    case "whoami":
+      return { name };
+    case "retry":
+    case "new":
     case "stats":
       return only(subject === undefined && plain, { name });
     default:

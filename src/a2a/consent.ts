@@ -6,6 +6,10 @@ import type { BotId } from "./message.js";
 /** The bots that an owner may @. */
 export type Consent = "all" | BotId[];
 
+/** A chat's standing consent: by people's words, never, or always. */
+export const MODES = ["normal", "alone", "full"] as const;
+export type Mode = (typeof MODES)[number];
+
 /** With this keyword a message needs no mention: the lead takes it. */
 export const SUMMONS = "群内协作";
 
@@ -94,6 +98,11 @@ function askingFor(members: readonly Member[]): string {
   return `${ASKING}${names}|${ASKING_WEAKLY}${names}${TO_DO}`;
 }
 
+/** Whether the words could ask for a bot whose name is not known yet. */
+export function mayAskForBot(words: readonly Word[]): boolean {
+  return find(words, `${ASKING}|${ASKING_WEAKLY}.{1,30}?${TO_DO}`).meant.length > 0;
+}
+
 /** The bots that the person mentions, or asks for by name. */
 export function botsAskedFor(words: readonly Word[], members: readonly Member[]): BotId[] {
   const asked = find(words, askingFor(members)).meant.join("\n");
@@ -127,6 +136,13 @@ export function withFollowUp(
   earlier: { consent: Consent; at: number } | undefined,
 ): Consent {
   if (earlier === undefined || sentAt < earlier.at || sentAt - earlier.at > FOLLOW_UP_MS) return typed;
-  if (typed === "all" || earlier.consent === "all") return "all";
-  return [...new Set([...earlier.consent, ...typed])];
+  return united(earlier.consent, typed);
+}
+
+export function united(one: Consent, other: Consent): Consent {
+  return one === "all" || other === "all" ? "all" : [...new Set([...one, ...other])];
+}
+
+export function inMode(mode: Mode | undefined, consent: Consent): Consent {
+  return mode === "alone" ? [] : mode === "full" ? "all" : consent;
 }

@@ -32,11 +32,14 @@ export function wordsOf(
   parts: readonly Part[],
   self: { id: BotId; openId: string },
   members: readonly Member[],
+  /** The open_ids of foreign bots that have the name of a crew bot. */
+  namesakes: readonly string[] = [],
 ): Word[] {
   return parts.map((part): Word => {
     if (part.kind !== "mention") return part;
     const { name, openId } = part;
     if (openId === self.openId) return { kind: "bot", id: self.id, name, openId };
+    if (namesakes.includes(openId)) return { kind: "bot", id: undefined, name, openId };
     if (part.bot === false) return { kind: "person", name };
     // An open_id is per app, so a peer is known by its name. Events have also been seen to carry
     // another app's id for the bot itself, which counts only where Feishu says that it is a bot.

@@ -31,7 +31,13 @@ export function commandOf(utterance: Utterance): { command: Command; askedBy?: B
 
   const open = utterance.runs.flatMap((run) => openQuestions(run).map((each) => ({ run, ...each })));
   // In a thread the parent is the root, so a thread that was opened on a question quotes it.
-  const quoted = open.filter(({ question }) => question.messageIds.includes(message.parent ?? ""));
+  const quoted = open.filter(
+    ({ run, question }) =>
+      question.messageIds.includes(message.parent ?? "") ||
+      Object.values(run.cards ?? {}).some(
+        ({ asks, messageId = "" }) => asks?.code === question.code && messageId === message.parent,
+      ),
+  );
   // A message cannot mean a question that was shown after it was sent, or in another thread.
   const near = open.filter(
     ({ run, question }) =>

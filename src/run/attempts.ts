@@ -66,6 +66,7 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
     task.usage = addUsage(task.usage ?? {}, model, used);
   task.soFar = step.soFar ?? task.soFar;
   run.enclosure = step.enclosure ?? run.enclosure;
+  run.next = step.next ?? run.next;
   run.stage = step.stage ?? run.stage;
   // A stage is bounded by its gates, and each of its moves gets the whole time.
   if (isFlow(task.command)) task.deadline = draft.now + limits.taskTimeoutSeconds * 1000;

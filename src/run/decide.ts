@@ -1,17 +1,20 @@
 import { produce } from "immer";
-import { coversAnyone, FOLLOW_UP_MS, withFollowUp } from "../a2a/consent.js";
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
+import { amend } from "./amend.js";
 import { applyTaskEvent } from "./attempts.js";
+import { applyCardEvent } from "./cards.js";
 import { type Draft, queuePost } from "./draft.js";
 import { isFinished, waitsForBot } from "./due.js";
-import type { Event, Request } from "./events.js";
-import { refuseIfBusy } from "./flows.js";
+import type { Event } from "./events.js";
+import { isOwed } from "./foreign.js";
 import { limitHit, type Limits } from "./limits.js";
 import { abandon, applyPostEvent, POST_LIFE_MS } from "./posts.js";
 import { answer, openQuestions } from "./questions.js";
-import { type Chat, ROOT, type Run } from "./state.js";
-import { endTask, newTask, settle } from "./tasks.js";
+import { hear } from "./requests.js";
+import { type Chat, type Run, talkKey } from "./state.js";
+import { removeBot, stop } from "./stop.js";
+import { endTask, settle } from "./tasks.js";
 
 /**
  * A chat's next state, or "refused" for an event that is stale or a duplicate.
@@ -35,15 +38,8 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
   };
 
   switch (event.type) {
-    case "heard": {
-      const { request } = event;
-      if (request.run in chat.runs) return false;
-      return change(openRun(chat, request, now, limits), (draft) => {
-        const root = draft.run.tasks[ROOT];
-        if (root && request.declined) endTask(draft, root, { status: "failed", reason: request.declined });
-        refuseIfBusy(draft);
-      });
-    }
+    case "heard":
+      return hear(chat, event.request, now, limits);
     case "claimed":
     case "released":
     case "shed":
@@ -58,6 +54,25 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
       const post = chat.outbox[event.post];
       return post !== undefined && change(chat.runs[post.run], (draft) => applyPostEvent(draft, post, event));
     }
+    case "drawing":
+    case "drawn":
+    case "undrawn":
+      return change(chat.runs[event.run], (draft) => applyCardEvent(draft, event));
+    case "stopped":
+      return change(chat.runs[event.run], (draft) => stop(draft, event.reason));
+    case "amended":
+      return change(chat.runs[event.run], (draft) => amend(draft, event));
+    case "reported":
+      return change(chat.runs[event.run], (draft) => takeReport(draft, event));
+    case "removed":
+      for (const run of Object.values(chat.runs)) change(run, (draft) => removeBot(draft, event.bot, event.at));
+      return true;
+    case "moded":
+      chat.mode = event.mode;
+      if (event.mode === "alone") for (const run of Object.values(chat.runs)) run.consent = [];
+      return true;
+    case "cleared":
+      return change(chat.runs[event.run], ({ run }) => void delete chat.consents[talkKey(run)]);
     case "down":
       for (const run of Object.values(chat.runs))
         change(run, (draft) => tellDown(draft, event.bot, event.seenBy));
@@ -74,54 +89,15 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
   }
 }
 
-function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
-  const { owner, requester, place, title, input, messageId, command } = request;
-  const consent = request.declined ? [] : consentOf(chat, request, now, limits);
-  const root = newTask({
-    id: ROOT,
-    via: "request",
-    assignee: owner,
-    host: owner,
-    title,
-    input,
-    messageId,
-    command,
-    createdAt: now,
-  });
-  const run: Run = {
-    id: request.run,
-    owner,
-    requester,
-    place,
-    consent,
-    follows: request.follows,
-    schedule: request.schedule,
-    enclosed: request.enclosed,
-    stageWords: request.stageWords,
-    createdAt: now,
-    tasks: { [ROOT]: root },
-    messages: {},
-    toldDown: [],
-    notes: [],
-    log: [],
-  };
-  chat.runs[run.id] = run;
-  return run;
-}
-
-function consentOf(chat: Chat, request: Request, now: Ms, limits: Limits): Run["consent"] {
-  if (request.schedule !== undefined) return request.consent;
-  const key = `${request.place.thread ?? "chat"}/${request.requester.unionId}`;
-  if (request.withdraws) delete chat.consents[key];
-  const earlier = chat.consents[key];
-  const consent = withFollowUp(request.consent, request.sentAt, earlier);
-  if (coversAnyone(consent) && request.sentAt >= (earlier?.at ?? 0)) {
-    chat.consents[key] = { consent, at: request.sentAt };
-  }
-  // Kept for as long as a follow-up could still arrive late and be run.
-  const oldest = now - FOLLOW_UP_MS - limits.lateRequestSeconds * 1000;
-  for (const [other, { at }] of Object.entries(chat.consents)) if (at < oldest) delete chat.consents[other];
-  return request.alwaysDelegates ? "all" : consent;
+function takeReport(draft: Draft, event: Extract<Event, { type: "reported" }>): boolean {
+  const { chat, run } = draft;
+  const task = run.tasks[event.task];
+  // A copy of one message must not pass for the report of a second task.
+  const known = Object.values(chat.runs).some(({ messages }) => event.messageId in messages);
+  if (task === undefined || known || !isOwed(chat, run, task)) return false;
+  run.messages[event.messageId] = task.assignee;
+  endTask(draft, task, { status: "done", text: event.text });
+  return true;
 }
 
 function tellDown(draft: Draft, bot: BotId, seenBy: BotId): void {
@@ -135,6 +111,11 @@ function expire(draft: Draft): void {
   for (const task of Object.values(run.tasks)) {
     if (task.deadline === undefined || task.deadline > now) continue;
     endTask(draft, task, { status: "timed-out", reason: limitHit(limits, "taskTimeoutSeconds") });
+  }
+  for (const task of Object.values(run.tasks)) {
+    if (task.remindAt === undefined || task.remindAt > now) continue;
+    delete task.remindAt;
+    queuePost(draft, run.owner, { kind: "reminder", task: task.id }, task.id);
   }
   for (const { question } of openQuestions(run)) {
     if (question.deadline <= now) answer(draft, question.code, { kind: "expired" });

@@ -1,5 +1,6 @@
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
+import { type Redraw, redrawsOf } from "./cards.js";
 import { POST_LIFE_MS } from "./posts.js";
 import { openQuestions } from "./questions.js";
 import type { Chat, Post, Run, RunId, Task } from "./state.js";
@@ -12,6 +13,7 @@ export interface Due {
   /** Its tasks that are ready, or running: a running one that no turn holds was cut off by a crash. */
   work: { run: Run; task: Task }[];
   posts: Post[];
+  redraws: Redraw[];
   /** Runs to archive. Any bot does that. */
   finished: Run[];
   /** A deadline has passed. Any bot applies those. */
@@ -26,14 +28,16 @@ export function due(chat: Chat, bot: BotId, now: Ms): Due {
   const posts = Object.values(chat.outbox);
   const own = posts.filter((post) => post.sender === bot).map((post) => ({ post, at: dueAt(chat, post) }));
   const deadlines = [
-    ...tasks.flatMap(({ task }) => task.deadline ?? []),
+    ...tasks.flatMap(({ task }) => [task.deadline ?? [], task.remindAt ?? []].flat()),
     ...runs.flatMap(openQuestions).map(({ question }) => question.deadline),
     ...posts.map((post) => post.createdAt + POST_LIFE_MS),
   ];
-  const later = [...deadlines, ...own.map(({ at }) => at)].filter((at) => at > now);
+  const redraws = runs.filter((run) => run.owner === bot).flatMap((run) => redrawsOf(chat, run));
+  const later = [...deadlines, ...[...own, ...redraws].flatMap(({ at }) => at ?? [])].filter((at) => at > now);
   return {
     work: tasks.filter(({ task }) => task.host === bot && isActive(task)),
     posts: own.filter(({ at }) => at <= now).map(({ post }) => post),
+    redraws: redraws.filter(({ at }) => at !== undefined && at <= now),
     finished: runs.filter((run) => isFinished(chat, run.id)),
     tick: deadlines.some((at) => at <= now),
     nextAt: later.length > 0 ? later.reduce((a, b) => Math.min(a, b)) : undefined,
@@ -59,7 +63,8 @@ export function isFinished(chat: Chat, id: RunId): boolean {
   return (
     run !== undefined &&
     Object.values(run.tasks).every((task) => task.state === "ended") &&
-    !Object.values(chat.outbox).some((post) => post.run === id)
+    !Object.values(chat.outbox).some((post) => post.run === id) &&
+    redrawsOf(chat, run).length === 0
   );
 }
 
@@ -75,6 +80,7 @@ function duties(chat: Chat): Map<string, BotId> {
   for (const run of Object.values(chat.runs)) {
     for (const task of Object.values(run.tasks))
       if (isActive(task)) all.set(`${run.id}/${task.id}`, task.host);
+    for (const { card, version } of redrawsOf(chat, run)) all.set(`${run.id}/${card} ${version}`, run.owner);
   }
   for (const post of Object.values(chat.outbox))
     all.set(`${post.key} ${isHeldBack(chat, post)}`, post.sender);
@@ -83,7 +89,7 @@ function duties(chat: Chat): Map<string, BotId> {
 
 /** Whether the run depends on `bot`, and it falls to `seenBy` to tell the requester that it is down. */
 export function waitsForBot(run: Run, bot: BotId, seenBy: BotId): boolean {
-  if (bot === seenBy || run.toldDown.includes(bot)) return false;
+  if (bot === seenBy || run.foreign || run.toldDown.includes(bot)) return false;
   const tasks = Object.values(run.tasks).filter((task) => task.via !== "notice");
   // A worker speaks for an owner that is down only where it has been @-ed, and so is in the chat.
   const speaks = seenBy === run.owner || (bot === run.owner && tasks.some((task) => task.host === seenBy));

@@ -1,4 +1,4 @@
-import type { Consent } from "../a2a/consent.js";
+import type { Consent, Mode } from "../a2a/consent.js";
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import type { Note, Reason, Report, Text } from "./report.js";
@@ -29,6 +29,8 @@ export interface Request {
   messageId: string | undefined;
   sentAt: Ms;
   follows?: RunId;
+  /** It replies in a thread, and does not begin one. */
+  inThread?: boolean;
   /** A schedule's request has its maker's consent, and no part in follow-ups. */
   schedule?: string;
   enclosed?: Run["enclosed"];
@@ -42,6 +44,18 @@ export interface Request {
   alwaysDelegates: boolean;
   command?: Command;
   stageWords?: Run["stageWords"];
+  /** The requester is an admin. */
+  admin?: boolean;
+  foreign?: Run["foreign"];
+  /** For an addition: the open_id of the foreign bot. The requester is then the person whom it is passed on to. */
+  addedBy?: string;
+  /** The crew's settings for cards, and for a thread of the bots' own. */
+  cards?: boolean;
+  aside?: boolean;
+  /** The ended run that it takes up again. What that one had stored has been copied. */
+  revives?: Run;
+  /** Code has the answer already. */
+  answer?: Text;
   /** The request is not run, and its answer says why. */
   declined?: Reason;
 }
@@ -65,7 +79,7 @@ export interface TaskSpec {
 export type WaitSpec =
   | { on: "tasks"; tasks: TaskSpec[] }
   /** With `admins`, union_ids, each of them is asked in a direct chat instead. */
-  | ({ on: "person"; admins?: string[] } & Pick<Question, "who" | "text" | "code">);
+  | ({ on: "person"; admins?: string[] } & Pick<Question, "who" | "text" | "code" | "choices">);
 
 /** What a runner saves. With no `waits`, `report` or `handOver` it is still working. */
 export interface Step {
@@ -77,6 +91,7 @@ export interface Step {
   /** Hands the request over to a flow, whose parts these bots play. */
   handOver?: { command: FlowCommand; bots: BotId[] };
   stage?: StageRecord;
+  next?: string;
   usage?: UsageByModel;
   soFar?: Text;
   enclosure?: Text;
@@ -116,10 +131,38 @@ export type PostEvent = { post: string } & (
   | { type: "abandoned"; detail: string }
 );
 
+export type CardEvent = { run: RunId; card: string } & (
+  /** It is about to be sent. With `stream`, the answer will stream into it. */
+  | { type: "drawing"; stream?: string }
+  | { type: "drawn"; version: string; messageId?: string }
+  /** Without `until`, it is given up. */
+  | { type: "undrawn"; until?: Ms; detail: string }
+);
+
+/** The requester's change to the tasks of a run that is waiting for them. */
+export interface Amendment {
+  run: RunId;
+  said: Text;
+  /** What the words that asked for it allow. */
+  consent: Consent;
+  cancel: TaskId[];
+  reassign: ({ task: TaskId } & Pick<TaskSpec, "assignee" | "profile" | "openId">)[];
+  add: TaskSpec[];
+}
+
 export type Event =
   | { type: "heard"; request: Request }
   | TaskEvent
   | PostEvent
+  | CardEvent
+  | { type: "stopped"; run: RunId; reason: Reason }
+  | ({ type: "amended" } & Amendment)
+  /** A foreign assignee's report. */
+  | { type: "reported"; run: RunId; task: TaskId; messageId: string; text: Text }
+  | { type: "removed"; bot: BotId; at: Ms }
+  | { type: "moded"; mode: Mode }
+  /** The person's conversation starts anew. */
+  | { type: "cleared"; run: RunId }
   | { type: "down"; bot: BotId; seenBy: BotId }
   | { type: "answered"; run: RunId; code: string; answer: Answer }
   | { type: "tick" }

@@ -1,3 +1,4 @@
+import { inMode, united } from "../a2a/consent.js";
 import { type Draft, record } from "./draft.js";
 import type { Step } from "./events.js";
 import { isFlow, ROOT, type Task, taskOf } from "./state.js";
@@ -7,7 +8,7 @@ import { endTask } from "./tasks.js";
 export function handOver(draft: Draft, task: Task, { command, bots }: NonNullable<Step["handOver"]>): void {
   const { run } = draft;
   const asked = task.via === "request" && run.stageWords?.some((word) => word === command.name);
-  if (asked && run.consent !== "all") run.consent = [...new Set([...run.consent, ...bots])];
+  if (asked) run.consent = inMode(draft.chat.mode, united(run.consent, bots));
   task.command = command;
   task.state = "ready";
   delete task.soFar;

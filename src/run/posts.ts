@@ -1,8 +1,9 @@
+import { CLOSED, STREAM_CARD } from "./cards.js";
 import { type Draft, record } from "./draft.js";
 import type { PostEvent } from "./events.js";
 import { questionLost, questionPosted } from "./questions.js";
-import { type Post, ROOT, taskOf } from "./state.js";
-import { endTask, queueReport } from "./tasks.js";
+import { type Post, ROOT, type Task, taskOf } from "./state.js";
+import { begin, endTask, queueReport } from "./tasks.js";
 
 /** A post waits this long for its sender and for Feishu. Then it is given up, and the run can end. */
 export const POST_LIFE_MS = 7 * 24 * 3_600_000;
@@ -68,15 +69,26 @@ function posted(
   // Feishu may confirm a repeated uuid without naming the message.
   if (messageId !== "") run.messages[messageId] = post.sender;
   run.postedAt = now;
+  const stream = run.cards?.[STREAM_CARD];
+  if (stream?.messageId === messageId) stream.version = CLOSED;
   if (!last) return;
   delete chat.outbox[post.key];
   record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`);
-  if (post.content.kind === "question") questionPosted(draft, post.content.code, post.sent, sentAt);
+  questionPosted(draft, post, sentAt);
   if (post.content.kind !== "task") return;
   const task = taskOf(run, post.content.task);
   task.messageId = post.sent[0];
   if (task.state === "ended") queueReport(draft, task);
-  else task.state = "ready";
+  else if (task.foreign) awaitForeign(draft, task);
+  else begin(task);
+}
+
+function awaitForeign(draft: Draft, task: Task): void {
+  const { now } = draft;
+  if (task.via === "notice") return endTask(draft, task, { status: "done" });
+  task.state = "awaited";
+  task.startedAt = now;
+  task.remindAt = now + ((task.deadline ?? now) - now) / 2;
 }
 
 export function abandon(draft: Draft, post: Post, detail: string): void {

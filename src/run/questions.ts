@@ -22,7 +22,7 @@ export function openQuestions(run: Run): { task: Task; question: Question }[] {
 /** The owner puts every question, since it is the bot that the person is talking to. */
 export function ask(draft: Draft, task: Task, spec: Extract<WaitSpec, { on: "person" }>): Question {
   const { run, now, limits } = draft;
-  const { who, text, admins } = spec;
+  const { who, text, choices, admins } = spec;
   const taken = Object.values(draft.chat.runs)
     .flatMap(openQuestions)
     .map(({ question }) => question.code);
@@ -33,7 +33,7 @@ export function ask(draft: Draft, task: Task, spec: Extract<WaitSpec, { on: "per
     queuePost(
       draft,
       run.owner,
-      { kind: "question", task: task.id, who, text, code, to },
+      { kind: "question", task: task.id, who, text, code, choices, to },
       `${which}/${to ?? "here"}`,
     );
   }
@@ -44,6 +44,7 @@ export function ask(draft: Draft, task: Task, spec: Extract<WaitSpec, { on: "per
     who,
     text,
     code,
+    choices,
     deadline: now + limits.questionTimeoutSeconds * 1000,
     messageIds: [],
   };
@@ -59,6 +60,8 @@ export function answer(draft: Draft, code: string, given: Answer): boolean {
     const covered = given.kind === "approved-for-run" && question.who === "admin";
     if (question.code !== code && !covered) continue;
     question.answer = given;
+    for (const { asks: card } of Object.values(run.cards ?? {}))
+      if (card?.code === question.code) card.answer ??= given;
     withdrawPosts(draft, (post) => asks(post, question.code));
     record(
       draft,
@@ -70,16 +73,16 @@ export function answer(draft: Draft, code: string, given: Answer): boolean {
   return true;
 }
 
-export function questionPosted(
-  { run }: Draft,
-  code: string,
-  messageIds: readonly string[],
-  sentAt: Ms,
-): void {
+export function questionPosted({ run }: Draft, { key, content, sent }: Post, sentAt: Ms): void {
+  if (content.kind !== "question") return;
+  const { code, to } = content;
   const { question } = openQuestions(run).find((open) => open.question.code === code) ?? {};
   if (question === undefined) return;
-  question.messageIds.push(...messageIds);
+  question.messageIds.push(...sent);
   question.shownAt ??= sentAt;
+  // The buttons follow the question, so that nobody can approve what they have not been shown.
+  if (run.cards && (question.who === "admin" || question.choices))
+    run.cards[key] = { asks: { code, to, messageId: sent[0] ?? "" }, draws: 0, failures: 0 };
 }
 
 /** One of its posts was given up. If it has reached nobody, there is no use in waiting. */

@@ -1,6 +1,18 @@
 import { z } from "zod";
+import { MODES } from "../a2a/consent.js";
 import { noteSchema, reportSchema, textSchema } from "./report.js";
+import { cardStateSchema } from "./schemas/card.js";
+import { commandSchema, isFlow } from "./schemas/command.js";
+import { itemSchema, TASK_TYPES } from "./schemas/item.js";
+import { postSchema } from "./schemas/post.js";
+import { waitSchema } from "./schemas/question.js";
 import { PARTS, stageRecordSchema, STAGES } from "./stage.js";
+
+export type { CardState } from "./schemas/card.js";
+export { type Command, type FlowCommand, isFlow } from "./schemas/command.js";
+export { DEFAULT_PRIORITY, type Item, TASK_TYPES } from "./schemas/item.js";
+export type { Content, Post, Upload } from "./schemas/post.js";
+export type { Answer, Question, QuestionRef, Wait } from "./schemas/question.js";
 
 export type ChatId = string;
 export type RunId = string;
@@ -8,6 +20,9 @@ export type TaskId = string;
 
 /** The task that stands for the request itself. */
 export const ROOT: TaskId = "t0";
+
+/** The key of the wait for tasks that no tool call has asked for, as by tags in a reply. */
+export const REPLY_WAIT = "reply";
 
 const placeSchema = z.object({
   chat: z.string(),
@@ -18,90 +33,6 @@ export type Place = z.infer<typeof placeSchema>;
 
 /** The bots that an owner may @. */
 const consentSchema = z.union([z.literal("all"), z.array(z.string())]);
-
-export const TASK_TYPES = [
-  "EXPLORATION",
-  "DEVELOPMENT",
-  "ANALYSIS",
-  "DOCUMENTATION",
-  "TESTING",
-  "REVIEW",
-] as const;
-export const DEFAULT_PRIORITY = 5;
-
-/** An entry of the chat's task list. It leaves the list in the write that makes it a task. */
-const itemSchema = z.object({
-  id: z.string(),
-  title: z.string(),
-  description: z.string(),
-  type: z.enum(TASK_TYPES),
-  priority: z.number(),
-  /** Ids of the items, listed or being worked on, that must be done first. */
-  needs: z.array(z.string()),
-  /** The title of one of them that did not get done. */
-  lost: z.string().optional(),
-});
-export type Item = z.infer<typeof itemSchema>;
-
-const answerSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("text"), text: textSchema }),
-  /** `by` is the admin's union_id. */
-  z.object({ kind: z.enum(["approved", "approved-for-run", "refused"]), by: z.string() }),
-  z.object({ kind: z.enum(["expired", "not-posted"]) }),
-]);
-export type Answer = z.infer<typeof answerSchema>;
-
-/** A question for the requester, or a command for an admin to approve. */
-const askSchema = z.object({
-  who: z.enum(["requester", "admin"]),
-  text: textSchema,
-  /** Short enough to type. */
-  code: z.string(),
-});
-
-const questionSchema = askSchema.extend({
-  on: z.literal("person"),
-  /** When the send began that first put it to someone. */
-  shownAt: z.number().optional(),
-  deadline: z.number(),
-  /** The messages that have put it to someone. */
-  messageIds: z.array(z.string()),
-  answer: answerSchema.optional(),
-});
-export type Question = z.infer<typeof questionSchema>;
-
-const waitSchema = z.discriminatedUnion("on", [
-  z.object({ on: z.literal("tasks"), tasks: z.array(z.string()) }),
-  questionSchema,
-]);
-export type Wait = z.infer<typeof waitSchema>;
-
-const questionRefSchema = z.object({ chat: z.string(), run: z.string(), code: z.string() });
-export type QuestionRef = z.infer<typeof questionRefSchema>;
-
-/** A request that code carries out, with no model. The questions that it may answer are fixed on hearing. */
-const commandSchema = z.discriminatedUnion("name", [
-  z.object({ name: z.literal("reply"), question: questionRefSchema }),
-  z.object({
-    name: z.literal("verdict"),
-    verdict: z.enum(["approved", "approved-for-run", "refused", "unclear"]),
-    candidates: z.array(questionRefSchema),
-  }),
-  z.object({ name: z.literal("diff"), change: z.string().optional() }),
-  z.object({ name: z.literal("push"), change: z.string().optional(), branch: z.string().optional() }),
-  z.object({ name: z.literal("stats") }),
-  /** For propose, `subject` is the wish; for the other stages, the change's name. */
-  z.object({ name: z.enum(STAGES), subject: z.string(), duel: z.boolean() }),
-  z.object({ name: z.literal("rollback"), subject: z.string(), checkpoint: z.number().optional() }),
-  /** A command with arguments that it does not take. */
-  z.object({ name: z.literal("usage") }),
-]);
-export type Command = z.infer<typeof commandSchema>;
-export type FlowCommand = Extract<Command, { subject: string }>;
-
-export function isFlow(command: Command | undefined): command is FlowCommand {
-  return command !== undefined && "subject" in command;
-}
 
 /** What a flow asks of a task, beside its words. */
 const dutySchema = z.object({
@@ -131,13 +62,14 @@ const taskSchema = z.object({
    * (a turn that nobody waits for), or inside the process of its parent, as a subagent.
    */
   via: z.enum(["request", "mention", "notice", "inside"]),
-  /** A bot's id or a subagent type. */
+  /** A bot's id, a subagent type, or `@` and the name of a foreign bot. */
   assignee: z.string(),
+  foreign: z.boolean().optional(),
   /** The key of a subagent's definition, as it was when the task was made. */
   profile: z.string().optional(),
   command: commandSchema.optional(),
   duty: dutySchema.optional(),
-  /** The bot whose process does it. */
+  /** The bot whose process does it; for a foreign bot, the owner. */
   host: z.string(),
   /** The assignee's open_id in the owner's view, for the @. */
   openId: z.string().optional(),
@@ -150,7 +82,8 @@ const taskSchema = z.object({
   /** The job that its plan was made for. */
   goal: textSchema.optional(),
   needs: z.array(z.string()),
-  state: z.enum(["blocked", "posting", "ready", "running", "waiting", "ended"]),
+  /** A foreign bot's task is `awaited` from its message to its report. */
+  state: z.enum(["blocked", "posting", "ready", "running", "waiting", "awaited", "ended"]),
   attempt: z.number(),
   crashes: z.number(),
   /** Keys of the runner's saved steps, in order. */
@@ -164,6 +97,8 @@ const taskSchema = z.object({
   soFar: textSchema.optional(),
   /** Set while the task's clock runs. */
   deadline: z.number().optional(),
+  /** When a foreign assignee is reminded. */
+  remindAt: z.number().optional(),
   /** What is left on the clock while it stands still. */
   remainingMs: z.number().optional(),
   /** The message that gave it to its assignee, and that its report replies to. */
@@ -196,30 +131,48 @@ const enclosedSchema = z.object({
 });
 export type Enclosed = z.infer<typeof enclosedSchema>;
 
-/** A file that the app of a task's host has uploaded. */
-const uploadSchema = z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string() });
-export type Upload = z.infer<typeof uploadSchema>;
+/** `openId` is in the owner's view. */
+const requesterSchema = z.object({
+  unionId: z.string(),
+  openId: z.string(),
+  name: z.string(),
+  /** A foreign bot. */
+  bot: z.boolean().optional(),
+});
 
 export const runSchema = z.object({
   id: z.string(),
   owner: z.string(),
-  /** `openId` is in the owner's view. */
-  requester: z.object({ unionId: z.string(), openId: z.string(), name: z.string() }),
+  requester: requesterSchema,
+  /** What a foreign bot's message was taken for. `too-many` is the one that says that no more are. */
+  foreign: z.enum(["task", "notice", "addition", "too-many"]).optional(),
   place: placeSchema,
   consent: consentSchema,
   /** The run whose message the request quotes, or whose thread it is in. */
   follows: z.string().optional(),
+  /** The run that it takes up again. */
+  retries: z.string().optional(),
   /** The id of the schedule that started it. */
   schedule: z.string().optional(),
   enclosed: enclosedSchema.optional(),
   /** What the owner has read of that, as marked text for the run's other tasks. */
   enclosure: textSchema.optional(),
+  /** When the request was sent. */
+  sentAt: z.number().optional(),
   createdAt: z.number(),
   tasks: z.record(z.string(), taskSchema),
   /** The sender of each message that the run has posted, by message id. */
   messages: z.record(z.string(), z.string()),
   /** When the latest of them was posted. */
   postedAt: z.number().optional(),
+  /** The bots' traffic goes into a thread on the request: `wanted` until the first of it is due. */
+  aside: z.enum(["wanted", "opened"]).optional(),
+  /** By key. Undefined for a run that gets none. */
+  cards: z.record(z.string(), cardStateSchema).optional(),
+  /** What the requester said when they changed its tasks. */
+  amendments: z.array(textSchema).optional(),
+  /** The command that a stage suggests next. */
+  next: z.string().optional(),
   /** Bots that the requester has been told are down. */
   toldDown: z.array(z.string()),
   notes: z.array(noteSchema),
@@ -232,43 +185,20 @@ export const runSchema = z.object({
 });
 export type Run = z.infer<typeof runSchema>;
 
-const contentSchema = z.discriminatedUnion("kind", [
-  /** Gives a task or a notice to its assignee. */
-  z.object({ kind: z.literal("task"), task: z.string() }),
-  z.object({ kind: z.literal("report"), task: z.string() }),
-  z.object({ kind: z.literal("answer") }),
-  /** What the owner wrote before the first tag of a reply. */
-  z.object({ kind: z.literal("remark"), text: textSchema }),
-  z.object({ kind: z.literal("file"), upload: uploadSchema }),
-  z.object({ kind: z.literal("down"), bot: z.string() }),
-  /** With `to`, a union_id, it goes to that admin's direct chat. */
-  askSchema.extend({ kind: z.literal("question"), task: z.string(), to: z.string().optional() }),
-  /** Tells a direct chat that the admins have been asked elsewhere. */
-  z.object({ kind: z.literal("asked-admins"), task: z.string() }),
-]);
-export type Content = z.infer<typeof contentSchema>;
-
-const postSchema = z.object({
-  /** Unique for good, since the uuid of each message is made from it. */
-  key: z.string(),
-  run: z.string(),
-  sender: z.string(),
-  content: contentSchema,
-  /** Posts that should appear first. It waits for them only briefly. */
-  after: z.array(z.string()),
-  createdAt: z.number(),
-  /** A long text goes out as several messages; these are the ones posted so far. */
-  sent: z.array(z.string()),
-  /** When the next of them was first tried. From then on its fate may be unknown. */
-  triedAt: z.number().optional(),
-  /** Set once Feishu has refused the next message: how it is worded now, and why. Each edition has its own uuid. */
-  refusal: z
-    .object({ form: z.enum(["plain", "masked", "line"]), detail: z.string(), edition: z.number() })
-    .optional(),
-  failures: z.number(),
-  notBefore: z.number().optional(),
+/** What a chat remembers of foreign bots. */
+const foreignSchema = z.object({
+  /** Their messages since a person last addressed the crew, owed reports aside. */
+  count: z.number(),
+  lastAt: z.number(),
+  /** When the latest one that was passed over was sent. A copy of it must not count as new. */
+  passedOverAt: z.number().optional(),
+  /** The last task that each has been given, by owner and open_id. */
+  given: z.record(
+    z.string(),
+    z.object({ endedAt: z.number(), unreported: z.boolean(), requester: requesterSchema }),
+  ),
 });
-export type Post = z.infer<typeof postSchema>;
+export type Foreign = z.infer<typeof foreignSchema>;
 
 /** All that is live in one chat. */
 export const chatSchema = z.object({
@@ -280,6 +210,10 @@ export const chatSchema = z.object({
   itemsMade: z.number(),
   /** Consent that follow-ups inherit, by conversation and person. */
   consents: z.record(z.string(), z.object({ consent: consentSchema, at: z.number() })),
+  mode: z.enum(MODES).optional(),
+  /** The last run that left something undone, by conversation and person. */
+  unfinished: z.record(z.string(), z.object({ run: z.string(), at: z.number() })).optional(),
+  foreign: foreignSchema.optional(),
 });
 export type Chat = z.infer<typeof chatSchema>;
 
@@ -292,10 +226,28 @@ export function isLive(chat: Chat): boolean {
   return Object.keys(chat.runs).length > 0;
 }
 
+/** The key of what one person has going in one conversation. */
+export function talkKey({ place, requester }: Pick<Run, "place" | "requester">): string {
+  return `${place.thread ?? "chat"}/${requester.unionId}`;
+}
+
+/** What a turn is there for. A foreign bot's message is the request of its run, and is not a person's. */
+export function purposeOf(run: Run, task: Task): "request" | "task" | "notice" {
+  if (task.via === "notice") return "notice";
+  if (task.via !== "request") return "task";
+  return run.foreign === "task" || run.foreign === "notice" ? run.foreign : "request";
+}
+
 export function taskOf(run: Run, id: TaskId): Task {
   const task = run.tasks[id];
   if (task === undefined) throw new Error(`run ${run.id} has no task ${id}`);
   return task;
+}
+
+/** A request that is not answered yet, and is more than a command. */
+export function isAtWork(run: Run): boolean {
+  const { state, command } = taskOf(run, ROOT);
+  return state !== "ended" && (command === undefined || isFlow(command));
 }
 
 /** The tasks that were handed out: neither the request nor a notice. */

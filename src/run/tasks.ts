@@ -1,11 +1,14 @@
 import { covers } from "../a2a/consent.js";
+import { isForeign } from "../a2a/foreign.js";
 import { itemEnded, takeItems } from "./backlog.js";
 import { type Draft, pendingPosts, postKey, queuePost, record, withdrawPosts } from "./draft.js";
 import type { TaskSpec } from "./events.js";
+import { foreignTaskEnded } from "./foreign.js";
 import type { Limits } from "./limits.js";
 import { isAsking } from "./questions.js";
 import type { Report } from "./report.js";
-import { DEFAULT_PRIORITY, type Run, type Task, type TaskId, taskOf } from "./state.js";
+import { noteUnfinished } from "./retry.js";
+import { DEFAULT_PRIORITY, purposeOf, type Run, type Task, type TaskId, taskOf } from "./state.js";
 
 export function newTask(
   fields: Pick<Task, "id" | "via" | "assignee" | "host" | "title" | "input" | "createdAt"> & Partial<Task>,
@@ -16,6 +19,19 @@ export function newTask(
 /** The one place that decides whether a bot is @-ed with work, whatever a runner asks for. */
 export function mayMention(run: Run, parent: Task, bot: string): boolean {
   return parent.via === "request" && !run.place.direct && bot !== run.owner && covers(run.consent, bot);
+}
+
+/** How a task gets to its assignee. A crew bot that cannot be @-ed works as a subagent. */
+export function routeOf(
+  run: Run,
+  parent: Task,
+  { assignee, openId }: Pick<TaskSpec, "assignee" | "openId">,
+  notice: boolean,
+): Pick<Task, "via" | "host" | "openId" | "foreign"> {
+  const foreign = isForeign(assignee) && openId !== undefined ? true : undefined;
+  return openId !== undefined && mayMention(run, parent, assignee)
+    ? { via: notice ? "notice" : "mention", host: foreign ? run.owner : assignee, openId, foreign }
+    : { via: "inside", host: parent.host, foreign };
 }
 
 /** How many more tasks and notices the run may make. */
@@ -40,14 +56,11 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
   ]);
   return specs.map(({ needs, openId, item: itemId, ...spec }, index) => {
     const id = `t${first + index}`;
-    const mentioned = openId !== undefined && mayMention(run, parent, spec.assignee);
-    const route: Pick<Task, "via" | "host" | "openId"> = mentioned
-      ? { via: notices ? "notice" : "mention", host: spec.assignee, openId }
-      : { via: "inside", host: parent.host };
+    const route = routeOf(run, parent, { ...spec, openId }, notices);
     const needed = needs.flatMap((label) => labels.get(label) ?? []);
     const task = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
     run.tasks[id] = task;
-    record(draft, id, "task", `made for ${spec.assignee}${mentioned ? "" : " as a subagent"}: ${spec.title}`);
+    record(draft, id, "task", `made for ${spec.assignee}${route.via === "inside" ? " as a subagent" : ""}: ${spec.title}`);
 
     const item = items.find((taken) => taken.id === itemId);
     if (item) task.item = { id: item.id, type: item.type, priority: item.priority };
@@ -59,9 +72,23 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
 }
 
 export function queueReport(draft: Draft, task: Task): void {
-  // After a notice, only something to say is worth a message.
-  if (task.via === "notice" && (task.report?.status !== "done" || task.report.text === undefined)) return;
-  queuePost(draft, task.host, { kind: "report", task: task.id }, task.id);
+  if (task.foreign) foreignTaskEnded(draft, task);
+  else if (!isSilent(draft.run, task)) queuePost(draft, task.host, { kind: "report", task: task.id }, task.id);
+}
+
+/**
+ * After a notice, only something to say is worth a message. A command that only passes a person's
+ * answer on, or stops a run, leaves the talking to that run.
+ */
+function isSilent(run: Run, task: Task): boolean {
+  const { status, text } = task.report ?? {};
+  if (purposeOf(run, task) === "notice") return status !== "done" || text === undefined;
+  return task.command !== undefined && status === "done" && text === undefined;
+}
+
+/** A retried task may still be waiting for what it had handed out. */
+export function begin(task: Task): void {
+  task.state = Object.keys(task.waits).length > 0 ? "waiting" : "ready";
 }
 
 /** The only way that a task ends, so that it ends once and always with its report queued. */
@@ -73,8 +100,9 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
   task.report = text === undefined ? report : { ...report, text };
   delete task.soFar;
   task.endedAt = now;
-  task.waits = {};
+  if (report.status === "done") task.waits = {}; // Otherwise a retry goes on from them.
   delete task.deadline;
+  delete task.remindAt;
   delete task.remainingMs;
   record(
     draft,
@@ -90,10 +118,12 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
   itemEnded(draft, task);
   withdrawPosts(draft, ({ content }) => "task" in content && content.task === task.id);
 
-  // A command that only passes a person's answer on has nothing to say: the run that asked goes on.
-  if (task.command && report.status === "done" && report.text === undefined) return;
-  if (task.via === "request") queuePost(draft, run.owner, { kind: "answer" }, task.id, pendingPosts(draft));
-  else if (task.messageId !== undefined) queueReport(draft, task);
+  if (task.via === "request") {
+    noteUnfinished(draft);
+    if (!isSilent(run, task)) queuePost(draft, run.owner, { kind: "answer" }, task.id, pendingPosts(draft));
+  } else if (task.messageId !== undefined) {
+    queueReport(draft, task);
+  }
 }
 
 /** Starts, cancels and wakes whatever the last change has made due. */
@@ -120,10 +150,9 @@ function unblock(draft: Draft, task: Task): void {
   if (needs.some((need) => need.state !== "ended")) return;
   if (needs.length > 0) record(draft, task.id, "task", "its dependencies are done");
   task.deadline = now + limits.taskTimeoutSeconds * 1000;
-  if (task.via === "request" || task.via === "inside") {
-    task.state = "ready";
-    return;
-  }
+  if (task.foreign && task.via === "inside")
+    return endTask(draft, task, { status: "failed", reason: { kind: "out-of-reach" } });
+  if (task.via === "request" || task.via === "inside") return begin(task);
   task.state = "posting";
   const urgent = Object.values(run.tasks).filter((other) => priorityOf(other) > priorityOf(task));
   const after = [

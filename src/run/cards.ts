@@ -1,0 +1,105 @@
+import type { Ms } from "../support/clock.js";
+import { type Draft, record } from "./draft.js";
+import type { CardEvent } from "./events.js";
+import { isAsking, openQuestions } from "./questions.js";
+import { type CardState, type Chat, handedOut, isAtWork, ROOT, type Run, taskOf } from "./state.js";
+
+/** The keys of a run's cards, beside those of its questions. */
+export const RUN_CARD = "run";
+export const STREAM_CARD = "stream";
+export const NEXT_CARD = "next";
+export const OPEN = "open";
+export const CLOSED = "closed";
+
+/** A run's posts have their turn first, and one that is over by then needs no card. */
+const QUIET_MS = 1000;
+/** A request that hands nothing out gets a card once it has worked for this long, in this many steps. */
+const LONG_TURN = { ms: 5000, steps: 3 };
+/** Calls are metered, so the pauses grow: slowly for a task that starts or ends, doubling for mere progress. */
+const CHANGE_GAP_MS = 1000;
+const PROGRESS_GAP_MS = 5000;
+
+/** A card that does not show what it should. */
+export interface Redraw {
+  run: Run;
+  card: string;
+  version: string;
+  /** Undefined while it gives way to a post. */
+  at: Ms | undefined;
+}
+
+export function redrawsOf(chat: Chat, run: Run): Redraw[] {
+  const { cards } = run;
+  if (cards === undefined) return [];
+  const posts = Object.values(chat.outbox).filter((post) => post.sender === run.owner);
+  return [...new Set([RUN_CARD, NEXT_CARD, ...Object.keys(cards)])].flatMap((card) => {
+    const state = cards[card];
+    const wanted = state?.lost ? undefined : wantedOf(run, card, state);
+    if (wanted === undefined || wanted.version === state?.version) return [];
+    // A new message counts against the group's rate, and an update does not. The last ones follow the answer.
+    const isNew = state?.messageId === undefined;
+    const held = posts.some((post) =>
+      post.content.kind === "answer" && post.run === run.id
+        ? true
+        : post.failures === 0 && (isNew || post.run === run.id),
+    );
+    return { run, card, version: wanted.version, at: held ? undefined : Math.max(wanted.at, state?.notBefore ?? 0) };
+  });
+}
+
+function wantedOf(run: Run, card: string, state: CardState | undefined): { version: string; at: Ms } | undefined {
+  const root = taskOf(run, ROOT);
+  const over = root.state === "ended";
+  const closed = state?.triedAt === undefined ? undefined : { version: CLOSED, at: 0 };
+  if (card === NEXT_CARD) return over && run.next !== undefined ? { version: OPEN, at: 0 } : undefined;
+  if (card === STREAM_CARD) return over ? closed : undefined;
+  if (state?.asks) return isOpen(run, state.asks) ? { version: OPEN, at: 0 } : closed;
+  if (!isAtWork(run)) return closed;
+
+  const handed = handedOut(run);
+  if (handed.length === 0 && root.steps.length < LONG_TURN.steps) return undefined;
+  const tasks = [root, ...handed];
+  const count = (test: (task: (typeof tasks)[number]) => unknown): number => tasks.filter(test).length;
+  const shape = [tasks.length, count((task) => task.startedAt), count((task) => task.report), count(isAsking)].join();
+  const version = `${shape}/${tasks.reduce((sum, task) => sum + task.steps.length, 0)}`;
+  if (state?.drawnAt === undefined) {
+    const began = handed[0]?.createdAt ?? run.createdAt + LONG_TURN.ms - QUIET_MS;
+    return { version, at: Math.max(began, run.postedAt ?? 0) + QUIET_MS };
+  }
+  const gapMs = state.version?.startsWith(`${shape}/`)
+    ? PROGRESS_GAP_MS * 2 ** Math.min(state.draws, 7)
+    : CHANGE_GAP_MS * Math.min(state.draws + 1, 30);
+  return { version, at: state.drawnAt + gapMs };
+}
+
+function isOpen(run: Run, asks: NonNullable<CardState["asks"]>): boolean {
+  return asks.answer === undefined && openQuestions(run).some(({ question }) => question.code === asks.code);
+}
+
+/** False if the event is stale. */
+export function applyCardEvent(draft: Draft, event: CardEvent): boolean {
+  const { run, now } = draft;
+  if (run.cards === undefined) return false;
+  if (event.type === "drawing") {
+    const known = run.cards[event.card];
+    if (event.stream !== undefined && (known !== undefined || !isAtWork(run))) return false;
+    if (known?.triedAt === undefined)
+      run.cards[event.card] = { draws: 0, failures: 0, ...known, stream: event.stream, triedAt: now };
+    return true;
+  }
+  const state = run.cards[event.card];
+  if (state === undefined) return false;
+  if (event.type === "undrawn") {
+    state.failures++;
+    state.notBefore = event.until;
+    state.lost = event.until === undefined;
+    if (state.lost) record(draft, ROOT, "rule", `a card was given up: ${event.detail}`);
+    return true;
+  }
+  if (event.messageId !== undefined) {
+    state.messageId = event.messageId;
+    run.messages[event.messageId] = run.owner;
+  }
+  Object.assign(state, { version: event.version, draws: state.draws + 1, drawnAt: now, failures: 0 });
+  return true;
+}

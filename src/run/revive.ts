@@ -1,0 +1,59 @@
+import { type Draft, record } from "./draft.js";
+import { isUndone } from "./retry.js";
+import { REPLY_WAIT, ROOT, type Run, talkKey, type Task, taskOf, type Wait } from "./state.js";
+import { newTask, routeOf } from "./tasks.js";
+
+/** Fills a new run from an ended one: what was done stays done, and the rest goes on from its last step. */
+export function revive(draft: Draft, old: Run): void {
+  const { chat, run, now } = draft;
+  if (chat.unfinished?.[talkKey(old)]?.run === old.id) delete chat.unfinished[talkKey(old)];
+  record(draft, ROOT, "task", `takes up run ${old.id}`);
+  const root = taskOf(run, ROOT);
+  // A stage starts over from its change's last checkpoint.
+  if (root.command) return;
+  Object.assign(run, { enclosure: old.enclosure, amendments: old.amendments });
+  Object.assign(root, progressOf(taskOf(old, ROOT)));
+
+  // A parent's number is lower than its children's.
+  for (const id of Object.keys(old.tasks).slice(1).map((_, index) => `t${index + 1}`)) {
+    const task = taskOf(old, id);
+    const parent = taskOf(run, task.parent ?? ROOT);
+    const awaited = Object.values(parent.waits).some((wait) => wait.on === "tasks" && wait.tasks.includes(id));
+    if (!isUndone(task) || !(awaited || parent === root)) {
+      const report = task.report ?? { status: "done" };
+      run.tasks[id] = { ...task, state: "ended", report, steps: [], waits: {}, tokens: 0, usage: undefined, deadline: undefined };
+      continue;
+    }
+    const { assignee, profile, label, title, input, goal } = task;
+    run.tasks[id] = newTask({
+      id,
+      parent: parent.id,
+      assignee,
+      profile,
+      label,
+      title,
+      input,
+      goal,
+      needs: [...task.needs],
+      ...routeOf(run, parent, task, false),
+      ...progressOf(task),
+      createdAt: now,
+    });
+    if (awaited) continue;
+    const wait = (root.waits[REPLY_WAIT] ??= { on: "tasks", tasks: [] });
+    if (wait.on === "tasks") wait.tasks.push(id);
+  }
+}
+
+function progressOf({ steps, waits }: Task): Pick<Task, "steps" | "inherited" | "waits"> {
+  const renewed = (wait: Wait): Wait => {
+    if (wait.on === "tasks") return { ...wait, tasks: [...wait.tasks] };
+    // An approval does not outlast its run.
+    return { ...wait, text: "", answer: wait.answer?.kind === "text" ? wait.answer : { kind: "lapsed" } };
+  };
+  return {
+    steps: [...steps],
+    inherited: steps.length,
+    waits: Object.fromEntries(Object.entries(waits).map(([key, wait]) => [key, renewed(wait)])),
+  };
+}

@@ -1,0 +1,48 @@
+import { z } from "zod";
+import { textSchema } from "../report.js";
+import { askSchema } from "./question.js";
+
+/** A file that the app of a task's host has uploaded. */
+const uploadSchema = z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string() });
+export type Upload = z.infer<typeof uploadSchema>;
+
+const contentSchema = z.discriminatedUnion("kind", [
+  /** Gives a task or a notice to its assignee. */
+  z.object({ kind: z.literal("task"), task: z.string() }),
+  z.object({ kind: z.literal("report"), task: z.string() }),
+  z.object({ kind: z.literal("answer") }),
+  /** What the owner wrote before the first tag of a reply. */
+  z.object({ kind: z.literal("remark"), text: textSchema }),
+  z.object({ kind: z.literal("file"), upload: uploadSchema }),
+  /** A notice to a foreign assignee about its task. */
+  z.object({ kind: z.enum(["reminder", "call-off"]), task: z.string() }),
+  z.object({ kind: z.literal("down"), bot: z.string() }),
+  /** With `to`, a union_id, it goes to that admin's direct chat. */
+  askSchema.extend({ kind: z.literal("question"), task: z.string(), to: z.string().optional() }),
+  /** Tells a direct chat that the admins have been asked elsewhere. */
+  z.object({ kind: z.literal("asked-admins"), task: z.string() }),
+]);
+export type Content = z.infer<typeof contentSchema>;
+
+export const postSchema = z.object({
+  /** Unique for good, since the uuid of each message is made from it. */
+  key: z.string(),
+  run: z.string(),
+  sender: z.string(),
+  content: contentSchema,
+  /** Posts that should appear first. It waits for them only briefly. */
+  after: z.array(z.string()),
+  createdAt: z.number(),
+  /** A long text goes out as several messages; these are the ones posted so far. */
+  sent: z.array(z.string()),
+  /** When the next of them was first tried. From then on its fate may be unknown. */
+  triedAt: z.number().optional(),
+  /** Set once Feishu has refused the next message: how it is worded now, and why. Each edition has its own uuid. */
+  refusal: z
+    .object({ form: z.enum(["plain", "masked", "line"]), detail: z.string(), edition: z.number() })
+    .optional(),
+  failures: z.number(),
+  notBefore: z.number().optional(),
+});
+export type Post = z.infer<typeof postSchema>;
+

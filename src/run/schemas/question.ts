@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { textSchema } from "../report.js";
+
+export const answerSchema = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("text"), text: textSchema }),
+  /** `by` is the admin's union_id. */
+  z.object({ kind: z.enum(["approved", "approved-for-run", "refused"]), by: z.string() }),
+  /** `lapsed`: the task was cut off first, and has been retried since. */
+  z.object({ kind: z.enum(["expired", "not-posted", "lapsed"]) }),
+]);
+export type Answer = z.infer<typeof answerSchema>;
+
+/** A question for the requester, or a command for an admin to approve. */
+export const askSchema = z.object({
+  who: z.enum(["requester", "admin"]),
+  text: textSchema,
+  /** Short enough to type. */
+  code: z.string(),
+  /** Answers that get a button. */
+  choices: z.array(z.string()).optional(),
+});
+
+const questionSchema = askSchema.extend({
+  on: z.literal("person"),
+  /** When the send began that first put it to someone. */
+  shownAt: z.number().optional(),
+  deadline: z.number(),
+  /** The messages that have put it to someone. */
+  messageIds: z.array(z.string()),
+  answer: answerSchema.optional(),
+});
+export type Question = z.infer<typeof questionSchema>;
+
+export const waitSchema = z.discriminatedUnion("on", [
+  z.object({ on: z.literal("tasks"), tasks: z.array(z.string()) }),
+  questionSchema,
+]);
+export type Wait = z.infer<typeof waitSchema>;
+
+export const questionRefSchema = z.object({ chat: z.string(), run: z.string(), code: z.string() });
+export type QuestionRef = z.infer<typeof questionRefSchema>;
+

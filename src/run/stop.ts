@@ -1,0 +1,48 @@
+import type { BotId } from "../a2a/message.js";
+import type { Ms } from "../support/clock.js";
+import { type Draft, withdrawPosts } from "./draft.js";
+import type { Request } from "./events.js";
+import type { Reason } from "./report.js";
+import { type Chat, isAtWork, ROOT, type Run, taskOf } from "./state.js";
+import { endTask } from "./tasks.js";
+
+/** False if the request has ended already. */
+export function stop(draft: Draft, reason: Reason): boolean {
+  const { run } = draft;
+  if (taskOf(run, ROOT).state === "ended") return false;
+  withdrawPosts(draft, ({ content }) => content.kind === "remark" || content.kind === "down");
+  // The request last, so that its answer follows their reports.
+  for (const task of Object.values(run.tasks).toReversed()) endTask(draft, task, { status: "cancelled", reason });
+  return true;
+}
+
+/** The runs that a stop means: the nearest of the sender's own, and for an admin with none, anyone's. */
+export function stopTargets(chat: Chat, request: Request, all: boolean): Run[] {
+  const { place, requester, follows, admin } = request;
+  // A stop that comes late must not end what was asked after it.
+  const live = Object.values(chat.runs).filter((run) => isAtWork(run) && (run.sentAt ?? 0) <= request.sentAt);
+  const isOwn = (run: Run): boolean => run.requester.unionId === requester.unionId;
+  const allowed = live.filter((run) => admin || isOwn(run));
+  if (all) return allowed;
+
+  const isHere = (run: Run): boolean => run.id === follows || run.place.thread === place.thread;
+  const quoted = place.thread === undefined ? live.filter((run) => run.id === follows) : [];
+  if (quoted.length > 0) return quoted.filter((run) => allowed.includes(run));
+  // In a topic group every top-level message opens a thread, so one of those speaks of the whole chat.
+  const wider = request.inThread ? [] : allowed;
+  const here = allowed.filter(isHere);
+  return [here.filter(isOwn), wider.filter(isOwn), here, wider].find((runs) => runs.length > 0) ?? [];
+}
+
+/** Ends the work of a bot that was taken out of the group at that time. */
+export function removeBot(draft: Draft, bot: BotId, at: Ms): void {
+  const { run } = draft;
+  if (run.owner === bot && run.createdAt <= at) stop(draft, { kind: "removed" });
+  for (const task of Object.values(run.tasks)) {
+    if (task.host === bot && task.createdAt <= at && run.owner !== bot)
+      endTask(draft, task, { status: "failed", reason: { kind: "removed" } });
+  }
+  if (run.createdAt > at) return;
+  withdrawPosts(draft, (post) => post.sender === bot);
+  if (run.owner === bot) delete run.cards;
+}
