@@ -3,6 +3,7 @@ import type { Run, Task } from "../run/state.js";
 import type { Job, Runner } from "../runners/runner.js";
 import { keepText } from "../store/texts.js";
 import { messageOf, oneLine } from "../support/text.js";
+import { reasonText } from "../view/words.js";
 import { type Commit, insist } from "./ledger.js";
 import type { Parts } from "./parts.js";
 
@@ -54,7 +55,9 @@ export async function runAttempt(
       return { tokens: 0, report: { status: "failed", reason: { kind: "internal", detail } } };
     });
     await save(step);
-    log.info({ status: step.report?.status ?? "waiting", reason: step.report?.reason }, "turn ended");
+    const { reason } = step.report ?? {};
+    if (reason) parts.troubles.failed(reasonText(parts.voice.words, reason));
+    log.info({ status: step.report?.status ?? "waiting", reason }, "turn ended");
   } catch (error) {
     if (!signal.aborted) throw error;
     log.info("turn aborted");

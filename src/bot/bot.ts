@@ -9,6 +9,7 @@ import { Engine } from "./engine.js";
 import { Hearing } from "./hearing.js";
 import type { Edges, Parts } from "./parts.js";
 import { Scheduler } from "./scheduler.js";
+import { Troubles } from "./troubles.js";
 import { prune, Pulse, repeat, sweep } from "./upkeep.js";
 
 const BEAT_MS_MAX = 5000;
@@ -23,25 +24,29 @@ export interface RunningBot {
 export async function startBot(edges: Edges, onLink: (link: Link) => void): Promise<RunningBot> {
   const { crew, bot, store, clock, log } = edges;
   const stopper = new AbortController();
+  const mask = maskOf(crew.secrets);
   const parts: Parts = {
     ...edges,
     peers: new Peers(edges),
     mcp: openMcp(edges),
     reschedule: (chat) => scheduler.wake(chat),
     voice: voiceOf(crew),
-    mask: maskOf(crew.secrets),
+    troubles: new Troubles(clock, mask),
+    mask,
     stopping: stopper.signal,
   };
   const startedAt = clock.now();
   const last = (await store.presences()).find((presence) => presence.bot === bot.id);
+  parts.peers.proven = last?.peers ?? {};
+  parts.troubles.latest = { lastError: last?.lastError, ignored: last?.ignored };
   // A power cut can empty a presence. The latest run then shows when the crew last heard anything.
-  const lastHeard = last?.heardUntil ?? (await store.recent(1))[0]?.createdAt;
+  const lastHeard = last?.heardUntil ?? (await store.runs({ count: 1 })).runs[0]?.createdAt;
   const downMs = crew.limits.downAfterSeconds * 1000;
   const beatMs = Math.min(BEAT_MS_MAX, downMs / 4);
   const pulse = new Pulse(clock, beatMs, downMs);
   const engine = new Engine(parts);
   const scheduler = new Scheduler(parts, engine.commit);
-  const hearing = new Hearing(parts, engine, lastHeard, (link) => void announce().then(() => onLink(link)));
+  const hearing = new Hearing(parts, engine, scheduler, lastHeard, (link) => void announce().then(() => onLink(link)));
 
   // One after another, so that an older state never replaces a newer one.
   let announced = Promise.resolve();
@@ -60,6 +65,10 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
       feishuName: hearing.self?.name ?? last?.feishuName,
       link: stopper.signal.aborted && link.state !== "failed" ? { state: "stopped" } : link,
       heardUntil,
+      host: edges.host,
+      disk: edges.disk,
+      peers: parts.peers.proven,
+      ...parts.troubles.latest,
       ...engine.turns.counts,
     };
   };

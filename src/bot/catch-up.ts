@@ -76,7 +76,10 @@ export async function catchUp(
     }
     for (const message of history.value) {
       try {
-        if (message.sender.kind === "person") await hear(bots?.ok ? withKinds(message, bots.value) : message);
+        const ofCrew = crew.bots.some(({ app }) => app && app.id === message.sender.appId);
+        // Without its open_id a foreign bot could be neither matched with its task nor answered.
+        if (message.sender.kind === "person" || (!ofCrew && message.sender.openId.startsWith("ou_")))
+          await hear(bots?.ok ? withKinds(message, bots.value) : message);
       } catch (error) {
         whole = false;
         log.error(
@@ -114,7 +117,7 @@ async function knownPlaces({ store, bot }: Parts): Promise<Place[]> {
   const chats = await Promise.allSettled((await store.liveChats()).map((chat) => store.read(chat)));
   const runs = [
     ...chats.flatMap((chat) => (chat.status === "fulfilled" ? Object.values(chat.value.runs) : [])),
-    ...(await store.recent(RUNS_CONSULTED)),
+    ...(await store.runs({ count: RUNS_CONSULTED })).runs,
   ];
   return runs
     .filter(({ owner, place }) => owner === bot.id || !place.direct)

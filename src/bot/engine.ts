@@ -1,10 +1,13 @@
+import { drawCard } from "../outbox/draw.js";
 import { sendPost } from "../outbox/send.js";
+import type { Redraw } from "../run/cards.js";
 import { due } from "../run/due.js";
 import { subjectOf } from "../run/posts.js";
 import { type ChatId, isFlow, type Post, ROOT, type Run, taskOf } from "../run/state.js";
 import { remember } from "../runners/conversation.js";
 import { runnerOf } from "../runners/index.js";
 import { sleep } from "../support/clock.js";
+import { messageOf } from "../support/text.js";
 import { listEnded } from "../tools/task-list.js";
 import { type Commit, insist, ledger } from "./ledger.js";
 import type { Parts } from "./parts.js";
@@ -20,7 +23,7 @@ export class Engine {
   /** Chats being read, and whether each has changed meanwhile. */
   readonly #reading = new Map<ChatId, boolean>();
   readonly #timers = new Map<ChatId, () => void>();
-  /** Posts, ticks and archiving under way, so that none is started twice. */
+  /** Posts, cards, ticks and archiving under way, so that none is started twice. */
   readonly #chores = new Map<ChatId, Map<string, Promise<unknown>>>();
 
   constructor(private readonly parts: Parts) {
@@ -58,7 +61,7 @@ export class Engine {
     const offer = this.turns.prepare(chat);
     const state = await store.read(chat);
     if (stopping.aborted) return;
-    const { work, posts, finished, tick, nextAt } = due(state, bot.id, clock.now());
+    const { work, posts, redraws, finished, tick, nextAt } = due(state, bot.id, clock.now());
 
     this.#timers.get(chat)?.();
     this.#timers.delete(chat);
@@ -76,6 +79,7 @@ export class Engine {
       if (inFlight.length >= POSTS_IN_FLIGHT_MAX) break;
       this.#chore(chat, post.key, () => this.#post(chat, post));
     }
+    for (const redraw of redraws) this.#chore(chat, `${redraw.run.id}/card/${redraw.card}`, () => this.#draw(chat, redraw));
     for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
   }
 
@@ -85,6 +89,7 @@ export class Engine {
     const { log, clock, stopping } = this.parts;
     const done = chore()
       .catch(async (error: unknown) => {
+        this.parts.troubles.failed(messageOf(error));
         if (!stopping.aborted) log.error({ err: error, chat, chore: key }, "failed; will try again");
         await sleep(clock, PAUSE_AFTER_ERROR_MS, stopping);
       })
@@ -103,6 +108,22 @@ export class Engine {
     if (post === undefined || run === undefined) return;
     const log = this.parts.log.child({ chat, run: runId, task: subjectOf(post) });
     const event = await sendPost(post, run, { ...this.parts, log });
+    if (event.type === "abandoned") this.parts.troubles.failed(event.detail);
+    await insist(() => this.commit(chat, event), this.parts.stopping, this.parts, log);
+  }
+
+  /** Read anew, since the look that found it due may be older than its last drawing. */
+  async #draw(chat: ChatId, { run: { id }, card }: Redraw): Promise<void> {
+    const { store, bot, clock } = this.parts;
+    const redraw = due(await store.read(chat), bot.id, clock.now()).redraws.find(
+      (each) => each.run.id === id && each.card === card,
+    );
+    if (redraw === undefined) return;
+    const { triedAt, messageId, stream } = redraw.run.cards?.[card] ?? {};
+    if (triedAt === undefined && !(await this.commit(chat, { type: "drawing", run: id, card }))) return;
+    const log = this.parts.log.child({ chat, run: id, card });
+    const isRepeat = triedAt !== undefined && messageId === undefined && stream === undefined;
+    const event = await drawCard(redraw, isRepeat, { ...this.parts, log });
     await insist(() => this.commit(chat, event), this.parts.stopping, this.parts, log);
   }
 

@@ -3,8 +3,11 @@ import type { Account, Connection, Link } from "../feishu/port.js";
 import { backoffMs, type Ms, sleep } from "../support/clock.js";
 import { catchUp } from "./catch-up.js";
 import type { Engine } from "./engine.js";
+import { takeHappening } from "./happenings.js";
 import { Intake } from "./intake.js";
 import type { Parts } from "./parts.js";
+import { takePress } from "./presses.js";
+import type { Scheduler } from "./scheduler.js";
 
 const UNTAKEN_MAX = 1000; // Any more are left to Feishu's own repeats.
 
@@ -24,6 +27,7 @@ export class Hearing {
   constructor(
     private readonly parts: Parts,
     private readonly engine: Engine,
+    private readonly scheduler: Scheduler,
     private heardUntil: Ms | undefined,
     private readonly changed: (link: Link) => void,
   ) {}
@@ -58,6 +62,11 @@ export class Hearing {
           if (this.#untaken.size < UNTAKEN_MAX) this.#untaken.set(message.id, message);
           throw error;
         }),
+      onHappening: (happening) =>
+        happening.kind === "recalled"
+          ? intake.recalled(happening.chat, happening.messageId)
+          : takeHappening(happening, this.parts, this.engine.commit, this.scheduler),
+      onPress: (press) => takePress(press, this.parts, this.engine.commit),
       onLink: (link) => {
         this.#caughtUp = false;
         this.#gap.abort();

@@ -1,66 +1,80 @@
-import { createHash } from "node:crypto";
 import { judge } from "../a2a/address.js";
-import { type Consent, withdraws } from "../a2a/consent.js";
-import { textOf, wordsOf } from "../a2a/members.js";
+import { type Consent, mayAskForBot, united, withdraws } from "../a2a/consent.js";
+import { foreignAskedFor, foreignId } from "../a2a/foreign.js";
+import { type Member, memberNamed, textOf, type Word, wordsOf } from "../a2a/members.js";
 import type { BotId, Message } from "../a2a/message.js";
 import { stageWordsIn } from "../a2a/stages.js";
-import type { Crew } from "../config/crew.js";
 import { barredBy } from "../config/rights.js";
 import type { Request } from "../run/events.js";
 import { limitHit } from "../run/limits.js";
 import { openQuestions } from "../run/questions.js";
 import type { Reason } from "../run/report.js";
-import { type Chat, type Command, isFlow, type Run, type RunId } from "../run/state.js";
+import { type Chat, type ChatId, isAtWork, isFlow, ROOT, type Run, taskOf } from "../run/state.js";
 import { findRun, keepText } from "../store/texts.js";
 import { type Ms, within } from "../support/clock.js";
 import { oneLine } from "../support/text.js";
 import { flowBots } from "../tools/flows.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import type { Engine } from "./engine.js";
+import { DUPLICATE, hearBot, type Ignored } from "./from-bots.js";
 import { meaningOf, settledChat } from "./meaning.js";
 import type { Parts } from "./parts.js";
+import { LOOK_UP_MS_MAX, requesterOf } from "./requester.js";
+import { runIdOf } from "./run-id.js";
+import { Seen } from "./seen.js";
 
-const NAME_WAIT_MS = 1000; // Feishu wants its acknowledgement within three seconds.
+export { runIdOf };
 
-/** A copy of a message makes the same id, which is how duplicates are known. */
-export function runIdOf(bot: BotId, messageId: string): RunId {
-  return createHash("sha256").update(`${bot}/${messageId}`).digest("hex").slice(0, 16);
-}
+const BOTS_LIFE_MS = 10 * 60_000;
+const RECALLS_KEPT = 200;
 
 /** Turns messages into runs. */
 export class Intake {
   /** When each person's requests of the last minute were sent. */
   readonly #recent = new Map<string, { id: string; at: Ms }[]>();
 
+  /** A recall can overtake its message. */
+  #recalls: string[] = [];
+  readonly #seen: Seen;
+
   constructor(
     private readonly parts: Parts,
     private readonly engine: Engine,
     private readonly openId: string,
-  ) {}
+  ) {
+    this.#seen = new Seen(parts);
+  }
 
   /** Resolves once the message is stored or found to need nothing. It makes no model call. */
   async hear(message: Message): Promise<void> {
     const { chat, id: messageId, sender } = message;
-    const log = this.parts.log.child({ chat, messageId, sender: sender.unionId });
-    const outcome = sender.kind === "bot" ? this.#fromBot(message) : await this.#fromPerson(message);
-    if (typeof outcome === "string") log.info({ reason: outcome }, "message ignored");
-    else log.info({ run: outcome.run, declined: outcome.declined }, "request stored");
+    if (sender.kind === "bot") this.engine.wake(chat);
+    const ignored = await (sender.kind === "bot"
+      ? hearBot(message, this.openId, this.parts, this.engine.commit)
+      : this.#fromPerson(message));
+    const fields = { chat, messageId, sender: sender.unionId };
+    if (ignored === undefined) return this.parts.log.info(fields, "message stored");
+    this.parts.log.info({ ...fields, reason: ignored.reason }, "message ignored");
+    if (!ignored.usual) this.parts.troubles.ignored(chat, messageId, ignored.reason);
   }
 
-  /** The crew's tasks and reports are read from the store, so their events only wake this bot. */
-  #fromBot({ id, chat, sender }: Message): string {
-    if (sender.openId.startsWith("ou_")) this.parts.peers.sawMessage(id, sender.openId);
-    this.engine.wake(chat);
-    return "it is from a bot: the crew's tasks and reports come through the store, and other bots are not answered";
+  /** Stops the runs that the message asked for. */
+  async recalled(chat: ChatId, messageId: string): Promise<void> {
+    this.#recalls = [...this.#recalls, messageId].slice(-RECALLS_KEPT);
+    for (const run of Object.values((await this.parts.store.read(chat)).runs)) {
+      if (isAtWork(run) && run.schedule === undefined && taskOf(run, ROOT).messageId === messageId)
+        await this.engine.commit(chat, { type: "stopped", run: run.id, reason: { kind: "recalled" } });
+    }
   }
 
-  async #fromPerson(message: Message): Promise<Request | string> {
-    const { bot, crew, store, peers, feishu, clock, mask, voice } = this.parts;
+  async #fromPerson(message: Message): Promise<Ignored | undefined> {
+    const { bot, crew, store, peers, mask } = this.parts;
     const place = { chat: message.chat, direct: message.direct, thread: message.thread };
     const [members, state] = await Promise.all([peers.members(), settledChat(message.chat, this.parts)]);
-    const words = wordsOf(message.parts ?? [], { id: bot.id, openId: this.openId }, members);
     const id = runIdOf(bot.id, message.id);
-    if (await findRun(store, state, id)) return "it is a duplicate";
+    if (await findRun(store, state, id)) return DUPLICATE;
+    const self = { id: bot.id, openId: this.openId };
+    const words = wordsOf(message.parts ?? [], self, members, await this.#namesakes(message, members));
 
     const earlier = await this.#earlierRun(message, state);
     // History leaves the union_id out. The look-up is metered, so it is made only where it matters.
@@ -76,45 +90,76 @@ export class Intake {
       extraKeywords: crew.keywords,
       talkingTo: meaning?.askedBy ?? (earlier && talkingTo(message, earlier)),
     });
-    if (!verdict.takes) return verdict.reason;
+    if (!verdict.takes) return { reason: verdict.reason };
     const unionId = sender ?? (await this.#lookUpSender(message));
-    if (unionId === undefined) return "Feishu does not say who sent it";
+    if (unionId === undefined) return { reason: "Feishu does not say who sent it" };
     const barred = barredBy(crew, place, unionId);
-    if (barred) return barred;
+    if (barred) return { reason: barred };
 
     for (const word of words)
-      if (word.kind === "bot" && word.id) peers.sawMention(message.chat, word.id, word.openId);
-    const name = await within(clock, NAME_WAIT_MS, feishu.personName(place, message.sender.openId));
-    const text = mask(textOf(words));
+      if (word.kind === "bot") peers.sawMention(message.chat, word.id ?? foreignId(word.name), word.openId);
     const command = isFlow(meaning?.command)
       ? { ...meaning.command, subject: mask(meaning.command.subject) }
       : meaning?.command;
+    const text = mask(textOf(words));
+    const [requester, foreign, input] = await Promise.all([
+      requesterOf({ openId: message.sender.openId, unionId }, place, this.parts),
+      command || message.direct || verdict.consent === "all" ? [] : this.#foreignAskedFor(message.chat, words, members),
+      keepText(store, id, text),
+    ]);
+    // Starting a stage is consent to @ the bots that play its parts.
+    const parts: Consent = isFlow(command) && command.name !== "rollback" ? flowBots(crew) : foreign;
     const request: Request = {
       run: id,
       owner: bot.id,
-      requester: {
-        unionId,
-        openId: message.sender.openId,
-        // Two people without names must still be told apart.
-        name: (name?.ok && oneLine(name.value, 60)) || `${voice.words.someone} ${unionId.slice(-4)}`,
-      },
+      requester,
+      admin: crew.admins.includes(unionId),
       place,
       messageId: message.id,
       sentAt: message.createdAt,
       follows: earlier?.id,
+      inThread: message.thread !== undefined && message.root !== undefined,
       enclosed: enclosedIn(message, earlier),
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
-      input: await keepText(store, id, text),
-      consent: consentOf(verdict.consent, command, crew),
+      input,
+      consent: united(verdict.consent, parts),
       withdraws: withdraws(words, members, crew.keywords),
       stageWords: crew.projects[place.chat] && stageWordsIn(words),
       alwaysDelegates: bot.delegation === "always",
+      cards: crew.cards,
+      aside: crew.threads,
       command,
-      declined: this.#declined(message, unionId),
+      // However late or often, a stop is never turned away.
+      declined: command?.name === "stop" ? undefined : this.#declined(message, unionId),
     };
-    return (await this.engine.commit(message.chat, { type: "heard", request }))
-      ? request
-      : "it is a duplicate";
+    if (!(await this.engine.commit(message.chat, { type: "heard", request }))) return DUPLICATE;
+    if (this.#recalls.includes(message.id)) await this.recalled(message.chat, message.id);
+    else if (!request.declined && (!command || isFlow(command) || command.name === "reply")) this.#seen.mark(message.id);
+    return undefined;
+  }
+
+  /** The mentioned bots that have a crew bot's name, and are known not to be it. */
+  async #namesakes({ chat, parts = [] }: Message, members: readonly Member[]): Promise<string[]> {
+    const { bot, peers, clock } = this.parts;
+    const doubtful = parts.flatMap((part) => {
+      if (part.kind !== "mention" || part.bot === false) return [];
+      const id = memberNamed(members, part.name)?.id;
+      const real = id === bot.id ? this.openId : id && peers.provenIdOf(id);
+      return real && real !== part.openId && part.openId !== this.openId ? [part.openId] : [];
+    });
+    if (doubtful.length === 0) return [];
+    // An id that is not in the list is the real bot's, as another app has it.
+    const listed = await within(clock, LOOK_UP_MS_MAX, peers.list(chat));
+    return listed?.ok ? doubtful.filter((id) => listed.value.some(({ openId }) => openId === id)) : [];
+  }
+
+  async #foreignAskedFor(chat: ChatId, words: readonly Word[], members: readonly Member[]): Promise<BotId[]> {
+    const { peers, crew, clock } = this.parts;
+    const listed = mayAskForBot(words)
+      ? await within(clock, LOOK_UP_MS_MAX, peers.list(chat, clock.now() - BOTS_LIFE_MS))
+      : undefined;
+    const names = listed?.ok ? listed.value.map(({ name }) => name) : Object.keys(crew.foreignBots);
+    return foreignAskedFor(words, names.filter((name) => !memberNamed(members, name)));
   }
 
   /** The run that posted the message which this one quotes, or that its thread began with. */
@@ -153,12 +198,6 @@ export class Intake {
     this.#recent.set(person, [...others, { id, at: createdAt }]);
     return undefined;
   }
-}
-
-/** Starting a stage is consent to @ the bots that play its parts. */
-function consentOf(typed: Consent, command: Command | undefined, crew: Crew): Consent {
-  const starts = isFlow(command) && command.name !== "rollback";
-  return starts && typed !== "all" ? [...new Set([...typed, ...flowBots(crew)])] : typed;
 }
 
 function enclosedIn(

@@ -10,12 +10,20 @@ import type { Parts } from "./parts.js";
 const POST_WAIT_MS = 1000; // Feishu wants its acknowledgement within three seconds.
 const POST_POLL_MS = 25;
 
-/** The chat, once a question that is being posted has been recorded: its answer can be the quicker of the two. */
-export async function settledChat(chat: ChatId, { store, clock }: Parts): Promise<Chat> {
-  const sending = ({ content, triedAt, notBefore = 0 }: Post): boolean =>
-    content.kind === "question" && triedAt !== undefined && notBefore <= clock.now();
+/** It has been sent, or is about to be, and Feishu's answer is not recorded. */
+export function isInFlight({ triedAt }: Post): boolean {
+  return triedAt !== undefined;
+}
+
+/** The chat, once posts that are being sent have been recorded. By default, questions: an answer can be the quicker. */
+export async function settledChat(
+  chat: ChatId,
+  { store, clock }: Parts,
+  matters: (post: Post, state: Chat) => boolean = (post) => post.content.kind === "question",
+): Promise<Chat> {
   for (let waitedMs = 0; ; waitedMs += POST_POLL_MS) {
     const state = await store.read(chat);
+    const sending = (post: Post): boolean => isInFlight(post) && (post.notBefore ?? 0) <= clock.now() && matters(post, state);
     if (waitedMs >= POST_WAIT_MS || !Object.values(state.outbox).some(sending)) return state;
     await sleep(clock, POST_POLL_MS);
   }

@@ -9,6 +9,7 @@ import type { Log } from "../support/log.js";
 import type { Mask } from "../support/secrets.js";
 import type { Voice } from "../view/voice.js";
 import type { Workspace } from "../workspace/workspace.js";
+import type { Troubles } from "./troubles.js";
 
 /** All that a bot touches outside itself. The simulator passes its own. */
 export interface Edges {
@@ -20,12 +21,16 @@ export interface Edges {
   modelOf(bot: Bot): Model;
   clock: Clock;
   log: Log;
+  /** Where it runs, for its presence. */
+  host?: string;
+  disk?: string;
 }
 
 export interface Parts extends Edges {
   peers: Peers;
   mcp: McpServers;
   reschedule(chat: string): void;
+  troubles: Troubles;
   voice: Voice;
   mask: Mask;
   /** Aborts when the process starts to shut down. */

@@ -1,25 +1,26 @@
-import { createHash } from "node:crypto";
+import { withoutNoticeMark } from "../a2a/foreign.js";
 import type { Account, Failure, Feishu, Outcome, Outgoing } from "../feishu/port.js";
 import type { PostEvent } from "../run/events.js";
-import { type Post, ROOT, type Run, taskOf } from "../run/state.js";
+import { type Post, type Run, taskOf } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import { readText } from "../store/texts.js";
-import { backoffMs, type Clock, type Ms } from "../support/clock.js";
+import type { Clock, Ms } from "../support/clock.js";
 import type { Log } from "../support/log.js";
 import type { Mask } from "../support/secrets.js";
 import { messageOf } from "../support/text.js";
-import { compose, type Composed, maskContacts, refusalText } from "../view/compose.js";
-import { joinParagraphs, splitMarkdown } from "../view/split.js";
+import { compose, type Composed, maskContacts, standInText } from "../view/compose.js";
+import { joinParagraphs, splitMarkdown, wireBytes } from "../view/split.js";
 import type { Voice } from "../view/voice.js";
 import { reasonText } from "../view/words.js";
+import { deliver, type Route, UUID_WINDOW_MS } from "./address.js";
+import { afterFailure } from "./failure.js";
 import type { Peers } from "./peers.js";
+import { sequenceAt, streamForAnswer } from "./stream.js";
 
-/** Feishu knows a uuid for an hour. The margin is for clocks that differ. */
-const UUID_WINDOW_MS = 58 * 60_000;
 /** How often a report waits for the event that names its owner, where bots cannot be listed. */
 const ID_WAITS_MAX = 3;
-/** After so many refusals with a code that we do not know, the content is taken to be the cause. */
-const UNLISTED_TRIES_MAX = 4;
+/** Feishu takes 150 KB of plain text. */
+const TEXT_BYTES_MAX = 120_000;
 
 export interface Sender {
   feishu: Feishu;
@@ -34,60 +35,76 @@ export interface Sender {
 /** Tries the next message of a post once, and says what to record. */
 export async function sendPost(post: Post, run: Run, sender: Sender): Promise<PostEvent> {
   const { feishu, clock, log, voice } = sender;
-  if (post.content.kind === "file" && post.refusal === undefined) {
-    const to = { place: run.place, uuid: uuidOf(post), replyTo: parentsOf(post, run)[0] };
-    const sent = await feishu.sendUpload(to, post.content.upload);
-    if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
-    return { type: "posted", post: post.key, index: 0, ...sent.value, sentAt: clock.now(), last: true };
+  const { content } = post;
+  const [index, sentAt] = [post.sent.length, clock.now()];
+  const posted = (messageId: string, last: boolean): PostEvent => {
+    log.info({ messageId, kind: content.kind }, "posted");
+    return { type: "posted", post: post.key, index, messageId, sentAt, last };
+  };
+  if (content.kind === "file" && post.refusal === undefined) {
+    const sent = await deliver(run, routeOf(post, run), (to) => feishu.sendUpload(to, content.upload));
+    return sent.ok ? posted(sent.value.messageId, true) : afterFailure(post, sent, clock.now(), log);
   }
-  const { mention: who, paragraphs } = compose(post.content, run, voice);
+
+  const composed = compose(content, run, voice);
+  const { parts, plain } = await partsOf(composed, run, sender);
+  const [part = "", last] = [parts[index], index >= parts.length - 1];
+  const mention = await mentionOf(index === 0 ? composed.mention : undefined, post, run, sender);
+  if (!mention.ok) return afterFailure(post, mention, clock.now(), log);
+
+  const card = mention.value ? undefined : streamForAnswer(post, run);
+  if (card) {
+    const closed = await feishu.closeStream(card.stream, sequenceAt(run, clock.now()), part);
+    if (closed.ok) return posted(card.messageId, last);
+    log.warn({ detail: closed.detail }, "could not put the answer in its card; will post it");
+    return { type: "deferred", post: post.key, until: clock.now(), rateLimited: false };
+  }
+
+  const words = { mention: mention.value, ...worded(part, plain, post, run, voice, clock.now()) };
+  const sent = await deliver(
+    run,
+    routeOf(post, run),
+    (to) => feishu.send({ ...to, ...words }),
+    (failure) => blamesParent(failure, post),
+  );
+  if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
+  const { messageId, mentioned } = sent.value;
+  if (words.mention && !mentioned && messageId !== "") log.warn({ messageId }, "Feishu did not resolve the @");
+  return posted(messageId, last);
+}
+
+/** The post as messages. What has to be one message, and is too long for Markdown, goes as plain text. */
+async function partsOf(
+  { paragraphs, whole }: Composed,
+  run: Run,
+  { store, mask, voice, log }: Sender,
+): Promise<{ parts: string[]; plain: boolean }> {
   const texts = await Promise.all(
     paragraphs.map((text) =>
       // A lost text must not cost the rest of the post.
-      readText(sender.store, run.id, text).catch((error: unknown) => {
+      readText(store, run.id, text).catch((error: unknown) => {
         log.error({ err: error }, "a stored text cannot be read");
         return `⚠️ ${reasonText(voice.words, { kind: "internal", detail: messageOf(error) })}`;
       }),
     ),
   );
-  const parts = splitMarkdown(sender.mask(joinParagraphs(texts)));
-  const index = post.sent.length;
-  const mention = await mentionOf(index === 0 ? who : undefined, post, run, sender);
-  if (!mention.ok) return afterFailure(post, mention, clock.now(), log);
+  const joined = mask(joinParagraphs(texts));
+  let text = whole ? withoutNoticeMark(joined) : joined;
+  const parts = splitMarkdown(text);
+  if (!whole || parts.length === 1) return { parts, plain: false };
+  while (wireBytes(text) > TEXT_BYTES_MAX) text = text.slice(0, text.length * 0.8) + voice.words.chat.cut;
+  return { parts: [text], plain: true };
+}
 
-  const message: Outgoing = {
-    place: run.place,
-    toPerson: post.content.kind === "question" ? post.content.to : undefined,
-    uuid: uuidOf(post),
-    mention: mention.value,
-    ...worded(parts[index] ?? "", post, run, voice, clock.now()),
+function routeOf({ key, sent, refusal, content }: Post, run: Run): Route {
+  const about = ["report", "reminder", "call-off"].includes(content.kind) && "task" in content;
+  return {
+    // What Feishu has refused for certain is followed by a new message.
+    key: `${key}/${sent.length}/${refusal?.edition ?? 0}`,
+    parent: about ? taskOf(run, content.task).messageId : undefined,
+    toPerson: content.kind === "question" ? content.to : undefined,
+    isResult: content.kind === "answer" || content.kind === "file",
   };
-  const sentAt = clock.now();
-  let sent = await feishu.send({ ...message, replyTo: parentsOf(post, run)[0] });
-  for (const replyTo of parentsOf(post, run).slice(1)) {
-    if (!sent.ok && blamesParent(sent, post)) sent = await feishu.send({ ...message, replyTo });
-  }
-  if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
-  const { messageId, mentioned } = sent.value;
-  if (message.mention && !mentioned && messageId !== "")
-    log.warn({ messageId }, "Feishu did not resolve the @");
-  log.info({ messageId, kind: post.content.kind }, "posted");
-  return { type: "posted", post: post.key, index, messageId, sentAt, last: index >= parts.length - 1 };
-}
-
-/** The same on every try, in every process. What Feishu has refused for certain is followed by a new message. */
-function uuidOf({ key, sent, refusal }: Post): string {
-  return createHash("sha256")
-    .update(`${key}/${sent.length}/${refusal?.edition ?? 0}`)
-    .digest("hex")
-    .slice(0, 40);
-}
-
-/** What to reply to, best first. The last choice is the chat itself. */
-function parentsOf({ content }: Post, run: Run): (string | undefined)[] {
-  if (content.kind === "question" && content.to !== undefined) return [undefined];
-  const own = content.kind === "report" ? taskOf(run, content.task).messageId : undefined;
-  return [...[own, taskOf(run, ROOT).messageId].filter(Boolean), undefined];
 }
 
 /** Feishu has one code for any bad parameter. If it refuses even plain text, the parent may be the one. */
@@ -98,6 +115,7 @@ function blamesParent(failure: Failure, { refusal }: Post): boolean {
 
 function worded(
   part: string,
+  plain: boolean,
   post: Post,
   run: Run,
   voice: Voice,
@@ -106,9 +124,10 @@ function worded(
   const { refusal } = post;
   let text = part;
   if (refusal?.form === "masked") text = maskContacts(part);
-  if (refusal?.form === "line") text = refusalText(post.content, run, refusal.detail, voice);
+  if (refusal?.form === "line") text = standInText(post.content, run, refusal.detail, voice);
+  if (refusal && post.content.kind === "file") text = voice.words.chat.fileNotSent(part, refusal.detail);
   if (now - (post.triedAt ?? now) > UUID_WINDOW_MS) text = `${voice.words.possibleRepeat}\n\n${text}`;
-  return { text, format: refusal ? "plain" : "markdown" };
+  return { text, format: plain || refusal ? "plain" : "markdown" };
 }
 
 async function mentionOf(
@@ -138,47 +157,3 @@ async function mentionOf(
   return account(run.owner, undefined);
 }
 
-function afterFailure(
-  { key: post, failures, refusal, content }: Post,
-  failure: Failure,
-  now: Ms,
-  log: Log,
-): PostEvent {
-  const { detail } = failure;
-  const edition = refusal?.edition ?? 0;
-  const later = (firstMs: number, maxMs: number): PostEvent => ({
-    type: "deferred",
-    post,
-    until: now + backoffMs(failures + 1, firstMs, maxMs),
-    rateLimited: false,
-  });
-  switch (failure.next) {
-    case "wait":
-      log.debug({ detail }, "rate limited");
-      return { type: "deferred", post, until: now + failure.afterMs, rateLimited: true };
-    case "retry":
-      if (failure.unlisted && failures >= UNLISTED_TRIES_MAX && refusal?.form !== "line") {
-        // An earlier try may have been posted after all, so the uuid stays.
-        return { type: "refused", post, refusal: { form: refusal ? "line" : "plain", detail, edition } };
-      }
-      log.warn({ detail }, "could not post; will try again");
-      return later(250, 30_000);
-    case "grant-scope":
-    case "fix-app":
-    case "tell-operator":
-      log.error({ detail }, "cannot post until the Feishu app is fixed; will try again");
-      return later(5000, 300_000);
-    case "change-content": {
-      log.warn({ detail }, "Feishu refused the content");
-      if (refusal?.form === "line") return { type: "abandoned", post, detail };
-      const form = failure.audit && refusal?.form !== "masked" ? "masked" : refusal ? "line" : "plain";
-      return { type: "refused", post, refusal: { form, detail, edition: edition + 1 } };
-    }
-    case "drop-reply":
-    case "give-up":
-      log.error({ detail }, "cannot post in this chat");
-      if (failure.next === "give-up" && failure.muted && content.kind === "answer")
-        return later(5000, 3_600_000);
-      return { type: "abandoned", post, detail };
-  }
-}

@@ -9,7 +9,7 @@ import { isFinished, waitsForBot } from "./due.js";
 import type { Event } from "./events.js";
 import { isOwed } from "./foreign.js";
 import { limitHit, type Limits } from "./limits.js";
-import { abandon, applyPostEvent, POST_LIFE_MS } from "./posts.js";
+import { abandon, applyPostEvent, cardsExpireAt, POST_LIFE_MS } from "./posts.js";
 import { answer, openQuestions } from "./questions.js";
 import { hear } from "./requests.js";
 import { type Chat, type Run, talkKey } from "./state.js";
@@ -123,4 +123,5 @@ function expire(draft: Draft): void {
   for (const post of Object.values(chat.outbox)) {
     if (post.run === run.id && post.createdAt + POST_LIFE_MS <= now) abandon(draft, post, "it waited a week");
   }
+  if ((cardsExpireAt(run) ?? Infinity) <= now) delete run.cards;
 }

@@ -1,7 +1,7 @@
 import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import { type Redraw, redrawsOf } from "./cards.js";
-import { POST_LIFE_MS } from "./posts.js";
+import { cardsExpireAt, POST_LIFE_MS } from "./posts.js";
 import { openQuestions } from "./questions.js";
 import type { Chat, Post, Run, RunId, Task } from "./state.js";
 
@@ -31,6 +31,7 @@ export function due(chat: Chat, bot: BotId, now: Ms): Due {
     ...tasks.flatMap(({ task }) => [task.deadline ?? [], task.remindAt ?? []].flat()),
     ...runs.flatMap(openQuestions).map(({ question }) => question.deadline),
     ...posts.map((post) => post.createdAt + POST_LIFE_MS),
+    ...runs.flatMap((run) => cardsExpireAt(run) ?? []),
   ];
   const redraws = runs.filter((run) => run.owner === bot).flatMap((run) => redrawsOf(chat, run));
   const later = [...deadlines, ...[...own, ...redraws].flatMap(({ at }) => at ?? [])].filter((at) => at > now);

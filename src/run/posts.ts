@@ -1,12 +1,19 @@
+import type { Ms } from "../support/clock.js";
 import { CLOSED, STREAM_CARD } from "./cards.js";
 import { type Draft, record } from "./draft.js";
 import type { PostEvent } from "./events.js";
 import { questionLost, questionPosted } from "./questions.js";
-import { type Post, ROOT, type Task, taskOf } from "./state.js";
+import { type Post, ROOT, type Run, type Task, taskOf } from "./state.js";
 import { begin, endTask, queueReport } from "./tasks.js";
 
 /** A post waits this long for its sender and for Feishu. Then it is given up, and the run can end. */
 export const POST_LIFE_MS = 7 * 24 * 3_600_000;
+
+/** Nor does a run wait any longer for its owner to draw the last cards. */
+export function cardsExpireAt(run: Run): Ms | undefined {
+  const { endedAt } = taskOf(run, ROOT);
+  return run.cards && endedAt !== undefined ? endedAt + POST_LIFE_MS : undefined;
+}
 
 /** Applies what a post's sender reports. False if the event is stale. */
 export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): boolean {
@@ -73,7 +80,7 @@ function posted(
   if (stream?.messageId === messageId) stream.version = CLOSED;
   if (!last) return;
   delete chat.outbox[post.key];
-  record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`);
+  record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`, { post: { sender: post.sender, content: post.content } });
   questionPosted(draft, post, sentAt);
   if (post.content.kind !== "task") return;
   const task = taskOf(run, post.content.task);

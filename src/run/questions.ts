@@ -68,6 +68,7 @@ export function answer(draft: Draft, code: string, given: Answer): boolean {
       task.id,
       "message",
       `${question.code}: ${given.kind}${"by" in given ? ` by ${given.by}` : ""}`,
+      given.kind === "text" ? { said: given.text } : {},
     );
   }
   return true;

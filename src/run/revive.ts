@@ -9,6 +9,7 @@ export function revive(draft: Draft, old: Run): void {
   if (chat.unfinished?.[talkKey(old)]?.run === old.id) delete chat.unfinished[talkKey(old)];
   record(draft, ROOT, "task", `takes up run ${old.id}`);
   const root = taskOf(run, ROOT);
+  run.aside = old.aside;
   // A stage starts over from its change's last checkpoint.
   if (root.command) return;
   Object.assign(run, { enclosure: old.enclosure, amendments: old.amendments });

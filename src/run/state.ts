@@ -4,7 +4,7 @@ import { noteSchema, reportSchema, textSchema } from "./report.js";
 import { cardStateSchema } from "./schemas/card.js";
 import { commandSchema, isFlow } from "./schemas/command.js";
 import { itemSchema, TASK_TYPES } from "./schemas/item.js";
-import { postSchema } from "./schemas/post.js";
+import { contentSchema, postSchema } from "./schemas/post.js";
 import { waitSchema } from "./schemas/question.js";
 import { PARTS, stageRecordSchema, STAGES } from "./stage.js";
 
@@ -116,6 +116,10 @@ const logLineSchema = z.object({
   task: z.string(),
   kind: z.enum(["task", "message", "tool", "rule"]),
   text: z.string(),
+  /** The post that it records, since the outbox forgets it. */
+  post: z.object({ sender: z.string(), content: contentSchema }).optional(),
+  /** What the requester answered. */
+  said: textSchema.optional(),
 });
 export type LogLine = z.infer<typeof logLineSchema>;
 

@@ -1,19 +1,21 @@
 import type { Entry } from "../agent/turn.js";
 import { prompt } from "../config/prompts.js";
-import { handedOut, type Question, type Task, taskOf } from "../run/state.js";
+import type { Text } from "../run/report.js";
+import { handedOut, type Question, REPLY_WAIT, type Task, taskOf } from "../run/state.js";
 import { readText } from "../store/texts.js";
 import type { ToolContext } from "../tools/context.js";
 import { en } from "../view/en.js";
 import { marked } from "../view/marked.js";
 import { reasonText } from "../view/words.js";
 
-/** The key of the wait that tags in a reply make. A tool's wait has the key of its call. */
-export const REPLY_WAIT = "reply";
+/** A tool's wait has this and the id of its call for its key. */
 export const CALL_WAIT = "call:";
 
 /** What the task's waits have brought, now that they are over. */
 export function arrivals(context: ToolContext): Promise<Entry[]> {
-  const entries = Object.entries(context.task.waits).map(async ([key, wait]): Promise<Entry> => {
+  // A call's result must follow its call at once.
+  const waits = Object.entries(context.task.waits).toSorted(([a], [b]) => Number(a === REPLY_WAIT) - Number(b === REPLY_WAIT));
+  const entries = waits.map(async ([key, wait]): Promise<Entry> => {
     const callId = key.slice(CALL_WAIT.length);
     const content =
       wait.on === "tasks" ? await reportsText(wait.tasks, context) : await answerText(wait, context);
@@ -38,8 +40,14 @@ async function reportsText(ids: readonly string[], context: ToolContext): Promis
     counts,
     ...(tasks.length === 0 ? ["Another run has taken these tasks."] : []),
     ...(await Promise.all(tasks.map((ended) => reportBlock(ended, context)))),
+    ...(await Promise.all((run.amendments ?? []).map((said) => amendmentBlock(said, context)))),
     prompt("reports"),
   ].join("\n");
+}
+
+async function amendmentBlock(said: Text, { store, run }: ToolContext): Promise<string> {
+  const message = marked("message", { from: run.requester.name }, await readText(store, run.id, said));
+  return `The tasks were changed meanwhile, at the person's wish:\n${message}`;
 }
 
 /** Undefined for an approval: the call is then run, and brings its own result. */
@@ -61,6 +69,8 @@ async function answerText(
       return `An admin refused.${unrun}`;
     case "not-posted":
       return `The question could not be posted.${unrun}`;
+    case "lapsed":
+      return "The task was cut off before an answer came, and nothing was run. Make the call again if you still need it.";
     case "expired":
     case undefined:
       return `No answer came within ${crew.limits.questionTimeoutSeconds} seconds (limits.questionTimeoutSeconds).${unrun}`;

@@ -5,15 +5,16 @@ import { prompt } from "../config/prompts.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import { WORKSPACE_TOOLS } from "../config/tools.js";
 import type { Peers } from "../outbox/peers.js";
-import { ROOT, taskOf } from "../run/state.js";
+import { purposeOf, ROOT, taskOf } from "../run/state.js";
 import { readText } from "../store/texts.js";
 import { maskOf } from "../support/secrets.js";
-import { teammatesOf } from "../tools/assignees.js";
+import { oneLine } from "../support/text.js";
+import { foreignAssignees, teammatesOf } from "../tools/assignees.js";
 import type { ToolContext } from "../tools/context.js";
 import { startsStages } from "../tools/flows.js";
 import { recalled } from "../tools/memory.js";
 import { en } from "../view/en.js";
-import { marked } from "../view/marked.js";
+import { inert, marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { reportBlock } from "./arrivals.js";
 import { dutyOver } from "./doer.js";
@@ -31,15 +32,22 @@ export async function opening(
   const asked = await readText(store, run.id, taskOf(run, ROOT).input);
   const time = new Date(run.createdAt).toString().replace(/ \(.*/, "");
   const request = marked("message", { from: run.requester.name, time }, asked);
+  const purpose = purposeOf(run, task);
+  if (task.via === "request" && purpose !== "request") {
+    const { name: from, openId } = run.requester;
+    const known = await background(asked, context, signal);
+    return [userMessage([senderHeader(oneLine(inert(from).replace(/[<>[\]「」]/g, " "), 80), openId), marked(purpose, { from }, asked), ...known])];
+  }
   if (task.via === "request") {
-    const [earlier, known] = await Promise.all([
+    const [earlier, known, foreign] = await Promise.all([
       recall(run, task.assignee, { store, voice, tokensMax: crew.limits.historyTokens }),
       background(asked, context, signal),
+      foreignLines(context),
     ]);
     return [
       ...earlier,
       {
-        ...userMessage([...known, request, enclosures?.text ?? "", consentLine(context)]),
+        ...userMessage([...known, request, enclosures?.text ?? "", foreign, consentLine(context)]),
         ...enclosures?.shown,
       },
     ];
@@ -119,6 +127,14 @@ async function projectLines(context: ToolContext, signal: AbortSignal): Promise<
       return [mask(`This chat's project cannot be opened: ${error.message}`)];
     throw error;
   }
+}
+
+async function foreignLines(context: ToolContext): Promise<string> {
+  const bots = context.doer.tools.includes("team_task") ? await foreignAssignees(context) : [];
+  const lines = bots.map(({ names: [name], description }) => `- ${name}${description && `: ${description}`}`);
+  return lines.length === 0
+    ? ""
+    : `Other people's bots in this group. Give one a task, by its name, only if the person asks for it or it is described as fit:\n${marked("message", { from: "the group's list of bots" }, lines.join("\n"))}`;
 }
 
 function consentLine({ run: { consent, owner, place }, crew }: ToolContext): string {

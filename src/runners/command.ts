@@ -1,14 +1,16 @@
 import { mayUseWorkspace } from "../config/rights.js";
 import { type Change, isChangeName } from "../flows/change.js";
 import type { Step } from "../run/events.js";
-import type { Command, FlowCommand } from "../run/state.js";
+import type { Command, FlowCommand, Upload } from "../run/state.js";
 import { keepText, readText } from "../store/texts.js";
+import { maskOf } from "../support/secrets.js";
 import { fenced } from "../view/compose.js";
 import { refusalText } from "../view/flows.js";
 import { statsText } from "../view/stats.js";
 import type { Voice } from "../view/voice.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { loadChange } from "./changes.js";
+import { changeMode, control } from "./control.js";
 import type { Job, RunnerParts } from "./runner.js";
 import { statsOf } from "./stats.js";
 
@@ -19,16 +21,18 @@ type Plain = Exclude<Command, FlowCommand>;
 
 /** Carries out what a person told the code, with no model. Each command is harmless to repeat after a crash. */
 export async function runCommand(command: Plain, job: Job, parts: RunnerParts): Promise<Step> {
-  const text = await outcomeOf(command, job, parts).catch((error: unknown) =>
+  const uploads: Upload[] = [];
+  const text = await outcomeOf(command, job, parts, uploads).catch((error: unknown) =>
     failureText(error, parts.voice),
   );
   return {
     tokens: 0,
+    uploads,
     report: { status: "done", text: text === undefined ? undefined : await job.keepText(text) },
   };
 }
 
-async function outcomeOf(command: Plain, job: Job, parts: RunnerParts): Promise<string | undefined> {
+async function outcomeOf(command: Plain, job: Job, parts: RunnerParts, uploads: Upload[]): Promise<string | undefined> {
   const {
     crew,
     store,
@@ -64,11 +68,20 @@ async function outcomeOf(command: Plain, job: Job, parts: RunnerParts): Promise<
     case "diff":
     case "push": {
       if (!mayUseWorkspace(crew, run)) return words.noWorkspaceHere(person);
-      const outcome = command.name === "diff" ? diff(command.change, job, parts) : push(command, job, parts);
+      const outcome = command.name === "diff" ? diff(command.change, job, parts, uploads) : push(command, job, parts);
       return command.change === undefined ? withChangesNamed(outcome, command.name, job, parts) : outcome;
     }
     case "stats":
       return statsText(await statsOf(store, crew, run.place.chat), crew.language);
+    case "stop":
+    case "status":
+    case "retry":
+    case "new":
+    case "help":
+    case "whoami":
+      return control(command.name, job, parts);
+    case "mode":
+      return changeMode(command, job, parts);
     case "usage":
       return words.flow.usage;
   }
@@ -107,8 +120,9 @@ async function changeNamed(
   return refusalText({ kind: "unknown-change", known }, name, voice.words.flow);
 }
 
-async function diff(name: string | undefined, job: Job, parts: RunnerParts): Promise<string> {
-  const { workspace, voice } = parts;
+/** The list of files in words, and the patch as a file. Where that cannot be uploaded, its start is shown. */
+async function diff(name: string | undefined, job: Job, parts: RunnerParts, uploads: Upload[]): Promise<string> {
+  const { crew, feishu, workspace, voice } = parts;
   const { chat } = job.run.place;
   const change = name === undefined ? undefined : await changeNamed(name, job, parts);
   if (typeof change === "string") return change;
@@ -116,8 +130,13 @@ async function diff(name: string | undefined, job: Job, parts: RunnerParts): Pro
     ? workspace.changes.repositoryOf(chat, job.signal).diff(change.base, change.head)
     : workspace.folders.diff(chat, job.signal));
   if (stat === "") return voice.words.noChanges;
+  const uploaded = await feishu.upload(`${name ?? "changes"}.diff`, Buffer.from(maskOf(crew.secrets)(patch)));
+  if (uploaded.ok) {
+    uploads.push(uploaded.value);
+    return fenced(stat.trimEnd());
+  }
   const cut = patch.length > PATCH_LENGTH_MAX ? [voice.words.diffCut(patch.length - PATCH_LENGTH_MAX)] : [];
-  return [fenced(stat.trimEnd()), fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"), ...cut].join(
+  return [fenced(stat.trimEnd()), fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"), ...cut, voice.words.chat.fileNotSent("diff", uploaded.detail)].join(
     "\n\n",
   );
 }

@@ -1,10 +1,12 @@
 import { z } from "zod";
 import type { BotId } from "../a2a/message.js";
 import type { ModelMessage } from "../agent/model.js";
+import { openPlan } from "../run/amend.js";
 import type { Text } from "../run/report.js";
-import { handedOut, isFlow, type Place, ROOT, type Run, taskOf } from "../run/state.js";
+import { handedOut, isAtWork, isFlow, type Place, ROOT, type Run, taskOf } from "../run/state.js";
 import type { DocumentKind, Store } from "../store/store.js";
 import { findRun, readText } from "../store/texts.js";
+import type { Ms } from "../support/clock.js";
 import { clip, estimateTokens } from "../support/text.js";
 import { answerText } from "../view/compose.js";
 import { marked } from "../view/marked.js";
@@ -17,12 +19,13 @@ const exchangeSchema = z.object({
 });
 type Exchange = z.infer<typeof exchangeSchema>;
 
-const CONVERSATION: DocumentKind<{ exchanges: Exchange[] }> = {
+const CONVERSATION: DocumentKind<{ exchanges: Exchange[]; since?: Ms }> = {
   name: "conversation",
-  schema: z.object({ exchanges: z.array(exchangeSchema) }),
+  schema: z.object({ exchanges: z.array(exchangeSchema), since: z.number().optional() }),
   empty: () => ({ exchanges: [] }),
 };
 
+const TASKS_SHOWN_MAX = 30;
 const LINE_TOKENS = 10; // What the mark around a line costs.
 
 export interface Recollection {
@@ -40,21 +43,28 @@ export async function remember(run: Run, from: Recollection): Promise<void> {
   const exchange = await exchangeOf(run, from);
   if (exchange === undefined) return;
   await from.store.updateDocument(run.place.chat, CONVERSATION, keyOf(run.place), (current) => {
-    if (current.exchanges.some((known) => known.run === run.id)) return current;
+    if (current.exchanges.some((known) => known.run === run.id) || run.createdAt < (current.since ?? 0)) return current;
     const all = [...current.exchanges, exchange];
     // Trimming far and seldom keeps the start of the prompt stable, which providers cache.
-    return { exchanges: tokensOf(all) > from.tokensMax ? newest(all, from.tokensMax * 0.7) : all };
+    return { ...current, exchanges: tokensOf(all) > from.tokensMax ? newest(all, from.tokensMax * 0.7) : all };
   });
+}
+
+/** Starts the conversation anew, without the runs that began before this one. */
+export async function forget(run: Run, store: Store): Promise<void> {
+  await store.updateDocument(run.place.chat, CONVERSATION, keyOf(run.place), (current) =>
+    current.since === run.createdAt ? current : { exchanges: [], since: run.createdAt },
+  );
 }
 
 /** What was said before this run's request, in the same chat or thread, as `self` should see it. */
 export async function recall(run: Run, self: BotId, from: Recollection): Promise<ModelMessage[]> {
   // A run is remembered before it is removed, so reading in this order misses none.
   const chat = await from.store.read(run.place.chat);
-  const { exchanges } = await from.store.readDocument(chat.id, CONVERSATION, keyOf(run.place));
+  const { exchanges, since = 0 } = await from.store.readDocument(chat.id, CONVERSATION, keyOf(run.place));
   const live = Object.values(chat.runs).filter(
     (other) =>
-      other.id !== run.id && other.place.thread === run.place.thread && other.createdAt <= run.createdAt,
+      other.id !== run.id && other.place.thread === run.place.thread && other.createdAt <= run.createdAt && (other.createdAt >= since || isAtWork(other)),
   );
   const followed = run.follows === undefined ? undefined : await findRun(from.store, chat, run.follows);
   const unlisted = (runs: Run[]): Promise<(Exchange | undefined)[]> =>
@@ -85,7 +95,8 @@ async function exchangeOf(
 ): Promise<Exchange | undefined> {
   const root = taskOf(run, ROOT);
   const declined = root.state === "ended" && root.attempt === 0;
-  if (declined || (root.command && !isFlow(root.command))) return undefined;
+  // What a foreign bot has asked for is between it and that bot, and what was recalled is taken back.
+  if (declined || run.foreign || root.report?.reason?.kind === "recalled" || (root.command && !isFlow(root.command))) return undefined;
   // One exchange takes at most about half of the budget. A pruned text is left out.
   const read = async (texts: (Text | undefined)[], share: number): Promise<string> => {
     const whole = await Promise.all(texts.map((text) => readText(store, run.id, text).catch(() => "")));
@@ -108,10 +119,22 @@ async function exchangeOf(
   } else {
     lines.push({
       from: "the crew",
-      text: `${voice.nameOf(run.owner)} is answering that request separately.`,
+      text: underWay(run, voice),
     });
   }
   return { run: run.id, lines };
+}
+
+function underWay(run: Run, { nameOf }: Voice): string {
+  const tasks = handedOut(run)
+    .filter((task) => task.parent === ROOT)
+    .slice(-TASKS_SHOWN_MAX)
+    .map(({ id, report, state, title, assignee }) => `- ${id} [${report?.status ?? state}] ${title} (${nameOf(assignee)})`);
+  return [
+    `${nameOf(run.owner)} is answering that request separately${tasks.length > 0 ? `, in run ${run.id}:` : "."}`,
+    ...tasks,
+    ...(openPlan(run) ? [`If ${run.requester.name} wants it changed, ${nameOf(run.owner)} does that with the tool amend_run.`] : []),
+  ].join("\n");
 }
 
 function tokensOf(exchanges: readonly Exchange[]): number {

@@ -1,7 +1,8 @@
 import type { Bot, Crew } from "../config/crew.js";
 import { prompt } from "../config/prompts.js";
+import { isTrustedBot } from "../config/rights.js";
 import { roleSchema } from "../config/roles.js";
-import { SERVICES } from "../config/tools.js";
+import { SERVICES, toolsNamed } from "../config/tools.js";
 import { termsOf } from "../flows/duties.js";
 import { type Duty, ROOT, type Run, type Task, taskOf } from "../run/state.js";
 import type { Store } from "../store/store.js";
@@ -17,11 +18,14 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
   const bot = botOf(crew, role ? taskOf(run, task.parent ?? ROOT).assignee : task.assignee);
   const name = role?.name ?? bot.name;
   // A flow's task follows no manners of its own: it ends with a delivery.
-  const inGroup = !run.place.direct && task.via !== "inside" && !task.duty;
+  const inGroup = !run.place.direct && task.via !== "inside" && !task.duty && !run.foreign;
   const duty = dutyOver(run, task);
   const knowHow = task.duty ? termsOf(task.duty).skills : [];
   // A worktree does not outlast its task, so no service could run from it.
   const barred = duty ? [...SERVICES, ...(termsOf(duty).writes === "nothing" ? ["write", "edit"] : [])] : [];
+  // These would @ the bot, or go on acting for it after its task.
+  if (run.requester.bot) barred.push("ask_user", "amend_run", ...(toolsNamed("schedules") ?? []));
+  const toolless = run.requester.bot === true && !isTrustedBot(crew, run.requester);
   const language = crew.language === "zh" ? "Chinese" : "English";
   return {
     bot,
@@ -29,8 +33,9 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
     introduction: [prompt("common", { name, id: task.assignee, language }), role?.prompt ?? bot.prompt]
       .join("\n\n")
       .trim(),
-    tools: bot.tools.filter((tool) => (role?.tools?.includes(tool) ?? true) && !barred.includes(tool)),
-    skills: [
+    toolless,
+    tools: toolless ? [] : bot.tools.filter((tool) => (role?.tools?.includes(tool) ?? true) && !barred.includes(tool)),
+    skills: toolless ? [] : [
       ...crew.skills
         .filter((skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true))
         .filter(

@@ -10,7 +10,7 @@ import type { StageRecord } from "../run/stage.js";
 import { type FlowCommand, taskOf } from "../run/state.js";
 import { readText } from "../store/texts.js";
 import { flowLead } from "../tools/flows.js";
-import { outcomeText, rollbackText } from "../view/flows.js";
+import { nextCommand, outcomeText, rollbackText } from "../view/flows.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { loadChange, saveChange } from "./changes.js";
 import { botsPlaying, specOf, treeId } from "./orders.js";
@@ -52,6 +52,8 @@ export async function runFlow(command: FlowCommand, job: Job, parts: RunnerParts
       outcomeText(outcome, record, command.subject, words.flow),
     )),
     stage: "refused" in outcome ? undefined : { ...record },
+    // A proposal that got no name has to be asked for in words again.
+    next: "refused" in outcome || record.change === "" || outcome.next.stage === "propose" ? undefined : nextCommand(outcome.next, record.change),
   }));
 }
 

@@ -3,6 +3,7 @@ import { flatten } from "../a2a/reply.js";
 import { runTurn } from "../agent/loop.js";
 import { type Ending, type Entry, entrySchema, type Progress } from "../agent/turn.js";
 import type { Step } from "../run/events.js";
+import { purposeOf } from "../run/state.js";
 import { maskOf } from "../support/secrets.js";
 import { oneLine } from "../support/text.js";
 import type { Pause, ToolContext } from "../tools/context.js";
@@ -14,6 +15,7 @@ import { deliveredReport, isOutOfTries, reminder } from "./deliveries.js";
 import { readEnclosures } from "./enclosures.js";
 import { asOwnersReply, asReport, type Sequel } from "./replies.js";
 import type { Job, RunnerParts } from "./runner.js";
+import { streamOf } from "./stream.js";
 import { systemPrompt } from "./system-prompt.js";
 import { type Gathered, toolContext } from "./tool-context.js";
 
@@ -68,20 +70,23 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
   let fresh: Entry[] = await (saved.length === 0
     ? opening(context, enclosures, parts.peers, signal)
     : arrivals(context));
+  if (saved.length > 0 && task.inherited === task.steps.length) fresh.push({ role: "retried" });
+  const stream = streamOf(job, parts);
   for (const entry of fresh)
     if (entry.role === "permitted") for (const id of entry.callIds) context.permitted.add(id);
   for (; ; fresh = [reminder()]) {
     const ending = await runTurn<Pause>({
       ...(await toolboxOf(context, signal)),
       model: context.model,
-      system: systemPrompt(crew, context.doer, task),
+      system: systemPrompt(crew, context.doer, run, task),
       saved,
       fresh,
       stepsMax: crew.limits.stepsPerTurn,
-      maySayNothing: task.via === "notice",
+      maySayNothing: purposeOf(run, task) === "notice",
+      onText: stream?.write,
       signal,
       save,
-    });
+    }).finally(stream?.settle);
     if (task.duty === undefined || ending.kind !== "answered")
       return stepOf(ending, await sequelOf(ending, context));
     if (isOutOfTries([...saved, ...ending.entries, reminder()])) {
@@ -94,7 +99,7 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
 async function sequelOf(ending: Ending<Pause>, context: ToolContext): Promise<Sequel> {
   if (ending.kind === "failed") return asReport(ending.text, ending.reason, context);
   if (ending.kind === "answered") {
-    return context.task.via === "request"
+    return purposeOf(context.run, context.task) === "request"
       ? asOwnersReply(ending.text, context)
       : asReport(ending.text, undefined, context);
   }

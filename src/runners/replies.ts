@@ -5,12 +5,11 @@ import type { Roster } from "../a2a/tags.js";
 import type { Step, TaskSpec } from "../run/events.js";
 import { limitHit } from "../run/limits.js";
 import type { Reason, Report } from "../run/report.js";
-import { handedOut } from "../run/state.js";
+import { handedOut, purposeOf, REPLY_WAIT } from "../run/state.js";
 import { room } from "../run/tasks.js";
 import { oneLine } from "../support/text.js";
 import type { ToolContext } from "../tools/context.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
-import { REPLY_WAIT } from "./arrivals.js";
 
 /** What a model's last words lead to. */
 export type Sequel = Pick<Step, "report" | "waits" | "remark" | "notices" | "log" | "handOver" | "soFar">;
@@ -31,7 +30,7 @@ export async function asReport(
     { members, openIds: new Map() },
     task.via === "mention" ? run.owner : undefined,
   );
-  const silent = task.via === "notice" && /^[\s\p{P}`]*(NO_REPLY[\s\p{P}`]*)?$/u.test(text);
+  const silent = purposeOf(run, task) === "notice" && /^[\s\p{P}`]*(NO_REPLY[\s\p{P}`]*)?$/u.test(text);
   if (silent && failure === undefined) return { report: { status: "done" } };
   return { report: await reportOf(text, failure, context), log: namedLog(named) };
 }
@@ -40,7 +39,8 @@ export async function asReport(
 export async function asOwnersReply(reply: string, context: ToolContext): Promise<Sequel> {
   if (!MAY_HOLD_TAG.test(reply)) return { report: await reportOf(reply.trim(), undefined, context) };
   const { run, crew, voice } = context;
-  const roster: Roster = { members: await context.members(), openIds: await context.reachable() };
+  const openIds = await context.reachable();
+  const roster: Roster = { members: [...(await context.members()), ...(await context.foreignBots())], openIds };
   const reporters = handedOut(run).map((task) => task.assignee);
   const mayCall = (bot: BotId): boolean =>
     bot !== run.owner && covers(run.consent, bot) && !reporters.includes(bot);

@@ -7,8 +7,8 @@ import type { Store } from "../store/store.js";
 /** The figures of the finished stages: those of one chat, or of all. */
 export async function statsOf(store: Store, crew: Crew, chat?: ChatId): Promise<Stats> {
   const samples: Sample[] = [];
-  for (const { id, stage, place } of await store.recent(RUNS_SEARCHED_MAX)) {
-    if (stage === undefined || (chat !== undefined && place.chat !== chat)) continue;
+  for (const { id, stage } of (await store.runs({ count: RUNS_SEARCHED_MAX, chat })).runs) {
+    if (stage === undefined) continue;
     const run = await store.archived(id);
     const sample = run && sampleOf(run);
     if (sample) samples.push(sample);

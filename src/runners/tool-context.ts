@@ -1,11 +1,15 @@
+import { foreignMember, isForeign } from "../a2a/foreign.js";
 import type { BotId } from "../a2a/message.js";
 import type { Note } from "../run/report.js";
-import type { Upload, UsageByModel } from "../run/state.js";
+import { ROOT, taskOf, type Upload, type UsageByModel } from "../run/state.js";
+import { mayMention } from "../run/tasks.js";
 import { addUsage } from "../run/summary.js";
+import { keepText } from "../store/texts.js";
+import { maskOf } from "../support/secrets.js";
 import type { ToolContext } from "../tools/context.js";
 import type { Workspace } from "../workspace/workspace.js";
 import { doerOf, dutyOver } from "./doer.js";
-import { lookUpPeers } from "./reach.js";
+import { lookUpPeers, mayMentionAnyone } from "./reach.js";
 import type { Job, RunnerParts } from "./runner.js";
 
 /** What a turn has gathered beside its entries since the last save. */
@@ -26,6 +30,7 @@ export async function toolContext(
   const { crew, store, voice, clock, peers } = parts;
   const { run, task } = job;
   const doer = await doerOf(run, task, crew, store);
+  const began = clock.now();
   let reachable: Promise<ReadonlyMap<BotId, string>> | undefined;
   return {
     crew,
@@ -48,7 +53,25 @@ export async function toolContext(
     permitted: new Set(),
     planned: 0,
     members: () => peers.members(),
-    reachable: () => (reachable ??= lookUpPeers(job, parts, gathered.notes)),
+    reachable: () => (reachable ??= lookUpPeers(job, parts, gathered.notes, began)),
+    async foreignBots() {
+      const present = mayMentionAnyone(job) ? (await peers.inChat(run.place.chat, began)).openIds.keys() : [];
+      return [...present].filter((id) => isForeign(id) && mayMention(run, task, id)).map(foreignMember);
+    },
+    record: (event) => job.record(run.place.chat, event),
+    within: (other) =>
+      toolContext(
+        {
+          ...job,
+          run: other,
+          task: taskOf(other, ROOT),
+          keep: (value) => store.put(other.id, value),
+          keepText: (text) => keepText(store, other.id, maskOf(crew.secrets)(text)),
+        },
+        parts,
+        seen,
+        gathered,
+      ),
     async list(made, items) {
       const taken = await job.record(run.place.chat, {
         type: "listed",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isForeign } from "../a2a/foreign.js";
 import { namesOf } from "../a2a/members.js";
 import { ToolError } from "../agent/turn.js";
 import { builtInRoles, type Role, roleSchema } from "../config/roles.js";
@@ -48,8 +49,21 @@ export async function assigneesOf(context: ToolContext): Promise<Assignee[]> {
   ];
 }
 
+/** They can only be @-ed, so they serve where a plan is handed out in the group. */
+export async function foreignAssignees({ crew, ...context }: ToolContext): Promise<Assignee[]> {
+  return (await context.foreignBots()).map(({ id, name }) => ({
+    id,
+    names: [name],
+    description: Object.entries(crew.foreignBots).find(([known]) => foldName(known) === foldName(name))?.[1] ?? "",
+  }));
+}
+
+export async function planAssignees(context: ToolContext): Promise<Assignee[]> {
+  return [...(await assigneesOf(context)), ...(await foreignAssignees(context))];
+}
+
 export function labelOf({ id, names: [name] }: Assignee): string {
-  return name === id ? id : `${id} (${name})`;
+  return name === id || isForeign(id) ? (name ?? id) : `${id} (${name})`;
 }
 
 export function findAssignee(assignees: readonly Assignee[], name: string): Assignee | undefined {

@@ -6,7 +6,7 @@ import type { Bot, Crew, Skill } from "../config/crew.js";
 import type { Feishu } from "../feishu/port.js";
 import type { Delivery } from "../flows/delivery.js";
 import type { McpServers } from "../mcp/index.js";
-import type { WaitSpec } from "../run/events.js";
+import type { Event, WaitSpec } from "../run/events.js";
 import type { Note, Text } from "../run/report.js";
 import type { FlowCommand, Item, Run, Task, Upload } from "../run/state.js";
 import type { Store } from "../store/store.js";
@@ -23,6 +23,8 @@ export interface Doer {
   introduction: string;
   tools: string[];
   skills: Skill[];
+  /** It works for a foreign bot that is not trusted, and may use nothing but its model. */
+  toolless: boolean;
 }
 
 /** What a tool knows of the turn that calls it. It can reach no chat but the run's. */
@@ -49,6 +51,12 @@ export interface ToolContext {
   members(): Promise<Member[]>;
   /** The bots that this turn can @, with the ids that its app has for them. */
   reachable(): Promise<ReadonlyMap<BotId, string>>;
+  /** Those of them that are not of the crew. */
+  foreignBots(): Promise<Member[]>;
+  /** Commits an event in this chat. False if it was refused. */
+  record(event: Event): Promise<boolean>;
+  /** The context of another live run's request in this chat, to make tasks for it. */
+  within(run: Run): Promise<ToolContext>;
   /** Adds to the chat's task list. False if the list has changed since it had had `made` items. */
   list(made: number, items: Item[]): Promise<boolean>;
   /** Counts a tool's own model calls against the run's budget. */

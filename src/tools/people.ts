@@ -3,21 +3,28 @@ import { z } from "zod";
 import { flatten } from "../a2a/reply.js";
 import { ToolError } from "../agent/turn.js";
 import type { WaitSpec } from "../run/events.js";
+import { maskOf } from "../support/secrets.js";
+import { oneLine } from "../support/text.js";
 import { shownCommand } from "../view/compose.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
+import { list } from "./parameters.js";
 
+const CHOICES_MAX = 10;
+const CHOICE_LENGTH_MAX = 80;
 const COMMAND_LENGTH_MAX = 4000; // An admin has to read it.
 
-const askUserParameters = z.object({ question: z.string().trim().min(1) });
+const askUserParameters = z.object({ question: z.string().trim().min(1), choices: list.optional() });
 
 export function askTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "ask_user",
     description: "Asks the requester, and waits for the answer.",
     parameters: askUserParameters,
-    async run({ question }) {
+    async run({ question, choices = [] }) {
       const { text } = flatten(question, { members: await context.members(), openIds: new Map() });
-      return { wait: await questionFor("requester", text, context) };
+      const mask = maskOf(context.crew.secrets);
+      const labels = [...new Set(choices.map((choice) => oneLine(mask(choice), CHOICE_LENGTH_MAX)))].slice(0, CHOICES_MAX);
+      return { wait: { ...(await questionFor("requester", text, context)), choices: labels.length > 0 ? labels : undefined } };
     },
   });
 }

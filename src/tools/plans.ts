@@ -84,7 +84,7 @@ export async function handOut(
   goal: string,
   inGroup: boolean,
   context: ToolContext,
-): Promise<WaitSpec> {
+): Promise<Extract<WaitSpec, { on: "tasks" }>> {
   context.planned += plan.length;
   const members = await context.members();
   const openIds =

@@ -6,7 +6,8 @@ import type { Item } from "../run/state.js";
 import { room } from "../run/tasks.js";
 import { foldName, oneLine } from "../support/text.js";
 import { inert } from "../view/marked.js";
-import { type Assignee, assigneesOf, requireAssignee } from "./assignees.js";
+import { amendTool } from "./amend.js";
+import { type Assignee, assigneesOf, planAssignees, requireAssignee } from "./assignees.js";
 import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 import { word } from "./parameters.js";
 import { NoProposal, propose } from "./planner.js";
@@ -41,7 +42,7 @@ export function ownerTools(context: ToolContext): CrewTool[] {
         "Hands out tasks, side by side where dependencies allow, and returns all reports. Without tasks: runs the chat's task list, or else has the prompt split.",
       parameters: planParameters,
       async run({ prompt, tasks = [] }, signal) {
-        const assignees = await assigneesOf(context);
+        const assignees = await planAssignees(context);
         const { backlog } = await store.read(run.place.chat);
         let plan: PlannedTask[];
         if (tasks.length > 0) plan = checked(tasks, assignees, backlog, context);
@@ -50,13 +51,14 @@ export function ownerTools(context: ToolContext): CrewTool[] {
         return { wait: await handOut(plan, prompt, true, context) };
       },
     }),
+    amendTool(context),
     defineTool({
       name: "analyze_tasks",
       description: "Proposes a split with dependencies and assignees. Starts nothing.",
       parameters: analyzeTasksParameters,
       onDemand: true,
       async run({ prompt }, signal) {
-        const plan = await split(prompt, await assigneesOf(context), signal);
+        const plan = await split(prompt, await planAssignees(context), signal);
         const tasks = plan.map(({ id, title, description, assignee, dependencies }) => ({
           id,
           title,

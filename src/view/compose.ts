@@ -1,4 +1,5 @@
 import type { Text } from "../run/report.js";
+import { canRetry } from "../run/retry.js";
 import { type Content, handedOut, ROOT, type Run, type Task, taskOf } from "../run/state.js";
 import type { Voice } from "./voice.js";
 import { reasonText } from "./words.js";
@@ -7,12 +8,24 @@ import { reasonText } from "./words.js";
 export interface Composed {
   mention: "assignee" | "owner" | "requester" | undefined;
   paragraphs: Text[];
+  /** It is a task or a report for a foreign bot, which sees only the one message that @s it. */
+  whole?: boolean;
 }
 
 export function compose(content: Content, run: Run, voice: Voice): Composed {
   switch (content.kind) {
-    case "task":
-      return { mention: "assignee", paragraphs: taskText(taskOf(run, content.task), voice) };
+    case "task": {
+      const task = taskOf(run, content.task);
+      return task.foreign && task.via === "mention"
+        ? { mention: "assignee", paragraphs: foreignTaskText(task, run, voice), whole: true }
+        : { mention: "assignee", paragraphs: taskText(task, voice) };
+    }
+    case "reminder":
+    case "call-off": {
+      const { reminder, callOff } = voice.words.chat;
+      const say = content.kind === "reminder" ? reminder : callOff;
+      return { mention: "assignee", paragraphs: [say(taskOf(run, content.task).title)] };
+    }
     case "report": {
       const task = taskOf(run, content.task);
       return {
@@ -21,7 +34,11 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
       };
     }
     case "answer": {
-      const mentions = handedOut(run).length > 0 && !run.place.direct;
+      // Under its heading, even a report of one word is not taken for a nod.
+      if (run.foreign === "task")
+        return { mention: "requester", paragraphs: [voice.words.chat.report, ...answerText(run, voice)], whole: true };
+      const waited = run.foreign ? run.foreign === "addition" : handedOut(run).length > 0;
+      const mentions = waited && !run.place.direct;
       return { mention: mentions ? "requester" : undefined, paragraphs: answerText(run, voice) };
     }
     case "remark":
@@ -42,7 +59,8 @@ function questionPost(content: Extract<Content, { kind: "question" }>, run: Run,
   const asker = nameOf(taskOf(run, content.task).assignee);
   const bot = run.place.direct ? undefined : nameOf(run.owner);
   if (content.who === "requester") {
-    const paragraphs = [words.asks(asker), content.text, words.howToAnswer(bot, questionMinutes)];
+    const choices = content.choices?.map((choice) => `- ${choice}`).join("\n");
+    const paragraphs = present([words.asks(asker), content.text, choices, words.howToAnswer(bot, questionMinutes)]);
     return { mention: run.place.direct ? undefined : "requester", paragraphs };
   }
   const head =
@@ -77,6 +95,18 @@ function taskText(task: Task, { words }: Voice): Text[] {
   return present([task.label === undefined ? undefined : words.taskTitle(task.title), task.input]);
 }
 
+function foreignTaskText(task: Task, run: Run, voice: Voice): Text[] {
+  const { words, nameOf } = voice;
+  const needed = task.needs.map((id) => taskOf(run, id));
+  return present([
+    ...taskText(task, voice),
+    words.chat.reportBack(nameOf(run.owner)),
+    words.chat.theRequest(run.requester.name),
+    taskOf(run, ROOT).input,
+    ...needed.flatMap(({ title, assignee, report }) => [words.reportOf(title, nameOf(assignee)), report?.text]),
+  ]);
+}
+
 function notDoneLine({ title, assignee, report }: Task, { words, nameOf }: Voice): string | undefined {
   if (report?.reason === undefined) return undefined;
   return words.taskNotDone(
@@ -91,6 +121,7 @@ function notDoneLine({ title, assignee, report }: Task, { words, nameOf }: Voice
 export function answerText(run: Run, voice: Voice): Text[] {
   const { words, nameOf } = voice;
   const { text, reason } = taskOf(run, ROOT).report ?? {};
+  if (reason?.kind === "too-many") return [reasonText(words, reason)];
   const tasks = handedOut(run);
   const notices = Object.values(run.tasks).filter((task) => task.via === "notice");
   const lost = notices.filter((notice) => notice.report?.reason?.kind === "not-posted");
@@ -104,10 +135,13 @@ export function answerText(run: Run, voice: Voice): Text[] {
       ? [words.reportOf(task.title, nameOf(task.assignee)), task.report.text]
       : [],
   );
+  const done = tasks.filter((task) => task.report?.status === "done").map((task) => task.title);
   const lines = present([
+    reason?.kind === "stopped" && tasks.length > 0 ? words.chat.finished(done) : undefined,
     ...tasks.map((task) => notDoneLine(task, voice)),
     ...lost.map((notice) => words.noticeNotPosted(nameOf(notice.assignee))),
     ...run.notes.map((note) => `ℹ️ ${reasonText(words, note)}`),
+    tasks.length > 0 && canRetry(run) ? words.chat.howToRetry : undefined,
   ]);
   return present([
     text ?? (reason || notified.length === 0 ? undefined : words.notified([...new Set(notified)])),
@@ -118,7 +152,7 @@ export function answerText(run: Run, voice: Voice): Text[] {
 }
 
 /** What stands in for a text that Feishu will not take in any form. It holds none of that text. */
-export function refusalText(content: Content, run: Run, detail: string, { words }: Voice): string {
+export function standInText(content: Content, run: Run, detail: string, { words }: Voice): string {
   const notDone = handedOut(run).filter((task) => task.report?.status !== "done").length;
   const count = content.kind === "answer" && notDone > 0 ? words.tasksNotDone(notDone) : undefined;
   return present([words.refused(detail, run.id), count]).join("\n");

@@ -1,8 +1,10 @@
+import { chatEn } from "./chat-en.js";
 import { flowEn } from "./flow-en.js";
 import type { Words } from "./words.js";
 
 export const en: Words = {
   flow: flowEn,
+  chat: chatEn,
   someone: "A member",
   status: { done: "done", failed: "failed", "timed-out": "timed out", cancelled: "cancelled" },
   modelFault: {
@@ -31,7 +33,6 @@ export const en: Words = {
   },
   aside: (text, detail) => `${text} (${detail})`,
   dependency: (title) => `it depends on "${title}", which did not get done`,
-  parentEnded: "the task that handed it out has ended",
   notPosted: "its message could not be posted",
   crashed: (times) => `the process crashed ${times} times while working on it`,
   unreadable: (type) => `I cannot read ${type} messages; please send text`,
@@ -51,15 +52,15 @@ export const en: Words = {
   tasksNotDone: (count) => `Tasks not done: ${count}.`,
   possibleRepeat: "(This message may be a repeat.)",
   noAdmins: (asker) =>
-    `A command with the network needs an admin's approval, and no admin is set. Put \`admins: [their union_id]\` in crew.yaml and restart; yours is \`${asker}\``,
+    `That needs an admin's approval, and no admin is set. Put \`admins: [their union_id]\` in crew.yaml and restart; yours is \`${asker}\``,
   howToAnswer: (bot, minutes) => `Please reply${bot ? ` with @${bot}` : ""} within ${minutes} min.`,
   asks: (name) => `**${name} has a question**`,
-  approvalWanted: (name) => `**${name} wants to run this command with the network**`,
+  approvalWanted: (name) => `**${name} asks for approval of this**`,
   approvalWantedFor: (name, requester) =>
-    `**${name} wants to run this command with the network, in a direct chat with ${requester}**`,
+    `**${name} asks for approval of this, in a direct chat with ${requester}**`,
   howToApprove: (bot, code, minutes) =>
     `An admin can reply${bot ? ` with @${bot} and` : ""} "approve ${code}" or "refuse ${code}" within ${minutes} min. "approve all ${code}" also covers the rest of this request. If only one is open, the code can be left out.`,
-  askedAdmins: "A command needs the network. The admins have been asked in a direct chat.",
+  askedAdmins: "Something needs approval. The admins have been asked in a direct chat.",
   verdict: {
     approved: (code) => `Approved ${code}.`,
     "approved-for-run": (code) => `Approved ${code}, and every later command of that request.`,

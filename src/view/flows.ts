@@ -1,7 +1,7 @@
 import { folderOf } from "../flows/change.js";
 import { type Delivery, DIMENSIONS, type Finding, HAZARDS, worstFirst } from "../flows/delivery.js";
 import type { Brief, TestRun } from "../flows/duties.js";
-import type { Minutes, Outcome, Refusal, Verdict } from "../flows/outcome.js";
+import type { Minutes, Next, Outcome, Refusal, Verdict } from "../flows/outcome.js";
 import type { Rollback } from "../flows/rollback.js";
 import { routeOf } from "../flows/verify.js";
 import type { StageRecord } from "../run/stage.js";
@@ -138,10 +138,12 @@ export function outcomeText(
     section(label.files, files.length > 0 ? pathLines(files) : [words.none]),
     section(label.dropped, pathLines([...new Set(minutes.dropped)])),
     hazards.length > 0 && words.duelAdvised(hazards.join(", "), change),
-    words.next(
-      `/${next.stage} ${change || oneLine(subject, 60).replaceAll("`", "'")}${next.duel ? " --duel" : ""}`,
-    ),
+    words.next(nextCommand(next, change || oneLine(subject, 60).replaceAll("`", "'"))),
   ]);
+}
+
+export function nextCommand({ stage, duel }: Next, subject: string): string {
+  return `/${stage} ${subject}${duel ? " --duel" : ""}`;
 }
 
 function causeOf(verdict: Verdict, words: FlowWords): Piece[] {

@@ -1,3 +1,4 @@
+import { foreignMember, isForeign } from "../a2a/foreign.js";
 import type { BotId } from "../a2a/message.js";
 import type { Limits } from "../run/limits.js";
 import { en } from "./en.js";
@@ -18,7 +19,7 @@ export function voiceOf(crew: {
 }): Voice {
   return {
     words: { zh, en }[crew.language],
-    nameOf: (assignee) => crew.bots.find((bot) => bot.id === assignee)?.name ?? assignee,
+    nameOf: (assignee) => crew.bots.find((bot) => bot.id === assignee)?.name ?? (isForeign(assignee) ? foreignMember(assignee).name : assignee),
     questionMinutes: Math.ceil(crew.limits.questionTimeoutSeconds / 60),
   };
 }

@@ -1,9 +1,11 @@
 import type { LimitHit, ModelFault, Note, Reason, Status } from "../run/report.js";
+import type { ChatWords } from "./chat-words.js";
 import type { FlowWords } from "./flow-words.js";
 
 /** Everything that code says in a chat, in one language. */
 export interface Words {
   flow: FlowWords;
+  chat: ChatWords;
   /** For a person whose name Feishu does not give. */
   someone: string;
   status: Record<Status, string>;
@@ -12,7 +14,6 @@ export interface Words {
   /** Puts a detail or a setting's name after a text. */
   aside(text: string, detail: string): string;
   dependency(title: string): string;
-  parentEnded: string;
   notPosted: string;
   crashed(times: number): string;
   unreadable(type: string): string;
@@ -58,8 +59,15 @@ export function reasonText(words: Words, reason: Reason | Note): string {
       return words.aside(words.limit[reason.setting](reason.value), `\`limits.${reason.setting}\``);
     case "dependency":
       return words.dependency(reason.title);
+    case "stopped":
+      return words.chat.stoppedBy(reason.by);
     case "parent-ended":
-      return words.parentEnded;
+    case "recalled":
+    case "withdrawn":
+    case "removed":
+    case "out-of-reach":
+    case "too-many":
+      return words.chat.cause[reason.kind];
     case "not-posted":
       return withDetail(words, words.notPosted, reason.detail);
     case "crashed":

@@ -1,3 +1,4 @@
+import { chatZh } from "./chat-zh.js";
 import { flowZh } from "./flow-zh.js";
 import type { Words } from "./words.js";
 
@@ -14,6 +15,7 @@ const TYPES = new Map([
 
 export const zh: Words = {
   flow: flowZh,
+  chat: chatZh,
   someone: "群成员",
   status: { done: "已完成", failed: "失败", "timed-out": "超时", cancelled: "已取消" },
   modelFault: {
@@ -41,7 +43,6 @@ export const zh: Words = {
   },
   aside: (text, detail) => `${text}（${detail}）`,
   dependency: (title) => `它依赖的「${title}」没有完成`,
-  parentEnded: "分配它的任务已经结束",
   notPosted: "任务消息发不到群里",
   crashed: (times) => `处理它时进程崩溃了 ${times} 次`,
   unreadable: (type) => `我还读不了${TYPES.get(type) ?? ` ${type} `}消息，请改用文字`,
@@ -59,14 +60,14 @@ export const zh: Words = {
   tasksNotDone: (count) => `有 ${count} 个任务没有完成。`,
   possibleRepeat: "（这条消息可能已经发过一次）",
   noAdmins: (asker) =>
-    `联网的命令需要管理员批准，但还没有设置管理员。请在 crew.yaml 里写上 \`admins: [管理员的 union_id]\` 并重启；你的是 \`${asker}\``,
+    `这项操作需要管理员批准，但还没有设置管理员。请在 crew.yaml 里写上 \`admins: [管理员的 union_id]\` 并重启；你的是 \`${asker}\``,
   howToAnswer: (bot, minutes) => `请在 ${minutes} 分钟内${bot ? ` @${bot} ` : "直接"}回复。`,
   asks: (name) => `**${name}有个问题**`,
-  approvalWanted: (name) => `**${name}请求联网运行这条命令**`,
-  approvalWantedFor: (name, requester) => `**${name}在与${requester}的私聊中请求联网运行这条命令**`,
+  approvalWanted: (name) => `**${name}请求批准这项操作**`,
+  approvalWantedFor: (name, requester) => `**${name}在与${requester}的私聊中请求批准这项操作**`,
   howToApprove: (bot, code, minutes) =>
     `请管理员在 ${minutes} 分钟内${bot ? ` @${bot} ` : ""}回复「同意 ${code}」或「拒绝 ${code}」。「全部同意 ${code}」还会放行这次请求之后的所有命令。只有一条待批时可以不写编号。`,
-  askedAdmins: "有一条命令需要联网，已私信管理员审批。",
+  askedAdmins: "有一项操作需要批准，已私信管理员审批。",
   verdict: {
     approved: (code) => `已同意 ${code}。`,
     "approved-for-run": (code) => `已同意 ${code}，以及这次请求之后的所有命令。`,

@@ -6,7 +6,7 @@ import { askSchema } from "./question.js";
 const uploadSchema = z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string() });
 export type Upload = z.infer<typeof uploadSchema>;
 
-const contentSchema = z.discriminatedUnion("kind", [
+export const contentSchema = z.discriminatedUnion("kind", [
   /** Gives a task or a notice to its assignee. */
   z.object({ kind: z.literal("task"), task: z.string() }),
   z.object({ kind: z.literal("report"), task: z.string() }),

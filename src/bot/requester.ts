@@ -1,0 +1,19 @@
+import type { Place, Run } from "../run/state.js";
+import { within } from "../support/clock.js";
+import { oneLine } from "../support/text.js";
+import type { Parts } from "./parts.js";
+
+/** Feishu wants its acknowledgement within three seconds. */
+export const LOOK_UP_MS_MAX = 1000;
+export const NAME_LENGTH_MAX = 60;
+
+export async function requesterOf(
+  { openId, unionId }: { openId: string; unionId: string },
+  place: Place,
+  { feishu, clock, voice }: Parts,
+): Promise<Run["requester"]> {
+  const found = await within(clock, LOOK_UP_MS_MAX, feishu.personName(place, openId));
+  // Two people without names must still be told apart.
+  const name = (found?.ok && oneLine(found.value, NAME_LENGTH_MAX)) || `${voice.words.someone} ${unionId.slice(-4)}`;
+  return { unionId, openId, name };
+}

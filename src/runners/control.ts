@@ -1,0 +1,71 @@
+import { canRetry } from "../run/retry.js";
+import { type Command, isAtWork, talkKey } from "../run/state.js";
+import { findRun } from "../store/texts.js";
+import { statusText } from "../view/progress.js";
+import { forget } from "./conversation.js";
+import { retryOf } from "./retry.js";
+import type { Job, RunnerParts } from "./runner.js";
+
+type Name = "stop" | "status" | "retry" | "new" | "help" | "whoami";
+
+/** What to answer a person who steers the crew. Undefined where another run does the talking. */
+export async function control(name: Name, job: Job, parts: RunnerParts): Promise<string | undefined> {
+  const { crew, store, voice, clock } = parts;
+  const { chat: words } = voice.words;
+  const { run, task } = job;
+  const { place, requester } = run;
+  switch (name) {
+    case "stop": {
+      const stopped = task.command?.name === "stop" ? task.command.stopped : undefined;
+      return stopped ? words.stopped(stopped) : words.nothingToStop;
+    }
+    case "status": {
+      const runs = Object.values((await store.read(place.chat)).runs).filter(isAtWork);
+      const here = runs.filter((other) => other.id === run.follows || other.place.thread === place.thread);
+      return statusText(place.thread !== undefined && here.length > 0 ? here : runs, voice, clock.now());
+    }
+    case "retry":
+      return retry(job, parts);
+    case "new":
+      await forget(run, store);
+      await job.record(place.chat, { type: "cleared", run: run.id });
+      return words.cleared;
+    case "help":
+      return words.help(place.direct ? undefined : voice.nameOf(run.owner), place.chat in crew.projects);
+    case "whoami":
+      return words.whoami({ ...requester, chat: place.chat, admin: crew.admins.includes(requester.unionId) });
+  }
+}
+
+export async function changeMode(
+  { mode }: Extract<Command, { name: "mode" }>,
+  job: Job,
+  { crew, store, voice: { words } }: RunnerParts,
+): Promise<string> {
+  const { place, requester } = job.run;
+  if (mode === undefined) return words.chat.modeIs((await store.read(place.chat)).mode ?? "normal");
+  if (!crew.admins.includes(requester.unionId)) return words.adminsOnly(requester.unionId);
+  await job.record(place.chat, { type: "moded", mode });
+  return words.chat.modeSet(mode);
+}
+
+/** The sender's run that the message quotes, or else their last that left something undone. */
+async function retry(job: Job, { store, clock, voice }: RunnerParts): Promise<string | undefined> {
+  const { run, task } = job;
+  const { chat: words } = voice.words;
+  const chat = await store.read(run.place.chat);
+  // After a crash it may well have been started the first time.
+  const started = Object.values(chat.runs).some(
+    (other) => other.retries !== undefined && talkKey(other) === talkKey(run) && other.createdAt >= run.createdAt,
+  );
+  if (task.attempt > 1 && started) return undefined;
+
+  for (const id of [run.follows, chat.unfinished?.[talkKey(run)]?.run]) {
+    const old = id === undefined ? undefined : await findRun(store, chat, id);
+    if (old?.requester.unionId !== run.requester.unionId || !canRetry(old)) continue;
+    const request = await retryOf(old, store, run.sentAt ?? clock.now());
+    if (request === "pruned") return words.tooOldToRetry;
+    if (request !== "nothing" && (await job.record(chat.id, { type: "heard", request }))) return undefined;
+  }
+  return words.nothingToRetry;
+}

@@ -1,0 +1,38 @@
+import { createHash } from "node:crypto";
+import type { Request } from "../run/events.js";
+import { canRetry, keysToInherit } from "../run/retry.js";
+import { ROOT, type Run, taskOf } from "../run/state.js";
+import type { Store } from "../store/store.js";
+import type { Ms } from "../support/clock.js";
+
+/** A request that takes an ended run up again. Its id follows from that run's, so a run is retried once. */
+export async function retryOf(old: Run, store: Store, now: Ms): Promise<Request | "nothing" | "pruned"> {
+  if (!canRetry(old)) return "nothing";
+  const run = createHash("sha256").update(`retry/${old.id}`).digest("hex").slice(0, 16);
+  for (const key of keysToInherit(old)) {
+    const [kept] = await Promise.allSettled([store.get(old.id, key)]);
+    if (kept.status === "rejected") return "pruned";
+    await store.put(run, kept.value);
+  }
+  const { owner, requester, place, consent, follows, schedule, enclosed, stageWords } = old;
+  const { title, input, messageId, command } = taskOf(old, ROOT);
+  return {
+    run,
+    owner,
+    requester,
+    place,
+    consent,
+    follows,
+    schedule,
+    enclosed,
+    stageWords,
+    title,
+    input,
+    messageId,
+    command,
+    sentAt: now,
+    alwaysDelegates: false,
+    cards: old.cards !== undefined,
+    revives: old,
+  };
+}
