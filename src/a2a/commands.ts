@@ -58,8 +58,18 @@ export function commandIn(words: readonly Word[]): Said | undefined {
   if (STOP.test(letters) || STOP_ALL.test(letters)) return { name: "stop", all: STOP_ALL.test(letters) };
   if (letters === "进度") return { name: "status" };
   // Phones and Chinese keyboards turn two hyphens into a dash.
-  const [head = "", ...args] = typed.replace(/^\/mode(?=\P{ASCII})/iu, "$& ").replace(/(?<=\s)[—–]+(?=\w)/g, "--").split(/\s+/);
-  if (head.startsWith("/")) return slashCommand(head.slice(1).toLowerCase().replace(/[。.!?]+$/, ""), args);
+  const [head = "", ...args] = typed
+    .replace(/^\/mode(?=\P{ASCII})/iu, "$& ")
+    .replace(/(?<=\s)[—–]+(?=\w)/g, "--")
+    .split(/\s+/);
+  if (head.startsWith("/"))
+    return slashCommand(
+      head
+        .slice(1)
+        .toLowerCase()
+        .replace(/[。.!?]+$/, ""),
+      args,
+    );
 
   // A question mark is not among these: "同意？" decides nothing.
   const bare = typed.replace(/[「」“”"。.!,:#]/g, " ").trim();

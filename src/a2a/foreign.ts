@@ -19,7 +19,9 @@ export function foreignMember(id: BotId): Member {
 
 /** The foreign bots that the person mentions, or asks for by one of these names. */
 export function foreignAskedFor(words: readonly Word[], names: readonly string[]): BotId[] {
-  const mentioned = words.flatMap((word) => (word.kind === "bot" && word.id === undefined ? [word.name] : []));
+  const mentioned = words.flatMap((word) =>
+    word.kind === "bot" && word.id === undefined ? [word.name] : [],
+  );
   const named = names.length > 0 ? botsAskedFor(words, names.map(foreignId).map(foreignMember)) : [];
   return [...new Set([...mentioned.map(foreignId), ...named])];
 }

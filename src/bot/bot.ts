@@ -46,7 +46,13 @@ export async function startBot(edges: Edges, onLink: (link: Link) => void): Prom
   const pulse = new Pulse(clock, beatMs, downMs);
   const engine = new Engine(parts);
   const scheduler = new Scheduler(parts, engine.commit);
-  const hearing = new Hearing(parts, engine, scheduler, lastHeard, (link) => void announce().then(() => onLink(link)));
+  const hearing = new Hearing(
+    parts,
+    engine,
+    scheduler,
+    lastHeard,
+    (link) => void announce().then(() => onLink(link)),
+  );
 
   // One after another, so that an older state never replaces a newer one.
   let announced = Promise.resolve();

@@ -79,7 +79,8 @@ export class Engine {
       if (inFlight.length >= POSTS_IN_FLIGHT_MAX) break;
       this.#chore(chat, post.key, () => this.#post(chat, post));
     }
-    for (const redraw of redraws) this.#chore(chat, `${redraw.run.id}/card/${redraw.card}`, () => this.#draw(chat, redraw));
+    for (const redraw of redraws)
+      this.#chore(chat, `${redraw.run.id}/card/${redraw.card}`, () => this.#draw(chat, redraw));
     for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
   }
 

@@ -23,22 +23,36 @@ export interface Ignored {
 }
 
 export const DUPLICATE: Ignored = { reason: "it is a duplicate", usual: true };
-const OF_THE_CREW: Ignored = { reason: "it is from the crew, whose tasks and reports come through the store", usual: true };
+const OF_THE_CREW: Ignored = {
+  reason: "it is from the crew, whose tasks and reports come through the store",
+  usual: true,
+};
 const STRAY: Ignored = { reason: "it is from a bot of the crew, and belongs to no run" };
 
 /** Takes a bot's message to this one. Undefined once it is stored. */
-export async function hearBot(message: Message, ownOpenId: string, parts: Parts, commit: Commit): Promise<Ignored | undefined> {
+export async function hearBot(
+  message: Message,
+  ownOpenId: string,
+  parts: Parts,
+  commit: Commit,
+): Promise<Ignored | undefined> {
   const { bot, crew, peers, store } = parts;
   const { id, chat, sender } = message;
   const members = await peers.members();
   const words = wordsOf(message.parts ?? [], { id: bot.id, openId: ownOpenId }, members);
-  if (message.direct || sender.openId === ownOpenId || !words.some((word) => word.kind === "bot" && word.id === bot.id))
+  if (
+    message.direct ||
+    sender.openId === ownOpenId ||
+    !words.some((word) => word.kind === "bot" && word.id === bot.id)
+  )
     return { reason: "it is from a bot, and does not @ this one", usual: true };
   peers.sawMessage(id, sender.openId);
 
   // An event can arrive before its post is recorded.
   const proven = crew.bots.some((peer) => peers.provenIdOf(peer.id) === sender.openId);
-  const state = proven ? await store.read(chat) : await settledChat(chat, parts, (_, read) => !posterIn(read, id));
+  const state = proven
+    ? await store.read(chat)
+    : await settledChat(chat, parts, (_, read) => !posterIn(read, id));
   const posts = Object.values(state.outbox);
   if (proven && posts.length > 0) return OF_THE_CREW;
   const poster = posterIn(state, id) ?? (await store.archivedByMessage(chat, id))?.messages[id];
@@ -47,7 +61,8 @@ export async function hearBot(message: Message, ownOpenId: string, parts: Parts,
   if (poster !== undefined) return OF_THE_CREW;
   if (proven) return STRAY;
   if (await findRun(store, state, runIdOf(bot.id, id))) return DUPLICATE;
-  if (crew.allow.chats.length > 0 && !crew.allow.chats.includes(chat)) return { reason: `${chat} is not in allow.chats` };
+  if (crew.allow.chats.length > 0 && !crew.allow.chats.includes(chat))
+    return { reason: `${chat} is not in allow.chats` };
 
   const name = await foreignName(message, members, posts, parts);
   if (typeof name !== "string") return name;
@@ -71,10 +86,14 @@ async function foreignName(
 ): Promise<string | Ignored> {
   const { chat: words } = voice.words;
   let listed = await peers.list(chat, clock.now() - NAMES_LIFE_MS);
-  if (listed.ok && !listed.value.some(({ openId }) => openId === sender.openId)) listed = await peers.list(chat);
+  if (listed.ok && !listed.value.some(({ openId }) => openId === sender.openId))
+    listed = await peers.list(chat);
   if (!listed.ok && (listed.next === "retry" || listed.next === "wait")) throw new Error(listed.detail);
   const bots = listed.ok ? listed.value : [];
-  const name = oneLine(bots.find(({ openId }) => openId === sender.openId)?.name ?? sender.name ?? "", NAME_LENGTH_MAX);
+  const name = oneLine(
+    bots.find(({ openId }) => openId === sender.openId)?.name ?? sender.name ?? "",
+    NAME_LENGTH_MAX,
+  );
   if (name === "") {
     if (posts.some(isInFlight)) throw new Error("a post of the crew's is in flight, and this may be it");
     return `${words.aBot} ${sender.openId.slice(-4)}`;
@@ -83,7 +102,8 @@ async function foreignName(
   const mayBeOurs = member?.shownAs !== undefined && foldName(member.shownAs) === foldName(name);
   if (mayBeOurs && peers.provenIdOf(member.id) === undefined)
     return { reason: `its sender has the name of ${member.id}, and it belongs to no run` };
-  const shared = member !== undefined || bots.filter((other) => foldName(other.name) === foldName(name)).length > 1;
+  const shared =
+    member !== undefined || bots.filter((other) => foldName(other.name) === foldName(name)).length > 1;
   return shared ? words.namesake(name) : name;
 }
 
@@ -102,7 +122,8 @@ async function takeForeign(
     : senseOf(await store.read(chat), bot.id, { from: sender.openId, parent, thread, sentAt });
   if (sense.is === "report") {
     const about = { run: sense.run.id, task: sense.task.id, messageId };
-    if (await commit(chat, { type: "reported", ...about, text: await keepText(store, about.run, text) })) return undefined;
+    if (await commit(chat, { type: "reported", ...about, text: await keepText(store, about.run, text) }))
+      return undefined;
     const state = await store.read(chat);
     const known = posterIn(state, messageId) ?? (await store.archivedByMessage(chat, messageId));
     // Otherwise the task has just ended, and the message now means something else.
@@ -133,5 +154,7 @@ async function takeForeign(
   };
   const after = await commit(chat, { type: "heard", request });
   if (after === undefined) return DUPLICATE;
-  return run in after.runs ? undefined : { reason: "this chat has acted on too many messages from foreign bots" };
+  return run in after.runs
+    ? undefined
+    : { reason: "this chat has acted on too many messages from foreign bots" };
 }

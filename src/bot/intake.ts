@@ -104,7 +104,9 @@ export class Intake {
     const text = mask(textOf(words));
     const [requester, foreign, input] = await Promise.all([
       requesterOf({ openId: message.sender.openId, unionId }, place, this.parts),
-      command || message.direct || verdict.consent === "all" ? [] : this.#foreignAskedFor(message.chat, words, members),
+      command || message.direct || verdict.consent === "all"
+        ? []
+        : this.#foreignAskedFor(message.chat, words, members),
       keepText(store, id, text),
     ]);
     // Starting a stage is consent to @ the bots that play its parts.
@@ -134,7 +136,8 @@ export class Intake {
     };
     if (!(await this.engine.commit(message.chat, { type: "heard", request }))) return DUPLICATE;
     if (this.#recalls.includes(message.id)) await this.recalled(message.chat, message.id);
-    else if (!request.declined && (!command || isFlow(command) || command.name === "reply")) this.#seen.mark(message.id);
+    else if (!request.declined && (!command || isFlow(command) || command.name === "reply"))
+      this.#seen.mark(message.id);
     return undefined;
   }
 
@@ -159,7 +162,10 @@ export class Intake {
       ? await within(clock, LOOK_UP_MS_MAX, peers.list(chat, clock.now() - BOTS_LIFE_MS))
       : undefined;
     const names = listed?.ok ? listed.value.map(({ name }) => name) : Object.keys(crew.foreignBots);
-    return foreignAskedFor(words, names.filter((name) => !memberNamed(members, name)));
+    return foreignAskedFor(
+      words,
+      names.filter((name) => !memberNamed(members, name)),
+    );
   }
 
   /** The run that posted the message which this one quotes, or that its thread began with. */

@@ -23,7 +23,8 @@ export async function settledChat(
 ): Promise<Chat> {
   for (let waitedMs = 0; ; waitedMs += POST_POLL_MS) {
     const state = await store.read(chat);
-    const sending = (post: Post): boolean => isInFlight(post) && (post.notBefore ?? 0) <= clock.now() && matters(post, state);
+    const sending = (post: Post): boolean =>
+      isInFlight(post) && (post.notBefore ?? 0) <= clock.now() && matters(post, state);
     if (waitedMs >= POST_WAIT_MS || !Object.values(state.outbox).some(sending)) return state;
     await sleep(clock, POST_POLL_MS);
   }

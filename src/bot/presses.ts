@@ -18,7 +18,10 @@ export async function takePress(press: Press, parts: Parts, commit: Commit): Pro
   const { crew, store, voice, log } = parts;
   const { action, person } = press;
   const toast = (key: keyof ChatWords["toast"]): PressAnswer => {
-    log.info({ chat: press.chat, run: action.run, sender: person.unionId, action: action.do, outcome: key }, "button pressed");
+    log.info(
+      { chat: press.chat, run: action.run, sender: person.unionId, action: action.do, outcome: key },
+      "button pressed",
+    );
     return { toast: { kind: key === "done" ? "success" : "warning", text: voice.words.chat.toast[key] } };
   };
   const chat = "chat" in action ? action.chat : press.chat;
@@ -65,10 +68,15 @@ export async function takePress(press: Press, parts: Parts, commit: Commit): Pro
       const { question } = openQuestions(run).find((open) => open.question.code === code) ?? {};
       // A later question can have the same code, and this card does not stand for it.
       const card = Object.values(run.cards ?? {}).find(({ messageId }) => messageId === press.messageId);
-      if (question === undefined || (card && !question.messageIds.includes(card.asks?.messageId ?? ""))) return toast("over");
+      if (question === undefined || (card && !question.messageIds.includes(card.asks?.messageId ?? "")))
+        return toast("over");
       const about = { type: "answered", run: run.id, code } as const;
       if (action.do !== "choose")
-        return record(question.who === "admin" ? { ...about, answer: { kind: action.do, by: person.unionId } } : undefined);
+        return record(
+          question.who === "admin"
+            ? { ...about, answer: { kind: action.do, by: person.unionId } }
+            : undefined,
+        );
       const text = question.choices?.[action.choice];
       return record(text === undefined ? undefined : { ...about, answer: { kind: "text", text } });
     }

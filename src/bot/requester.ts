@@ -14,6 +14,7 @@ export async function requesterOf(
 ): Promise<Run["requester"]> {
   const found = await within(clock, LOOK_UP_MS_MAX, feishu.personName(place, openId));
   // Two people without names must still be told apart.
-  const name = (found?.ok && oneLine(found.value, NAME_LENGTH_MAX)) || `${voice.words.someone} ${unionId.slice(-4)}`;
+  const name =
+    (found?.ok && oneLine(found.value, NAME_LENGTH_MAX)) || `${voice.words.someone} ${unionId.slice(-4)}`;
   return { unionId, openId, name };
 }

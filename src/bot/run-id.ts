@@ -6,4 +6,3 @@ import type { RunId } from "../run/state.js";
 export function runIdOf(bot: BotId, messageId: string): RunId {
   return createHash("sha256").update(`${bot}/${messageId}`).digest("hex").slice(0, 16);
 }
-

@@ -29,7 +29,8 @@ async function draw(redraw: Redraw, { feishu, voice, mask, clock }: Sender): Pro
   const { run, card: key } = redraw;
   const now = clock.now();
   const { messageId, stream, asks, triedAt = now } = run.cards?.[key] ?? {};
-  const updated = (outcome: Outcome<unknown>): Outcome<Partial<Sent>> => (outcome.ok ? { ok: true, value: {} } : outcome);
+  const updated = (outcome: Outcome<unknown>): Outcome<Partial<Sent>> =>
+    outcome.ok ? { ok: true, value: {} } : outcome;
   if (stream !== undefined)
     return updated(await feishu.closeStream(stream, sequenceAt(run, now), voice.words.chat.seeBelow));
 
@@ -38,7 +39,12 @@ async function draw(redraw: Redraw, { feishu, voice, mask, clock }: Sender): Pro
   if (messageId !== undefined) return updated(await feishu.redrawCard(messageId, card));
   const unknown = { ok: false, next: "give-up", detail: "it may be in the chat already" } as const;
   if (now - triedAt > UUID_WINDOW_MS) return unknown;
-  const route = { key: `${run.id}/card/${key}`, parent: asks?.messageId, toPerson: asks?.to, isResult: key === NEXT_CARD };
+  const route = {
+    key: `${run.id}/card/${key}`,
+    parent: asks?.messageId,
+    toPerson: asks?.to,
+    isResult: key === NEXT_CARD,
+  };
   const sent = await deliver(run, route, (to) => feishu.sendCard(to, card));
   return sent.ok && sent.value.messageId === "" ? unknown : sent;
 }

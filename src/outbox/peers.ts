@@ -99,7 +99,8 @@ export class Peers {
     const rowOf = (name: string, known: string | undefined): Account | undefined => {
       const rows = listed.value.filter((row) => foldName(row.name) === foldName(name));
       const row = rows.length === 1 ? rows[0] : rows.find(({ openId }) => openId === known);
-      if (rows.length > 1 && !row) this.parts.log.warn({ chat, name }, "several bots in the chat have one name");
+      if (rows.length > 1 && !row)
+        this.parts.log.warn({ chat, name }, "several bots in the chat have one name");
       return row;
     };
     const openIds = new Map<BotId, string>();
@@ -123,7 +124,11 @@ export class Peers {
   }
 
   /** The id of the bot that posted `messageId`; undefined if the chat's list does not show it. */
-  async senderOf(chat: ChatId, bot: BotId, messageId: string | undefined): Promise<Outcome<string | undefined>> {
+  async senderOf(
+    chat: ChatId,
+    bot: BotId,
+    messageId: string | undefined,
+  ): Promise<Outcome<string | undefined>> {
     const exact = this.#senders.get(messageId ?? "");
     if (exact !== undefined) this.prove(bot, exact);
     const known = this.#idOf(bot);

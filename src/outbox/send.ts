@@ -69,7 +69,8 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
   );
   if (!sent.ok) return afterFailure(post, sent, clock.now(), log);
   const { messageId, mentioned } = sent.value;
-  if (words.mention && !mentioned && messageId !== "") log.warn({ messageId }, "Feishu did not resolve the @");
+  if (words.mention && !mentioned && messageId !== "")
+    log.warn({ messageId }, "Feishu did not resolve the @");
   return posted(messageId, last);
 }
 
@@ -156,4 +157,3 @@ async function mentionOf(
   );
   return account(run.owner, undefined);
 }
-

@@ -13,8 +13,13 @@ export function sequenceAt(run: Run, now: Ms): number {
  */
 export function streamForAnswer(post: Post, run: Run): { stream: string; messageId: string } | undefined {
   const { stream, messageId, version, drawnAt = 0 } = run.cards?.[STREAM_CARD] ?? {};
-  const fresh = post.content.kind === "answer" && post.sent.length === 0 && post.failures === 0 && !post.refusal;
-  return fresh && version === OPEN && drawnAt >= (run.postedAt ?? 0) && stream !== undefined && messageId !== undefined
+  const fresh =
+    post.content.kind === "answer" && post.sent.length === 0 && post.failures === 0 && !post.refusal;
+  return fresh &&
+    version === OPEN &&
+    drawnAt >= (run.postedAt ?? 0) &&
+    stream !== undefined &&
+    messageId !== undefined
     ? { stream, messageId }
     : undefined;
 }

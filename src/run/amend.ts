@@ -16,7 +16,10 @@ export function openPlan(run: Run): Extract<Wait, { on: "tasks" }> | undefined {
 export function amendable(run: Run): Task[] {
   return Object.values(run.tasks).filter(
     ({ parent, via, report }) =>
-      parent === ROOT && via !== "notice" && report?.status !== "done" && report?.reason?.kind !== "withdrawn",
+      parent === ROOT &&
+      via !== "notice" &&
+      report?.status !== "done" &&
+      report?.reason?.kind !== "withdrawn",
   );
 }
 
@@ -38,7 +41,8 @@ export function amend(draft: Draft, { said, consent, cancel, reassign, add }: Am
     const { label, title, input, goal } = old;
     for (const made of addTasks(draft, root, [{ label, title, input, goal, ...who, needs: [] }], false)) {
       Object.assign(taskOf(run, made), { needs: [...old.needs], item: old.item });
-      for (const task of Object.values(run.tasks)) task.needs = task.needs.map((need) => (need === id ? made : need));
+      for (const task of Object.values(run.tasks))
+        task.needs = task.needs.map((need) => (need === id ? made : need));
       plan.tasks.push(made);
     }
     delete old.item;

@@ -43,11 +43,20 @@ export function redrawsOf(chat: Chat, run: Run): Redraw[] {
         ? true
         : post.failures === 0 && (isNew || post.run === run.id),
     );
-    return { run, card, version: wanted.version, at: held ? undefined : Math.max(wanted.at, state?.notBefore ?? 0) };
+    return {
+      run,
+      card,
+      version: wanted.version,
+      at: held ? undefined : Math.max(wanted.at, state?.notBefore ?? 0),
+    };
   });
 }
 
-function wantedOf(run: Run, card: string, state: CardState | undefined): { version: string; at: Ms } | undefined {
+function wantedOf(
+  run: Run,
+  card: string,
+  state: CardState | undefined,
+): { version: string; at: Ms } | undefined {
   const root = taskOf(run, ROOT);
   const over = root.state === "ended";
   const closed = state?.triedAt === undefined ? undefined : { version: CLOSED, at: 0 };
@@ -60,7 +69,12 @@ function wantedOf(run: Run, card: string, state: CardState | undefined): { versi
   if (handed.length === 0 && root.steps.length < LONG_TURN.steps) return undefined;
   const tasks = [root, ...handed];
   const count = (test: (task: (typeof tasks)[number]) => unknown): number => tasks.filter(test).length;
-  const shape = [tasks.length, count((task) => task.startedAt), count((task) => task.report), count(isAsking)].join();
+  const shape = [
+    tasks.length,
+    count((task) => task.startedAt),
+    count((task) => task.report),
+    count(isAsking),
+  ].join();
   const version = `${shape}/${tasks.reduce((sum, task) => sum + task.steps.length, 0)}`;
   if (state?.drawnAt === undefined) {
     const began = handed[0]?.createdAt ?? run.createdAt + LONG_TURN.ms - QUIET_MS;

@@ -65,7 +65,8 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
     case "reported":
       return change(chat.runs[event.run], (draft) => takeReport(draft, event));
     case "removed":
-      for (const run of Object.values(chat.runs)) change(run, (draft) => removeBot(draft, event.bot, event.at));
+      for (const run of Object.values(chat.runs))
+        change(run, (draft) => removeBot(draft, event.bot, event.at));
       return true;
     case "moded":
       chat.mode = event.mode;

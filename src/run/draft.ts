@@ -13,7 +13,13 @@ export interface Draft {
 
 const LOG_LINES_MAX = 2000; // The log is in the chat's document, which must stay small.
 
-export function record({ run, now }: Draft, task: TaskId, kind: LogLine["kind"], text: string, more: Pick<LogLine, "post" | "said"> = {}): void {
+export function record(
+  { run, now }: Draft,
+  task: TaskId,
+  kind: LogLine["kind"],
+  text: string,
+  more: Pick<LogLine, "post" | "said"> = {},
+): void {
   if (run.log.length < LOG_LINES_MAX) run.log.push({ at: now, task, kind, text, ...more });
   else if (run.log.length === LOG_LINES_MAX)
     run.log.push({ at: now, task, kind: "rule", text: "the log is full" });

@@ -34,7 +34,9 @@ export function due(chat: Chat, bot: BotId, now: Ms): Due {
     ...runs.flatMap((run) => cardsExpireAt(run) ?? []),
   ];
   const redraws = runs.filter((run) => run.owner === bot).flatMap((run) => redrawsOf(chat, run));
-  const later = [...deadlines, ...[...own, ...redraws].flatMap(({ at }) => at ?? [])].filter((at) => at > now);
+  const later = [...deadlines, ...[...own, ...redraws].flatMap(({ at }) => at ?? [])].filter(
+    (at) => at > now,
+  );
   return {
     work: tasks.filter(({ task }) => task.host === bot && isActive(task)),
     posts: own.filter(({ at }) => at <= now).map(({ post }) => post),

@@ -131,13 +131,14 @@ export type PostEvent = { post: string } & (
   | { type: "abandoned"; detail: string }
 );
 
-export type CardEvent = { run: RunId; card: string } & (
+export type CardEvent = { run: RunId; card: string } &
   /** It is about to be sent. With `stream`, the answer will stream into it. */
-  | { type: "drawing"; stream?: string }
-  | { type: "drawn"; version: string; messageId?: string }
-  /** Without `until`, it is given up. */
-  | { type: "undrawn"; until?: Ms; detail: string }
-);
+  (
+    | { type: "drawing"; stream?: string }
+    | { type: "drawn"; version: string; messageId?: string }
+    /** Without `until`, it is given up. */
+    | { type: "undrawn"; until?: Ms; detail: string }
+  );
 
 /** The requester's change to the tasks of a run that is waiting for them. */
 export interface Amendment {

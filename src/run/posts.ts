@@ -80,7 +80,9 @@ function posted(
   if (stream?.messageId === messageId) stream.version = CLOSED;
   if (!last) return;
   delete chat.outbox[post.key];
-  record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`, { post: { sender: post.sender, content: post.content } });
+  record(draft, subjectOf(post), "message", `${post.sender} posted the ${post.content.kind}`, {
+    post: { sender: post.sender, content: post.content },
+  });
   questionPosted(draft, post, sentAt);
   if (post.content.kind !== "task") return;
   const task = taskOf(run, post.content.task);

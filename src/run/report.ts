@@ -53,7 +53,9 @@ const reasonSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("dependency"), title: z.string() }),
   z.object({ kind: z.literal("stopped"), by: z.string() }),
   /** `withdrawn`: the requester changed course. `removed`: its bot is no longer in the group. */
-  z.object({ kind: z.enum(["parent-ended", "recalled", "withdrawn", "removed", "out-of-reach", "too-many"]) }),
+  z.object({
+    kind: z.enum(["parent-ended", "recalled", "withdrawn", "removed", "out-of-reach", "too-many"]),
+  }),
   z.object({ kind: z.literal("not-posted"), detail: z.string() }),
   z.object({ kind: z.literal("crashed"), times: z.number() }),
   z.object({ kind: z.literal("unreadable"), type: z.string() }),

@@ -45,7 +45,8 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     requester: request.requester,
     foreign: request.foreign,
     place,
-    consent: request.declined || request.foreign ? [] : inMode(chat.mode, consentOf(chat, request, now, limits)),
+    consent:
+      request.declined || request.foreign ? [] : inMode(chat.mode, consentOf(chat, request, now, limits)),
     follows: request.follows,
     retries: request.revives?.id,
     schedule: request.schedule,

@@ -37,8 +37,12 @@ export function keysToInherit(run: Run): string[] {
   ]);
   return [
     ...new Set([
-      ...[...texts, run.enclosure, ...(run.amendments ?? [])].flatMap((text) => (typeof text === "object" ? text.key : [])),
-      ...tasks.flatMap((task) => [...(task.id === ROOT || isUndone(task) ? task.steps : []), task.profile ?? []].flat()),
+      ...[...texts, run.enclosure, ...(run.amendments ?? [])].flatMap((text) =>
+        typeof text === "object" ? text.key : [],
+      ),
+      ...tasks.flatMap((task) =>
+        [...(task.id === ROOT || isUndone(task) ? task.steps : []), task.profile ?? []].flat(),
+      ),
     ]),
   ];
 }

@@ -16,13 +16,26 @@ export function revive(draft: Draft, old: Run): void {
   Object.assign(root, progressOf(taskOf(old, ROOT)));
 
   // A parent's number is lower than its children's.
-  for (const id of Object.keys(old.tasks).slice(1).map((_, index) => `t${index + 1}`)) {
+  for (const id of Object.keys(old.tasks)
+    .slice(1)
+    .map((_, index) => `t${index + 1}`)) {
     const task = taskOf(old, id);
     const parent = taskOf(run, task.parent ?? ROOT);
-    const awaited = Object.values(parent.waits).some((wait) => wait.on === "tasks" && wait.tasks.includes(id));
+    const awaited = Object.values(parent.waits).some(
+      (wait) => wait.on === "tasks" && wait.tasks.includes(id),
+    );
     if (!isUndone(task) || !(awaited || parent === root)) {
       const report = task.report ?? { status: "done" };
-      run.tasks[id] = { ...task, state: "ended", report, steps: [], waits: {}, tokens: 0, usage: undefined, deadline: undefined };
+      run.tasks[id] = {
+        ...task,
+        state: "ended",
+        report,
+        steps: [],
+        waits: {},
+        tokens: 0,
+        usage: undefined,
+        deadline: undefined,
+      };
       continue;
     }
     const { assignee, profile, label, title, input, goal } = task;

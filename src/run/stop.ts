@@ -12,7 +12,8 @@ export function stop(draft: Draft, reason: Reason): boolean {
   if (taskOf(run, ROOT).state === "ended") return false;
   withdrawPosts(draft, ({ content }) => content.kind === "remark" || content.kind === "down");
   // The request last, so that its answer follows their reports.
-  for (const task of Object.values(run.tasks).toReversed()) endTask(draft, task, { status: "cancelled", reason });
+  for (const task of Object.values(run.tasks).toReversed())
+    endTask(draft, task, { status: "cancelled", reason });
   return true;
 }
 

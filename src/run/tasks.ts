@@ -60,7 +60,12 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
     const needed = needs.flatMap((label) => labels.get(label) ?? []);
     const task = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
     run.tasks[id] = task;
-    record(draft, id, "task", `made for ${spec.assignee}${route.via === "inside" ? " as a subagent" : ""}: ${spec.title}`);
+    record(
+      draft,
+      id,
+      "task",
+      `made for ${spec.assignee}${route.via === "inside" ? " as a subagent" : ""}: ${spec.title}`,
+    );
 
     const item = items.find((taken) => taken.id === itemId);
     if (item) task.item = { id: item.id, type: item.type, priority: item.priority };
@@ -73,7 +78,8 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
 
 export function queueReport(draft: Draft, task: Task): void {
   if (task.foreign) foreignTaskEnded(draft, task);
-  else if (!isSilent(draft.run, task)) queuePost(draft, task.host, { kind: "report", task: task.id }, task.id);
+  else if (!isSilent(draft.run, task))
+    queuePost(draft, task.host, { kind: "report", task: task.id }, task.id);
 }
 
 /**

@@ -14,7 +14,9 @@ export const CALL_WAIT = "call:";
 /** What the task's waits have brought, now that they are over. */
 export function arrivals(context: ToolContext): Promise<Entry[]> {
   // A call's result must follow its call at once.
-  const waits = Object.entries(context.task.waits).toSorted(([a], [b]) => Number(a === REPLY_WAIT) - Number(b === REPLY_WAIT));
+  const waits = Object.entries(context.task.waits).toSorted(
+    ([a], [b]) => Number(a === REPLY_WAIT) - Number(b === REPLY_WAIT),
+  );
   const entries = waits.map(async ([key, wait]): Promise<Entry> => {
     const callId = key.slice(CALL_WAIT.length);
     const content =

@@ -15,6 +15,7 @@ import { startsStages } from "../tools/flows.js";
 import { recalled } from "../tools/memory.js";
 import { en } from "../view/en.js";
 import { inert, marked } from "../view/marked.js";
+import { localTime } from "../view/time.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { reportBlock } from "./arrivals.js";
 import { dutyOver } from "./doer.js";
@@ -30,13 +31,19 @@ export async function opening(
 ): Promise<ModelMessage[]> {
   const { crew, store, voice, run, task } = context;
   const asked = await readText(store, run.id, taskOf(run, ROOT).input);
-  const time = new Date(run.createdAt).toString().replace(/ \(.*/, "");
+  const time = `${localTime(run.createdAt, crew.timezone)} ${crew.timezone}`;
   const request = marked("message", { from: run.requester.name, time }, asked);
   const purpose = purposeOf(run, task);
   if (task.via === "request" && purpose !== "request") {
     const { name: from, openId } = run.requester;
     const known = await background(asked, context, signal);
-    return [userMessage([senderHeader(oneLine(inert(from).replace(/[<>[\]「」]/g, " "), 80), openId), marked(purpose, { from }, asked), ...known])];
+    return [
+      userMessage([
+        senderHeader(oneLine(inert(from).replace(/[<>[\]「」]/g, " "), 80), openId),
+        marked(purpose, { from }, asked),
+        ...known,
+      ]),
+    ];
   }
   if (task.via === "request") {
     const [earlier, known, foreign] = await Promise.all([

@@ -32,7 +32,12 @@ export async function runCommand(command: Plain, job: Job, parts: RunnerParts): 
   };
 }
 
-async function outcomeOf(command: Plain, job: Job, parts: RunnerParts, uploads: Upload[]): Promise<string | undefined> {
+async function outcomeOf(
+  command: Plain,
+  job: Job,
+  parts: RunnerParts,
+  uploads: Upload[],
+): Promise<string | undefined> {
   const {
     crew,
     store,
@@ -68,7 +73,8 @@ async function outcomeOf(command: Plain, job: Job, parts: RunnerParts, uploads: 
     case "diff":
     case "push": {
       if (!mayUseWorkspace(crew, run)) return words.noWorkspaceHere(person);
-      const outcome = command.name === "diff" ? diff(command.change, job, parts, uploads) : push(command, job, parts);
+      const outcome =
+        command.name === "diff" ? diff(command.change, job, parts, uploads) : push(command, job, parts);
       return command.change === undefined ? withChangesNamed(outcome, command.name, job, parts) : outcome;
     }
     case "stats":
@@ -121,7 +127,12 @@ async function changeNamed(
 }
 
 /** The list of files in words, and the patch as a file. Where that cannot be uploaded, its start is shown. */
-async function diff(name: string | undefined, job: Job, parts: RunnerParts, uploads: Upload[]): Promise<string> {
+async function diff(
+  name: string | undefined,
+  job: Job,
+  parts: RunnerParts,
+  uploads: Upload[],
+): Promise<string> {
   const { crew, feishu, workspace, voice } = parts;
   const { chat } = job.run.place;
   const change = name === undefined ? undefined : await changeNamed(name, job, parts);
@@ -136,9 +147,12 @@ async function diff(name: string | undefined, job: Job, parts: RunnerParts, uplo
     return fenced(stat.trimEnd());
   }
   const cut = patch.length > PATCH_LENGTH_MAX ? [voice.words.diffCut(patch.length - PATCH_LENGTH_MAX)] : [];
-  return [fenced(stat.trimEnd()), fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"), ...cut, voice.words.chat.fileNotSent("diff", uploaded.detail)].join(
-    "\n\n",
-  );
+  return [
+    fenced(stat.trimEnd()),
+    fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"),
+    ...cut,
+    voice.words.chat.fileNotSent("diff", uploaded.detail),
+  ].join("\n\n");
 }
 
 async function push(

@@ -56,7 +56,8 @@ async function retry(job: Job, { store, clock, voice }: RunnerParts): Promise<st
   const chat = await store.read(run.place.chat);
   // After a crash it may well have been started the first time.
   const started = Object.values(chat.runs).some(
-    (other) => other.retries !== undefined && talkKey(other) === talkKey(run) && other.createdAt >= run.createdAt,
+    (other) =>
+      other.retries !== undefined && talkKey(other) === talkKey(run) && other.createdAt >= run.createdAt,
   );
   if (task.attempt > 1 && started) return undefined;
 

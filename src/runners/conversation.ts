@@ -43,10 +43,14 @@ export async function remember(run: Run, from: Recollection): Promise<void> {
   const exchange = await exchangeOf(run, from);
   if (exchange === undefined) return;
   await from.store.updateDocument(run.place.chat, CONVERSATION, keyOf(run.place), (current) => {
-    if (current.exchanges.some((known) => known.run === run.id) || run.createdAt < (current.since ?? 0)) return current;
+    if (current.exchanges.some((known) => known.run === run.id) || run.createdAt < (current.since ?? 0))
+      return current;
     const all = [...current.exchanges, exchange];
     // Trimming far and seldom keeps the start of the prompt stable, which providers cache.
-    return { ...current, exchanges: tokensOf(all) > from.tokensMax ? newest(all, from.tokensMax * 0.7) : all };
+    return {
+      ...current,
+      exchanges: tokensOf(all) > from.tokensMax ? newest(all, from.tokensMax * 0.7) : all,
+    };
   });
 }
 
@@ -64,7 +68,10 @@ export async function recall(run: Run, self: BotId, from: Recollection): Promise
   const { exchanges, since = 0 } = await from.store.readDocument(chat.id, CONVERSATION, keyOf(run.place));
   const live = Object.values(chat.runs).filter(
     (other) =>
-      other.id !== run.id && other.place.thread === run.place.thread && other.createdAt <= run.createdAt && (other.createdAt >= since || isAtWork(other)),
+      other.id !== run.id &&
+      other.place.thread === run.place.thread &&
+      other.createdAt <= run.createdAt &&
+      (other.createdAt >= since || isAtWork(other)),
   );
   const followed = run.follows === undefined ? undefined : await findRun(from.store, chat, run.follows);
   const unlisted = (runs: Run[]): Promise<(Exchange | undefined)[]> =>
@@ -96,7 +103,13 @@ async function exchangeOf(
   const root = taskOf(run, ROOT);
   const declined = root.state === "ended" && root.attempt === 0;
   // What a foreign bot has asked for is between it and that bot, and what was recalled is taken back.
-  if (declined || run.foreign || root.report?.reason?.kind === "recalled" || (root.command && !isFlow(root.command))) return undefined;
+  if (
+    declined ||
+    run.foreign ||
+    root.report?.reason?.kind === "recalled" ||
+    (root.command && !isFlow(root.command))
+  )
+    return undefined;
   // One exchange takes at most about half of the budget. A pruned text is left out.
   const read = async (texts: (Text | undefined)[], share: number): Promise<string> => {
     const whole = await Promise.all(texts.map((text) => readText(store, run.id, text).catch(() => "")));
@@ -110,7 +123,7 @@ async function exchangeOf(
     text: await read([task.report?.text], 0.15 / all.length),
   }));
   const lines: Exchange["lines"] = [
-    { from: run.requester.name, text: await read([root.input], 0.2) },
+    { from: run.requester.name, text: await read(run.enclosure ? [root.input, run.enclosure] : [root.input], 0.2) },
     ...(await Promise.all(reports)),
   ];
   if (root.state === "ended") {
@@ -129,11 +142,16 @@ function underWay(run: Run, { nameOf }: Voice): string {
   const tasks = handedOut(run)
     .filter((task) => task.parent === ROOT)
     .slice(-TASKS_SHOWN_MAX)
-    .map(({ id, report, state, title, assignee }) => `- ${id} [${report?.status ?? state}] ${title} (${nameOf(assignee)})`);
+    .map(
+      ({ id, report, state, title, assignee }) =>
+        `- ${id} [${report?.status ?? state}] ${title} (${nameOf(assignee)})`,
+    );
   return [
     `${nameOf(run.owner)} is answering that request separately${tasks.length > 0 ? `, in run ${run.id}:` : "."}`,
     ...tasks,
-    ...(openPlan(run) ? [`If ${run.requester.name} wants it changed, ${nameOf(run.owner)} does that with the tool amend_run.`] : []),
+    ...(openPlan(run)
+      ? [`If ${run.requester.name} wants it changed, ${nameOf(run.owner)} does that with the tool amend_run.`]
+      : []),
   ].join("\n");
 }
 

@@ -7,7 +7,7 @@ import type { ToolContext } from "../tools/context.js";
 import { DELIVER } from "../tools/flows.js";
 import { deliveryText } from "../view/flows.js";
 
-const SENT_BACK_MAX = 2;
+export const SENT_BACK_MAX = 2;
 
 export function reminder(): Entry {
   return { role: "user", content: prompt("deliver") };

@@ -1,6 +1,6 @@
 import type { Bot, Crew } from "../config/crew.js";
 import { prompt } from "../config/prompts.js";
-import { isTrustedBot } from "../config/rights.js";
+import { isTrustedBot } from "../config/trust.js";
 import { roleSchema } from "../config/roles.js";
 import { SERVICES, toolsNamed } from "../config/tools.js";
 import { termsOf } from "../flows/duties.js";
@@ -34,17 +34,23 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
       .join("\n\n")
       .trim(),
     toolless,
-    tools: toolless ? [] : bot.tools.filter((tool) => (role?.tools?.includes(tool) ?? true) && !barred.includes(tool)),
-    skills: toolless ? [] : [
-      ...crew.skills
-        .filter((skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true))
-        .filter(
-          (skill) => (inGroup || !skill.groupsOnly) && !skill.flowOnly && !knowHow.includes(skill.name),
-        ),
-      ...crew.skills
-        .filter((skill) => knowHow.includes(skill.name))
-        .map((skill) => ({ ...skill, alwaysActive: true })),
-    ],
+    tools: toolless
+      ? []
+      : bot.tools.filter((tool) => (role?.tools?.includes(tool) ?? true) && !barred.includes(tool)),
+    skills: toolless
+      ? []
+      : [
+          ...crew.skills
+            .filter(
+              (skill) => bot.skills.includes(skill.name) && (role?.skills?.includes(skill.name) ?? true),
+            )
+            .filter(
+              (skill) => (inGroup || !skill.groupsOnly) && !skill.flowOnly && !knowHow.includes(skill.name),
+            ),
+          ...crew.skills
+            .filter((skill) => knowHow.includes(skill.name))
+            .map((skill) => ({ ...skill, alwaysActive: true })),
+        ],
   };
 }
 

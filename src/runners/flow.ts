@@ -53,7 +53,10 @@ export async function runFlow(command: FlowCommand, job: Job, parts: RunnerParts
     )),
     stage: "refused" in outcome ? undefined : { ...record },
     // A proposal that got no name has to be asked for in words again.
-    next: "refused" in outcome || record.change === "" || outcome.next.stage === "propose" ? undefined : nextCommand(outcome.next, record.change),
+    next:
+      "refused" in outcome || record.change === "" || outcome.next.stage === "propose"
+        ? undefined
+        : nextCommand(outcome.next, record.change),
   }));
 }
 

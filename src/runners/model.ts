@@ -12,7 +12,7 @@ import { toolboxOf } from "../tools/index.js";
 import { arrivals, CALL_WAIT } from "./arrivals.js";
 import { opening } from "./briefing.js";
 import { deliveredReport, isOutOfTries, reminder } from "./deliveries.js";
-import { readEnclosures } from "./enclosures.js";
+import { imageNotes, readEnclosures } from "./enclosures.js";
 import { asOwnersReply, asReport, type Sequel } from "./replies.js";
 import type { Job, RunnerParts } from "./runner.js";
 import { streamOf } from "./stream.js";
@@ -49,7 +49,7 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
     const spent = {
       tokens: tokens + gathered.tokens,
       usage: gathered.usage,
-      notes: gathered.notes.splice(0),
+      notes: [...gathered.notes.splice(0), ...imageNotes(entries, context)],
       uploads: gathered.uploads.splice(0),
       enclosure,
     };

@@ -12,14 +12,20 @@ export function mayMentionAnyone({ run, task }: Pick<Job, "run" | "task">): bool
 }
 
 /** The bots that a task may @ and that are in its chat, with this app's ids for them. */
-export async function lookUpPeers(job: Job, parts: RunnerParts, notes: Note[], since?: Ms): Promise<Map<BotId, string>> {
+export async function lookUpPeers(
+  job: Job,
+  parts: RunnerParts,
+  notes: Note[],
+  since?: Ms,
+): Promise<Map<BotId, string>> {
   const { run, task, signal } = job;
   if (!mayMentionAnyone(job)) return new Map();
   const wanted = parts.crew.bots.filter((bot) => bot.app && mayMention(run, task, bot.id));
   for (let tries = 1; ; tries++) {
     const { openIds, failure } = await parts.peers.inChat(run.place.chat, since);
     const lacking = wanted.some((bot) => !openIds.has(bot.id));
-    if (lacking && failure?.next === "grant-scope") notes.push({ kind: "scope", scope: "im:chat.members:read" });
+    if (lacking && failure?.next === "grant-scope")
+      notes.push({ kind: "scope", scope: "im:chat.members:read" });
     const passing = failure?.next === "retry" || failure?.next === "wait";
     if (!lacking || !passing || tries === LOOKUP_TRIES_MAX || signal.aborted) {
       return new Map([...openIds].filter(([id]) => mayMention(run, task, id)));

@@ -40,7 +40,10 @@ export async function asOwnersReply(reply: string, context: ToolContext): Promis
   if (!MAY_HOLD_TAG.test(reply)) return { report: await reportOf(reply.trim(), undefined, context) };
   const { run, crew, voice } = context;
   const openIds = await context.reachable();
-  const roster: Roster = { members: [...(await context.members()), ...(await context.foreignBots())], openIds };
+  const roster: Roster = {
+    members: [...(await context.members()), ...(await context.foreignBots())],
+    openIds,
+  };
   const reporters = handedOut(run).map((task) => task.assignee);
   const mayCall = (bot: BotId): boolean =>
     bot !== run.owner && covers(run.consent, bot) && !reporters.includes(bot);

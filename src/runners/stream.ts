@@ -24,7 +24,8 @@ export interface Stream {
 export function streamOf(job: Job, { crew, feishu, clock }: RunnerParts): Stream | undefined {
   const { run, task, log } = job;
   const earlier = run.cards?.[STREAM_CARD];
-  if (!run.cards || task.via !== "request" || (coversAnyone(run.consent) && !run.place.direct)) return undefined;
+  if (!run.cards || task.via !== "request" || (coversAnyone(run.consent) && !run.place.direct))
+    return undefined;
   if (earlier && earlier.messageId === undefined) return undefined;
 
   const mask = maskOf(crew.secrets);
@@ -40,7 +41,11 @@ export function streamOf(job: Job, { crew, feishu, clock }: RunnerParts): Stream
     const made = await feishu.openStream(text);
     if (!made.ok) log.info({ detail: made.detail }, "cannot stream the answer");
     const about = { run: run.id, card: STREAM_CARD };
-    if (!made.ok || over || !(await job.record(run.place.chat, { type: "drawing", ...about, stream: made.value })))
+    if (
+      !made.ok ||
+      over ||
+      !(await job.record(run.place.chat, { type: "drawing", ...about, stream: made.value }))
+    )
       return false;
     const route = { key: `${run.id}/card/${STREAM_CARD}`, isResult: true };
     const sent = await deliver(run, route, (to) => feishu.sendStream(to, made.value));

@@ -21,12 +21,14 @@ const amendParameters = z.object({
 export function amendTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "amend_run",
-    description: "Cancels, reassigns or adds tasks of a run that the same person has under way. That run reports on them.",
+    description:
+      "Cancels, reassigns or adds tasks of a run that the same person has under way. That run reports on them.",
     parameters: amendParameters,
     onDemand: true,
     sideEffects: true,
     async run({ run: id, cancel = [], reassign = [], add = [] }) {
-      if (cancel.length + reassign.length + add.length === 0) throw new ToolError("Give cancel, reassign or add.");
+      if (cancel.length + reassign.length + add.length === 0)
+        throw new ToolError("Give cancel, reassign or add.");
       const { consent } = context.run;
       const target = await runMeant(id, context);
       const inner = await context.within({ ...target, consent: united(target.consent, consent) });
@@ -46,7 +48,12 @@ export function amendTool(context: ToolContext): CrewTool {
         said: await inner.keepText(await readText(context.store, context.run.id, context.task.input)),
         consent,
         cancel: cancel.map((name) => taskNamed(target, name).id),
-        reassign: moved.map(({ label = "", assignee, profile, openId }) => ({ task: label, assignee, profile, openId })),
+        reassign: moved.map(({ label = "", assignee, profile, openId }) => ({
+          task: label,
+          assignee,
+          profile,
+          openId,
+        })),
         add: added.tasks,
       });
       if (!taken) throw new ToolError("That run has moved on meanwhile, so nothing was changed.");
@@ -56,8 +63,12 @@ export function amendTool(context: ToolContext): CrewTool {
 }
 
 async function runMeant(id: string | undefined, { store, run: own }: ToolContext): Promise<Run> {
-  const others = Object.values((await store.read(own.place.chat)).runs).filter((run) => run.id !== own.id && openPlan(run));
-  const runs = others.filter((run) => run.requester.unionId === own.requester.unionId && run.owner === own.owner);
+  const others = Object.values((await store.read(own.place.chat)).runs).filter(
+    (run) => run.id !== own.id && openPlan(run),
+  );
+  const runs = others.filter(
+    (run) => run.requester.unionId === own.requester.unionId && run.owner === own.owner,
+  );
   const [only, ...more] = id === undefined ? runs : runs.filter((run) => run.id === id);
   if (only && more.length === 0) return only;
   if (runs.length > 0) throw new ToolError(`Name the run: ${runs.map((run) => run.id).join(", ")}.`);

@@ -54,7 +54,8 @@ export async function foreignAssignees({ crew, ...context }: ToolContext): Promi
   return (await context.foreignBots()).map(({ id, name }) => ({
     id,
     names: [name],
-    description: Object.entries(crew.foreignBots).find(([known]) => foldName(known) === foldName(name))?.[1] ?? "",
+    description:
+      Object.entries(crew.foreignBots).find(([known]) => foldName(known) === foldName(name))?.[1] ?? "",
   }));
 }
 

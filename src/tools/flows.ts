@@ -41,7 +41,10 @@ export function deliverTool(duty: Duty): CrewTool {
 
 export function startsStages({ crew, run, task, doer }: ToolContext): boolean {
   return (
-    task.via === "request" && !run.foreign && doer.bot === flowLead(crew, run) && crew.projects[run.place.chat] !== undefined
+    task.via === "request" &&
+    !run.foreign &&
+    doer.bot === flowLead(crew, run) &&
+    crew.projects[run.place.chat] !== undefined
   );
 }
 

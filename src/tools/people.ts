@@ -23,8 +23,16 @@ export function askTool(context: ToolContext): CrewTool {
     async run({ question, choices = [] }) {
       const { text } = flatten(question, { members: await context.members(), openIds: new Map() });
       const mask = maskOf(context.crew.secrets);
-      const labels = [...new Set(choices.map((choice) => oneLine(mask(choice), CHOICE_LENGTH_MAX)))].slice(0, CHOICES_MAX);
-      return { wait: { ...(await questionFor("requester", text, context)), choices: labels.length > 0 ? labels : undefined } };
+      const labels = [...new Set(choices.map((choice) => oneLine(mask(choice), CHOICE_LENGTH_MAX)))].slice(
+        0,
+        CHOICES_MAX,
+      );
+      return {
+        wait: {
+          ...(await questionFor("requester", text, context)),
+          choices: labels.length > 0 ? labels : undefined,
+        },
+      };
     },
   });
 }

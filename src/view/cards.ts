@@ -30,7 +30,9 @@ function toneOf(run: Run): Card["tone"] {
   const { report } = taskOf(run, ROOT);
   if (report === undefined) return Object.values(run.tasks).some(isAsking) ? "waiting" : "working";
   if (report.status === "cancelled") return "over";
-  const failed = handedOut(run).some((task) => task.report?.status !== "done" && task.report?.status !== "cancelled");
+  const failed = handedOut(run).some(
+    (task) => task.report?.status !== "done" && task.report?.status !== "cancelled",
+  );
   return report.status === "done" && !failed ? "good" : "bad";
 }
 
@@ -41,7 +43,8 @@ function questionCard(
   { words: { chat } }: Voice,
 ): Card {
   const { question } = openQuestions(run).find((open) => open.question.code === code) ?? {};
-  if (closed || question === undefined) return { tone: "over", body: chat.outcome[answer?.kind ?? "lapsed"], buttons: [] };
+  if (closed || question === undefined)
+    return { tone: "over", body: chat.outcome[answer?.kind ?? "lapsed"], buttons: [] };
   if (question.who === "requester") {
     const buttons = (question.choices ?? []).map((label, choice): Button => ({
       label,
@@ -59,8 +62,16 @@ function questionCard(
 }
 
 /** With `startedBy`, its button has been pressed. */
-export function nextCard({ id, next = "" }: Run, startedBy: string | undefined, { words: { chat } }: Voice): Card {
+export function nextCard(
+  { id, next = "" }: Run,
+  startedBy: string | undefined,
+  { words: { chat } }: Voice,
+): Card {
   return startedBy === undefined
-    ? { tone: "waiting", body: chat.nextStep, buttons: [{ label: next, kind: "primary", action: { do: "next", run: id } }] }
+    ? {
+        tone: "waiting",
+        body: chat.nextStep,
+        buttons: [{ label: next, kind: "primary", action: { do: "next", run: id } }],
+      }
     : { tone: "over", body: `\`${next}\``, footnote: chat.startedBy(startedBy), buttons: [] };
 }

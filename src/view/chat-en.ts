@@ -19,19 +19,25 @@ export const chatEn: ChatWords = {
   },
   stopped: (count) => `Requests stopped: ${count}.`,
   nothingToStop: "There is nothing here that you can stop. Only its sender or an admin can stop a request.",
-  finished: (titles) => (titles.length === 0 ? "No task was finished." : `Finished: ${titles.map((title) => `"${title}"`).join(", ")}.`),
+  finished: (titles) =>
+    titles.length === 0
+      ? "No task was finished."
+      : `Finished: ${titles.map((title) => `"${title}"`).join(", ")}.`,
   howToRetry: "Send `/retry` to go on with what is not done.",
   nothingToRetry: "You have no unfinished request here to retry.",
   tooOldToRetry: "The steps of that request have been cleared, so it cannot go on. Please send it again.",
   idle: "Nothing is running here.",
   cleared: "Starting afresh, without the earlier conversation. Memories and the task list stay.",
-  modeIs: (mode) => `The mode is ${MODES[mode]}.\n\nAn admin can change it with \`/mode normal\`, \`/mode alone\` or \`/mode full\`.`,
+  modeIs: (mode) =>
+    `The mode is ${MODES[mode]}.\n\nAn admin can change it with \`/mode normal\`, \`/mode alone\` or \`/mode full\`.`,
   modeSet: (mode) => `The mode is now ${MODES[mode]}.`,
   whoami: ({ name, unionId, chat, admin }) =>
     `${name}, you are ${admin ? "an" : "not an"} admin.\n\n- Your union_id: \`${unionId}\`\n- This chat's id: \`${chat}\``,
   help: (bot, hasProject) =>
     [
-      bot ? `Write @${bot} and your request. Add "work together" to bring in the other bots.` : "Just write your request.",
+      bot
+        ? `Write @${bot} and your request. Add "work together" to bring in the other bots.`
+        : "Just write your request.",
       'Quote a message or a file, and I read it too. Say "every weekday at 9…" for a schedule.\n',
       "- `stop`: stop your request",
       "- `/status`: what is running",
@@ -40,14 +46,26 @@ export const chatEn: ChatWords = {
       "- `/mode`: show or change how bots collaborate",
       "- `/whoami`: your id and rights",
       ...(hasProject
-        ? ["- `/propose`, `/review`, `/apply`, `/verify`: the stages of a change", "- `/diff`, `/push`, `/rollback`, `/stats`: changes and figures"]
+        ? [
+            "- `/propose`, `/review`, `/apply`, `/verify`: the stages of a change",
+            "- `/diff`, `/push`, `/rollback`, `/stats`: changes and figures",
+          ]
         : []),
     ].join("\n"),
   greeting: (lead, workers) =>
     `Hello, I am ${lead}. @ me with a request${workers.length > 0 ? `; add "work together", and I share it with ${workers.join(", ")}` : ""}. @ me with \`stop\` to stop at any time, or \`/help\` for more.`,
 
-  state: { blocked: "not started", posting: "being handed out", ready: "queued", running: "running", waiting: "waiting for its tasks", awaited: "report awaited", asking: "waiting for a person" },
-  duration: (seconds) => (seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`),
+  state: {
+    blocked: "not started",
+    posting: "being handed out",
+    ready: "queued",
+    running: "running",
+    waiting: "waiting for its tasks",
+    awaited: "report awaited",
+    asking: "waiting for a person",
+  },
+  duration: (seconds) =>
+    seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`,
   spent: (tokens, time) => `${tokens} tokens · ${time}`,
   recalledTitle: "A recalled request",
   moreTasks: (count) => `… and ${count} more`,
@@ -79,10 +97,12 @@ export const chatEn: ChatWords = {
 
   aBot: "A bot",
   namesake: (name) => `${name} (another bot of that name)`,
-  reportBack: (owner) => `When it is done, reply to this message with @${owner} and the result. No reply is needed before that.`,
+  reportBack: (owner) =>
+    `When it is done, reply to this message with @${owner} and the result. No reply is needed before that.`,
   theRequest: (from) => `**For context, the request of ${from}**`,
   report: "**Report**",
-  reminder: (title) => `🔕仅通知 Half of the time for "${title}" is up. When it is done, @ me with the result.`,
+  reminder: (title) =>
+    `🔕仅通知 Half of the time for "${title}" is up. When it is done, @ me with the result.`,
   callOff: (title) => `🔕仅通知 "${title}" is cancelled. There is no need to go on, or to reply.`,
   addition: (name) => `**${name} adds**`,
   cut: "… (the rest is too long, and is left out)",

@@ -19,13 +19,15 @@ export const chatZh: ChatWords = {
   },
   stopped: (count) => `已停止 ${count} 个请求。`,
   nothingToStop: "这里没有你可以停止的请求。别人的请求只有本人或管理员能停。",
-  finished: (titles) => (titles.length === 0 ? "还没有任务完成。" : `已完成：${titles.map((title) => `「${title}」`).join("")}。`),
+  finished: (titles) =>
+    titles.length === 0 ? "还没有任务完成。" : `已完成：${titles.map((title) => `「${title}」`).join("")}。`,
   howToRetry: "发送 `/retry` 可以接着做没完成的部分。",
   nothingToRetry: "这里没有你未完成的请求可以重试。",
   tooOldToRetry: "那次请求的过程记录已被清理，无法接着做。请重新发送请求。",
   idle: "这里没有正在进行的请求。",
   cleared: "好，从这里重新开始，之前的对话不再带上。长期记忆和待办不受影响。",
-  modeIs: (mode) => `当前模式是${MODES[mode]}。\n\n管理员可以用 \`/mode 正常\`、\`/mode 独立\` 或 \`/mode 全力\` 切换。`,
+  modeIs: (mode) =>
+    `当前模式是${MODES[mode]}。\n\n管理员可以用 \`/mode 正常\`、\`/mode 独立\` 或 \`/mode 全力\` 切换。`,
   modeSet: (mode) => `已切换为${MODES[mode]}。`,
   whoami: ({ name, unionId, chat, admin }) =>
     `${name}，你${admin ? "是" : "不是"}管理员。\n\n- 你的 union_id：\`${unionId}\`\n- 这个聊天的 id：\`${chat}\``,
@@ -40,14 +42,26 @@ export const chatZh: ChatWords = {
       "- `/mode`：查看或切换协作模式",
       "- `/whoami`：你的 id 和权限",
       ...(hasProject
-        ? ["- `/propose`、`/review`、`/apply`、`/verify`：变更流程", "- `/diff`、`/push`、`/rollback`、`/stats`：改动与统计"]
+        ? [
+            "- `/propose`、`/review`、`/apply`、`/verify`：变更流程",
+            "- `/diff`、`/push`、`/rollback`、`/stats`：改动与统计",
+          ]
         : []),
     ].join("\n"),
   greeting: (lead, workers) =>
     `大家好，我是${lead}。有事 @ 我${workers.length > 0 ? `；带上「群内协作」，我会分给${workers.join("、")}一起做` : ""}。@ 我说 \`停\` 可以随时停下，\`/help\` 看更多用法。`,
 
-  state: { blocked: "等前序任务", posting: "派发中", ready: "排队中", running: "进行中", waiting: "等子任务", awaited: "等汇报", asking: "等人回复" },
-  duration: (seconds) => (seconds < 60 ? `${seconds} 秒` : `${Math.floor(seconds / 60)} 分 ${seconds % 60} 秒`),
+  state: {
+    blocked: "等前序任务",
+    posting: "派发中",
+    ready: "排队中",
+    running: "进行中",
+    waiting: "等子任务",
+    awaited: "等汇报",
+    asking: "等人回复",
+  },
+  duration: (seconds) =>
+    seconds < 60 ? `${seconds} 秒` : `${Math.floor(seconds / 60)} 分 ${seconds % 60} 秒`,
   spent: (tokens, time) => `${tokens} tokens · ${time}`,
   recalledTitle: "已撤回的请求",
   moreTasks: (count) => `……还有 ${count} 个任务`,

@@ -36,8 +36,12 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
     case "answer": {
       // Under its heading, even a report of one word is not taken for a nod.
       if (run.foreign === "task")
-        return { mention: "requester", paragraphs: [voice.words.chat.report, ...answerText(run, voice)], whole: true };
-      const waited = run.foreign ? run.foreign === "addition" : handedOut(run).length > 0;
+        return {
+          mention: "requester",
+          paragraphs: [voice.words.chat.report, ...answerText(run, voice)],
+          whole: true,
+        };
+      const waited = run.foreign ? run.foreign === "addition" : handedOut(run).length > 0 || run.schedule !== undefined;
       const mentions = waited && !run.place.direct;
       return { mention: mentions ? "requester" : undefined, paragraphs: answerText(run, voice) };
     }
@@ -60,7 +64,12 @@ function questionPost(content: Extract<Content, { kind: "question" }>, run: Run,
   const bot = run.place.direct ? undefined : nameOf(run.owner);
   if (content.who === "requester") {
     const choices = content.choices?.map((choice) => `- ${choice}`).join("\n");
-    const paragraphs = present([words.asks(asker), content.text, choices, words.howToAnswer(bot, questionMinutes)]);
+    const paragraphs = present([
+      words.asks(asker),
+      content.text,
+      choices,
+      words.howToAnswer(bot, questionMinutes),
+    ]);
     return { mention: run.place.direct ? undefined : "requester", paragraphs };
   }
   const head =
@@ -103,7 +112,10 @@ function foreignTaskText(task: Task, run: Run, voice: Voice): Text[] {
     words.chat.reportBack(nameOf(run.owner)),
     words.chat.theRequest(run.requester.name),
     taskOf(run, ROOT).input,
-    ...needed.flatMap(({ title, assignee, report }) => [words.reportOf(title, nameOf(assignee)), report?.text]),
+    ...needed.flatMap(({ title, assignee, report }) => [
+      words.reportOf(title, nameOf(assignee)),
+      report?.text,
+    ]),
   ]);
 }
 

@@ -14,7 +14,9 @@ export function taskLines(run: Run, voice: Voice, now: Ms): string {
   const handed = handedOut(run);
   const tasks = handed.length > 0 ? handed : [taskOf(run, ROOT)];
   // In a long list, those that are done give way.
-  const byInterest = tasks.toSorted((a, b) => Number(a.report?.status === "done") - Number(b.report?.status === "done"));
+  const byInterest = tasks.toSorted(
+    (a, b) => Number(a.report?.status === "done") - Number(b.report?.status === "done"),
+  );
   const listed = tasks.filter((task) => byInterest.indexOf(task) < TASKS_LISTED_MAX);
   const more = tasks.length > listed.length ? [voice.words.chat.moreTasks(tasks.length - listed.length)] : [];
   return [...listed.map((task) => taskLine(task, voice, now)), ...more].join("\n");
@@ -22,10 +24,18 @@ export function taskLines(run: Run, voice: Voice, now: Ms): string {
 
 function taskLine(task: Task, { words, nameOf }: Voice, now: Ms): string {
   const { state, report, startedAt, endedAt = now, soFar } = task;
-  const mark = report ? STATUS_MARKS[report.status] : isAsking(task) ? "✋" : startedAt === undefined ? "⚪" : "🔵";
+  const mark = report
+    ? STATUS_MARKS[report.status]
+    : isAsking(task)
+      ? "✋"
+      : startedAt === undefined
+        ? "⚪"
+        : "🔵";
   const facts = [
     task.via !== "request" && literal(task.title),
-    state === "ended" ? words.status[report?.status ?? "done"] : words.chat.state[isAsking(task) ? "asking" : state],
+    state === "ended"
+      ? words.status[report?.status ?? "done"]
+      : words.chat.state[isAsking(task) ? "asking" : state],
     startedAt !== undefined && timeText(endedAt - startedAt, words),
   ];
   const progress = typeof soFar === "string" ? oneLine(soFar.split("\n")[0] ?? "", PROGRESS_LENGTH_MAX) : "";
@@ -34,7 +44,12 @@ function taskLine(task: Task, { words, nameOf }: Voice, now: Ms): string {
 
 export function spentText(run: Run, { words }: Voice, now: Ms): string {
   const { endedAt = now } = taskOf(run, ROOT);
-  return words.chat.spent(tokensOf(run).toString().replace(/\B(?=(\d{3})+$)/g, ","), timeText(endedAt - run.createdAt, words));
+  return words.chat.spent(
+    tokensOf(run)
+      .toString()
+      .replace(/\B(?=(\d{3})+$)/g, ","),
+    timeText(endedAt - run.createdAt, words),
+  );
 }
 
 /** What /status says. */

@@ -19,7 +19,9 @@ export function voiceOf(crew: {
 }): Voice {
   return {
     words: { zh, en }[crew.language],
-    nameOf: (assignee) => crew.bots.find((bot) => bot.id === assignee)?.name ?? (isForeign(assignee) ? foreignMember(assignee).name : assignee),
+    nameOf: (assignee) =>
+      crew.bots.find((bot) => bot.id === assignee)?.name ??
+      (isForeign(assignee) ? foreignMember(assignee).name : assignee),
     questionMinutes: Math.ceil(crew.limits.questionTimeoutSeconds / 60),
   };
 }

@@ -85,10 +85,11 @@ function storeOf(world, life) {
   const reads = [
     "read",
     "liveChats",
+    "chats",
     "get",
     "archived",
     "archivedByMessage",
-    "recent",
+    "runs",
     "readDocument",
     "presences",
   ];

@@ -182,6 +182,11 @@ function makeCrew(random) {
   const tight = (small, usual) => (random.chance(0.15) ? small : usual);
   return {
     language: "zh",
+    timezone: "Asia/Shanghai",
+    cards: random.chance(0.8),
+    threads: false,
+    foreignBots: {},
+    mcpServers: {},
     admins: random.chance(0.9) ? ["on_bo"] : [],
     allow: { chats: [], users: ["on_ann", "on_bo"], bots: [] },
     projects: {},

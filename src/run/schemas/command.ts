@@ -29,4 +29,3 @@ export type FlowCommand = Extract<Command, { subject: string }>;
 export function isFlow(command: Command | undefined): command is FlowCommand {
   return command !== undefined && "subject" in command;
 }
-

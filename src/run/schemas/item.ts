@@ -23,4 +23,3 @@ export const itemSchema = z.object({
   lost: z.string().optional(),
 });
 export type Item = z.infer<typeof itemSchema>;
-

@@ -45,4 +45,3 @@ export const postSchema = z.object({
   notBefore: z.number().optional(),
 });
 export type Post = z.infer<typeof postSchema>;
-

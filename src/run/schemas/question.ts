@@ -39,4 +39,3 @@ export type Wait = z.infer<typeof waitSchema>;
 
 export const questionRefSchema = z.object({ chat: z.string(), run: z.string(), code: z.string() });
 export type QuestionRef = z.infer<typeof questionRefSchema>;
-
