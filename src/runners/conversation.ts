@@ -123,7 +123,10 @@ async function exchangeOf(
     text: await read([task.report?.text], 0.15 / all.length),
   }));
   const lines: Exchange["lines"] = [
-    { from: run.requester.name, text: await read(run.enclosure ? [root.input, run.enclosure] : [root.input], 0.2) },
+    {
+      from: run.requester.name,
+      text: await read(run.enclosure ? [root.input, run.enclosure] : [root.input], 0.2),
+    },
     ...(await Promise.all(reports)),
   ];
   if (root.state === "ended") {

@@ -43,8 +43,7 @@ function bash({ crew, workspace, run, voice }: ToolContext): CrewTool<z.infer<ty
     description: "Runs a command in the chat's folder. Only files there outlast it.",
     parameters: bashParameters,
     sideEffects: true,
-    approval: (args) =>
-      args.network ? `# ${voice.words.chat.withNetwork}\n${args.command}` : undefined,
+    approval: (args) => (args.network ? `# ${voice.words.chat.withNetwork}\n${args.command}` : undefined),
     async run({ command: line, network = false, timeoutSeconds = TIMEOUT_SECONDS_DEFAULT }, signal) {
       const seconds = Math.min(timeoutSeconds, crew.limits.taskTimeoutSeconds);
       const { path: folder } = await workspace.folders.open(run.place.chat, signal);

@@ -41,7 +41,9 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
           paragraphs: [voice.words.chat.report, ...answerText(run, voice)],
           whole: true,
         };
-      const waited = run.foreign ? run.foreign === "addition" : handedOut(run).length > 0 || run.schedule !== undefined;
+      const waited = run.foreign
+        ? run.foreign === "addition"
+        : handedOut(run).length > 0 || run.schedule !== undefined;
       const mentions = waited && !run.place.direct;
       return { mention: mentions ? "requester" : undefined, paragraphs: answerText(run, voice) };
     }
