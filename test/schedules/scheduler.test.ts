@@ -110,7 +110,7 @@ describe("the scheduler", () => {
       runs: async () => Object.values((await store.read("oc_a")).runs),
       nextAt: async () => (await schedulesOf(store, "oc_a"))[0]?.nextAt,
       /** A new process, at that time. The timers of the last one are gone. */
-      async start(at = now, bot = "lead") {
+      start: async (at = now, bot = "lead") => {
         now = at;
         timers.clear();
         const stopper = new AbortController();
@@ -131,7 +131,7 @@ describe("the scheduler", () => {
         return scheduler;
       },
       /** The pending timer ends, and the time of day is then `at`. */
-      async wakeAt(at) {
+      wakeAt: async (at) => {
         now = at;
         for (const timer of Array.from(timers)) if (timers.delete(timer)) timer.action();
         await rest();
