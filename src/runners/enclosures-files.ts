@@ -24,6 +24,8 @@ export interface Attachment {
   resource: Resource;
   /** Its origin, for the model. */
   from: string;
+  /** It is inside a forwarded bundle. */
+  bundled?: boolean;
 }
 
 interface Read {
@@ -55,7 +57,7 @@ export async function readAttachments(
 }
 
 async function readOne(
-  { messageId, resource, from }: Attachment,
+  { messageId, resource, from, bundled }: Attachment,
   room: Room,
   context: ToolContext,
   signal: AbortSignal,
@@ -70,7 +72,10 @@ async function readOne(
     context,
     signal,
   );
-  if (!found.ok) return missing(words.unread(what, causeOf(found, context)), context);
+  if (!found.ok) {
+    const why = bundled && found.next !== "grant-scope" ? words.inBundle : causeOf(found, context);
+    return missing(words.unread(what, why), context);
+  }
   if (found.value === "too-big")
     return missing(words.unread(what, words.tooBig(crew.limits.fileBytes)), context);
 

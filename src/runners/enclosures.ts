@@ -82,10 +82,15 @@ function unpack(top: Fetched, via: string, context: ToolContext): Opened {
     const line = markedMessage(message, path, room, context);
     room -= line.length;
     opened.lines.push(line);
-    // Feishu gives out no image of a card, and those of a bundle only through the outermost message.
+    // Feishu gives out no image of a card, and those of a bundle at most through the outermost message.
     for (const part of message.type === "interactive" ? [] : (message.parts ?? [])) {
       if (part.kind === "inset" && part.resource)
-        opened.attachments.push({ messageId: top.message.id, resource: part.resource, from: path });
+        opened.attachments.push({
+          messageId: top.message.id,
+          resource: part.resource,
+          from: path,
+          bundled: message !== top.message,
+        });
     }
   }
   const left = all.length - opened.lines.length;

@@ -10,6 +10,7 @@ export interface MediaWords {
   unsent(what: string, why: string): string;
   unsaved(what: string, why: string): string;
   recalled: string;
+  inBundle: string;
   tooBig(bytes: number): string;
   tooMany(count: number): string;
   holdsSecret: string;
@@ -29,6 +30,7 @@ export const MEDIA_WORDS: Record<"zh" | "en", MediaWords> = {
     unsent: (what, why) => `没能发送${what}：${why}`,
     unsaved: (what, why) => `没能把${what}存入工作区：${why}`,
     recalled: "它已被撤回",
+    inBundle: "飞书不提供合并转发里的附件，请单独发送",
     tooBig: (bytes) => `超过了 ${bytes} 字节（limits.fileBytes）`,
     tooMany: (count) => `一次最多读取 ${count} 个文件和图片，其余的没有读取`,
     holdsSecret: "其中含有机器人的密钥",
@@ -46,6 +48,7 @@ export const MEDIA_WORDS: Record<"zh" | "en", MediaWords> = {
     unsent: (what, why) => `Could not send ${what}: ${why}`,
     unsaved: (what, why) => `Could not put ${what} in the workspace: ${why}`,
     recalled: "it was recalled",
+    inBundle: "Feishu does not give out what is attached inside a forwarded bundle, so send it on its own",
     tooBig: (bytes) => `it is over ${bytes} bytes (limits.fileBytes)`,
     tooMany: (count) => `Only the first ${count} files and images were read`,
     holdsSecret: "it holds one of the crew's secrets",

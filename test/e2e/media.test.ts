@@ -141,6 +141,9 @@ describe("what people send", () => {
     const big = await quote(chat, sayFile(chat, "大.zip", "x".repeat(1001)));
     expect(big.answer.text).toMatch(/^好的.*文件「大.zip」.*limits.fileBytes/s);
 
+    const bundle = feishu.forward(chat, bo, [sayFile(chat, "附件.txt", "x")]);
+    expect((await quote(chat, bundle)).answer.text).toMatch(/附件.txt.*请单独发送/);
+
     withoutScopes("im:message.group_msg", GROUP_BOTS_SCOPE);
     const { answer } = await quote(chat, feishu.say(chat, bo, "读不到"));
     expect(answer.text).toMatch(/^好的.*没能读取引用的消息.*`im:message.group_msg`/s);
