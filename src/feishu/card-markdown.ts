@@ -1,5 +1,5 @@
 import { fenceMark, HIDDEN, type Line, linesOf, proseOf } from "../a2a/code.js";
-import { tableRules, TABLES_MAX } from "../view/split.js";
+import { TABLE_RULE, tableRules, TABLES_MAX } from "../view/split.js";
 import { inert } from "./outgoing.js";
 
 const CARD_TAG = /<[\s/]*(?:at|person|font|text_tag|number_tag|local_datetime|link|a|raw|audio|br|hr)\b/i;
@@ -11,10 +11,13 @@ const RUNS = new RegExp(`${HIDDEN}+|[^${HIDDEN}]+`, "g");
  */
 export function cardMarkdown(markdown: string): string {
   const lines = linesOf(markdown.replace(/\r\n?/g, "\n"));
-  const surplus = new Set(tableRules(lines).slice(TABLES_MAX));
+  const surplusFrom = tableRules(lines)[TABLES_MAX] ?? Infinity;
   const safe = lines.map((line, index) => {
     if (line.fence !== undefined) return inert(codeLine(line, line.fence, lines[index - 1]?.open !== true));
-    return surplus.has(index) ? line.text.replaceAll("-", entity) : proseLine(line);
+    // Without its rule a table is only lines, and any row of dashes could become the rule.
+    return index >= surplusFrom && TABLE_RULE.test(line.text)
+      ? line.text.replaceAll("-", entity)
+      : proseLine(line);
   });
   const last = lines.at(-1);
   return [...safe, ...(last?.open ? [fenceMark(last.fence ?? "")] : [])].join("\n");

@@ -6,7 +6,7 @@ export const MESSAGE_BYTES_MAX = 18_000;
 export const TABLES_MAX = 3;
 
 const encoder = new TextEncoder();
-const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s>|:-]+$/;
+export const TABLE_RULE = /^(?=.*\|)(?=.*-)[\s>|:-]+$/;
 
 /** Feishu measures a text after two rounds of JSON encoding. */
 export function wireBytes(text: string): number {

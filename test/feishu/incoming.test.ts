@@ -82,24 +82,37 @@ describe("the samples", () => {
     );
   });
 
-  test.for(["file", "image", "merge-forward"])("%s is a message that cannot be read", (name, context) => {
+  test.for([
+    ["file", "[file: 季度报告.pdf]", { kind: "file", name: "季度报告.pdf" }],
+    ["image", "[image]", { kind: "image" }],
+    ["merge-forward", "[forwarded messages]", undefined],
+  ])("%s is an inset", ([name, text, resource], context) => {
     const { message } = readEvent(sample(context, name));
-    expect(message).toMatchObject({ type: name.replace("-", "_"), direct: true, parts: undefined });
+    const key = expect.stringMatching(/^(file|img)_/);
+    expect(message.parts).toEqual([{ kind: "inset", text, resource: resource && { ...resource, key } }]);
   });
 
-  test.for(["recalled", "bot-added", "card-action"])("%s is ignored", (name, context) => {
+  test.for([
+    ["recalled", { kind: "recalled", at: 1790000780000, messageId: expect.stringMatching(/^om_/) }],
+    ["bot-added", { kind: "joined", at: 1790000000180, by: { unionId: expect.stringMatching(/^on_/) } }],
+  ])("%s is a happening", ([name, happening], context) => {
     const envelope = sample(context, name);
-    expect(readEvent(envelope)).toMatchObject({
-      kind: "ignored",
-      malformed: false,
-      eventType: envelope.header.event_type,
-    });
+    expect(readEvent(envelope).happening).toMatchObject({ ...happening, chat: envelope.event.chat_id });
+  });
+
+  test("a press counts only with a value of ours", (context) => {
+    const envelope = sample(context, "card-action");
+    expect(readEvent(envelope)).toMatchObject({ kind: "ignored" });
+    const action = { do: "stop", run: "r1" };
+    envelope.event.action.value = action;
+    const { open_chat_id: chat, open_message_id: messageId } = envelope.event.context;
+    expect(readEvent(envelope).press).toMatchObject({ chat, messageId, action });
   });
 
   test("messages in the REST shape", (context) => {
     const { items } = sample(context, "merge-forward.get-response").data;
     expect(items.map((item) => readStored(item, false))).toMatchObject([
-      { type: "merge_forward", parts: undefined },
+      { type: "merge_forward" },
       {
         sender: { kind: "person" },
         parts: [{ openId: items[1].mentions[0].id, bot: undefined }, { kind: "text" }],
@@ -167,6 +180,56 @@ describe("posts", () => {
   test("a tag with the sender's id does not cost the mention", () => {
     const content_v2 = md('<at user_id="ou_in_another_view">Coder</at> **go**');
     expect(read("post", { content: [[at, { tag: "text", text: " go" }]], content_v2 })).toBe("⟨Coder⟩ go");
+  });
+
+  test("an image that the Markdown only names can still be downloaded", () => {
+    const post = { content: [[{ tag: "img", image_key: "img_1" }]], content_v2: md("![](img_1)") };
+    expect(readEvent(event("post", post)).message.parts.at(-1).resource).toEqual({
+      kind: "image",
+      key: "img_1",
+    });
+  });
+});
+
+test.each(["audio", "media", "sticker", "folder"])("%s cannot be read", (type) => {
+  expect(readEvent(event(type, { file_key: "f" })).message).toMatchObject({ type, parts: undefined });
+});
+
+describe("cards", () => {
+  const words = (content) => ({ tag: "plain_text", content });
+  const stub = { elements: [[{ tag: "img" }, { tag: "text", text: "请升级至最新版本客户端，以查看内容" }]] };
+  const link = { tag: "button", text: words("Open"), behaviors: [{ default_url: "https://a.example" }] };
+  const table = { tag: "table", columns: [{ name: "n", display_name: "Failed" }], rows: [{ n: 2 }] };
+  const original = { body: { elements: [{ tag: "column_set", columns: [{ elements: [link] }] }, table] } };
+
+  test.each([
+    [stub, "[card]"],
+    [{ ...stub, user_dsl: JSON.stringify(original) }, "[Open](https://a.example)\n| Failed |\n| 2 |"],
+    [
+      {
+        title: "T",
+        elements: [
+          [
+            { tag: "at", user_id: "@_user_1" },
+            { tag: "a", text: "log", href: "https://a.example" },
+          ],
+        ],
+      },
+      "T\n@Coder [log](https://a.example)",
+    ],
+    [
+      {
+        i18n_elements: {
+          en_us: [
+            { fields: [{ text: words("a &#60; b") }] },
+            { tag: "button", text: words("OK"), value: { text: "hidden" } },
+          ],
+        },
+      },
+      "a < b\n[button: OK]",
+    ],
+  ])("one is read in any of its shapes (%#)", (card, text) => {
+    expect(read("interactive", card)).toBe(`⟨Coder⟩ ⟦${text}⟧`);
   });
 });
 

@@ -81,7 +81,7 @@ describe("history", () => {
     await send({ text: "last" });
     const history = await feishu.history(place, 5500);
     expect(textsOf(history)).toEqual(["first", "last"]);
-    expect(history.value[1].sender).toEqual({ kind: "bot", openId: app.id });
+    expect(history.value[1].sender).toEqual({ kind: "bot", openId: app.openId, appId: app.id, name: "Lead" });
   });
 
   test("a thread is read only back to the time asked for", async () => {
@@ -99,11 +99,79 @@ describe("history", () => {
     expect([texts.length, texts[0], texts.at(-1)]).toEqual([500, "m101", "m600"]);
   });
 
-  test("the missing scope is named", async () => {
-    const { feishu, place } = await stage({ scopes: ["im:message:readonly"] });
-    expect(await feishu.history(place, 0)).toMatchObject({
-      next: "grant-scope",
-      scopes: ["im:message.group_msg"],
+  test.each([
+    [[], false, ["im:message:readonly"], /im:message:readonly .*im:message\.group_msg/],
+    [["im:message:readonly"], false, ["im:message.group_msg"], /scope im:message\.group_msg and/],
+    [[], true, ["im:message:readonly"], /scope im:message:readonly and/],
+  ])("with %j (direct: %s), each way of reading asks for %j", async (held, direct, scopes, words) => {
+    const { platform, feishu, group, ann, app } = await stage({ scopes: held });
+    const chat = direct ? platform.directChat(ann, app) : group;
+    const place = { chat: chat.id, direct };
+    const { id } = platform.say(chat, ann, "hi");
+    for (const read of [feishu.history(place, 0), feishu.latest(place, 5), feishu.message(place, id)]) {
+      expect(await read).toMatchObject({ next: "grant-scope", scopes, detail: expect.stringMatching(words) });
+    }
+  });
+
+  test("the latest messages are counted without the recalled ones", async () => {
+    const { platform, feishu, group, place, ann, calls } = await stage();
+    for (let at = 1; at <= 200; at++) platform.say(group, ann, `m${at}`, { createdAt: at });
+    platform.recall(platform.transcript().at(-2));
+    const latest = await feishu.latest(place, 3);
+    expect(textsOf(latest)).toEqual(["m197", "m198", "m200"]);
+    expect([latest.value[0].sender.name, calls("list-messages")]).toEqual(["Ann", 1]);
+    expect((await feishu.latest(place, 70)).value).toHaveLength(70);
+  });
+});
+
+describe("one message", () => {
+  const outline = ({ message, children }) => [
+    message.sender.name,
+    message.parts[0].text,
+    ...children.map(outline),
+  ];
+
+  test("a bundle comes with what it holds, nested", async () => {
+    const { platform, feishu, group, place, ann, peer } = await stage();
+    const other = platform.addGroup({ members: [ann, peer] });
+    const inner = platform.forward(other, ann, [platform.botSays(other, peer, "deep")]);
+    const bundle = platform.forward(group, ann, [platform.say(other, ann, "first"), inner, inner]);
+    const nested = ["Ann", "[forwarded messages]", ["Coder", "deep"]];
+    expect(outline((await feishu.message(place, bundle.id)).value)).toEqual([
+      "Ann",
+      "[forwarded messages]",
+      ["Ann", "first"],
+      nested,
+      nested,
+    ]);
+  });
+
+  test("a recalled or deleted one is undefined", async () => {
+    const { platform, feishu, group, place, ann } = await stage();
+    const said = platform.say(group, ann, "oops");
+    platform.failNext({ route: "get-message", code: 230110 });
+    expect(await feishu.message(place, said.id)).toEqual({ ok: true, value: undefined });
+    platform.recall(said);
+    expect(await feishu.message(place, said.id)).toEqual({ ok: true, value: undefined });
+  });
+
+  test("a card's placeholder is never handed on, and reading the message gives the card", async () => {
+    const { platform, feishu, app, group, place, listen, account } = await stage();
+    app.scopes.push("im:message.group_msg.include_bot:read");
+    const { messages, reaches } = listen();
+    await reaches("connected");
+    const ci = platform.addBot("CI");
+    platform.join(group, ci);
+    const { id } = platform.botSendsCard(group, ci, {
+      schema: "2.0",
+      header: { title: { tag: "plain_text", content: "Build 7" } },
+      body: { elements: [{ tag: "markdown", content: "@Lead see [the log](https://ci.example/7)" }] },
     });
+    await platform.idle();
+    expect(messages[0].parts).toMatchObject([{ openId: app.openId }, {}, { kind: "inset", text: "[card]" }]);
+    const { message } = (await feishu.message(place, id)).value;
+    expect(message.parts.at(-1).text).toMatch(/^Build 7\n@\S+ see \[the log\]\(https:\/\/ci.example\/7\)$/);
+    expect(message.sender).toEqual({ kind: "bot", appId: ci.id, ...account(ci) });
+    expect((await feishu.latest(place, 1)).value).toEqual([message]);
   });
 });

@@ -31,19 +31,22 @@ export function client(domain, app, { timing = {}, ...options } = {}) {
     ...options,
   });
 
-  function listen(onMessage = async () => {}) {
+  function listen(onMessage = async () => {}, others = {}) {
     const messages = [];
     const links = [];
+    const happenings = [];
     const connection = feishu.listen({
       onMessage(message) {
         messages.push(message);
         return onMessage(message);
       },
+      onHappening: async (happening) => void happenings.push(happening),
       onLink: (link) => links.push(link),
+      ...others,
     });
     onTestFinished(() => connection.close());
     const reaches = (state) => expect.poll(() => connection.link().state).toBe(state);
-    return { connection, messages, links, reaches };
+    return { connection, messages, happenings, links, reaches };
   }
 
   return { feishu, logs, listen, skip: (ms) => (aheadMs += ms) };
@@ -71,6 +74,7 @@ export async function stage({ emulator = {}, scopes = ALL_SCOPES, credentials = 
     account: (member) => ({ openId: platform.openId(app, member), name: member.name }),
     send: (fields = {}) =>
       lead.feishu.send({ place, uuid: `u${sent++}`, text: "hello", format: "markdown", ...fields }),
+    to: (fields = {}) => ({ place, uuid: `u${sent++}`, ...fields }),
     calls: (route) => platform.calls.filter((call) => call.route === route).length,
   };
 }
