@@ -10,7 +10,7 @@ const RUNS = new RegExp(`${HIDDEN}+|[^${HIDDEN}]+`, "g");
  * Code keeps its characters, but for a mention's tag, which is not known to be dead there.
  */
 export function cardMarkdown(markdown: string): string {
-  const lines = linesOf(markdown.replace(/\r\n?/g, "\n"));
+  const lines = linesOf(markdown.replace(/\r\n?/g, "\n").replaceAll(HIDDEN, ""));
   const surplusFrom = tableRules(lines)[TABLES_MAX] ?? Infinity;
   const safe = lines.map((line, index) => {
     if (line.fence !== undefined) return inert(codeLine(line, line.fence, lines[index - 1]?.open !== true));
@@ -34,18 +34,17 @@ function codeLine({ text, open }: Line, fence: string, opens: boolean): string {
 
 /** Parsers differ on what is inline code, so a span that would be live outside code is written as prose. */
 function proseLine(line: Line): string {
-  const text = line.text.replaceAll(HIDDEN, "");
-  return proseOf({ ...line, text }).replace(RUNS, (run, at: number) => {
-    const piece = text.slice(at, at + run.length);
+  return proseOf(line).replace(RUNS, (run, at: number) => {
+    const piece = line.text.slice(at, at + run.length);
     if (!run.startsWith(HIDDEN)) return escaped(piece);
     const live = CARD_TAG.test(piece) || piece.includes("![");
     return live ? piece.replace(/[`<![\]*_~\\&]/g, entity) : piece;
   });
 }
 
-/** A backslash before the character would cancel its entity, so it goes. */
+/** Stray backticks could become a fence. A backslash before a character would cancel its entity, so it goes. */
 function escaped(prose: string): string {
-  return prose.replace(/\\\\|\\?(<|!(?=\[))/g, (found, mark: string | undefined) =>
+  return prose.replace(/\\\\|\\?([<`]|!(?=\[))/g, (found, mark: string | undefined) =>
     mark ? entity(mark) : found,
   );
 }

@@ -56,7 +56,7 @@ export function cardCalls(api: Api): CardCalls {
       const write = (at: number): Promise<Reply<unknown>> =>
         change("PUT", stream, `/elements/${STREAM_ELEMENT}/content`, { sequence: at, content });
       const written = await write(sequence);
-      if (written.code === undefined || !STREAM_OFF.includes(written.code)) return written;
+      if (!isOff(written)) return written;
       // A write that was overtaken by the closing fails here, for its lower sequence.
       const reopened = await setStreaming(stream, sequence + 1, true);
       return reopened.ok ? write(sequence + 2) : reopened;
@@ -65,7 +65,7 @@ export function cardCalls(api: Api): CardCalls {
     // The whole card is replaced, which works whether or not the streaming had timed out.
     async closeStream(stream, sequence, text) {
       const ended = await setStreaming(stream, sequence, false);
-      if (!ended.ok) return ended;
+      if (!ended.ok && !isOff(ended)) return ended;
       const { json, whole } = streamCard(text, false);
       const replaced = await change("PUT", stream, "", { sequence: sequence + 1, card: sourceOf(json) });
       if (!replaced.ok || whole) return replaced;
@@ -73,6 +73,10 @@ export function cardCalls(api: Api): CardCalls {
       return { ok: false, next: "change-content", audit: false, detail };
     },
   };
+}
+
+function isOff({ code }: Reply<unknown>): boolean {
+  return code !== undefined && STREAM_OFF.includes(code);
 }
 
 function sourceOf(json: object): object {

@@ -122,7 +122,7 @@ describe("a card", () => {
       fc.property(fc.array(fc.constantFrom(...pieces), { maxLength: 25, size: "max" }), (parts) => {
         expect(marked.parse(cardMarkdown(parts.join("")))).not.toMatch(/<font|<img|<at /);
       }),
-      { seed: 1, numRuns: 2000 },
+      { seed: 1, numRuns: 2000, examples: [[["``` `<font>`\n```\n<font>"]], [["\uFFFC```\n```\n![](x)"]]] },
     );
   });
 

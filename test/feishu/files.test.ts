@@ -38,7 +38,7 @@ test("what a person sends keeps its name and its bytes", async () => {
 
 test("a download that cannot be had says why", async () => {
   const { platform, feishu, group, place, ann } = await stage();
-  const said = platform.sayFile(group, ann, "a.bin", BYTES);
+  const said = platform.sayFile(group, ann, "笔记.txt", BYTES);
   const { children } = (await feishu.message(place, platform.forward(group, ann, [said]).id)).value;
   const [{ id, parts }] = children.map(({ message }) => message);
   const { resource } = parts[0];

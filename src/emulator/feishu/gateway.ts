@@ -105,7 +105,8 @@ async function serve(
 function sendBytes(response: Response, { name, bytes }: Download): void {
   const filename = Buffer.from(name.replace(/[\p{Cc}"]/gu, "_")).toString("latin1");
   response.type("bin").set("content-disposition", `attachment; filename="${filename}"`);
-  response.end(bytes);
+  // If it knew the length beforehand, Node would encode that header again.
+  response.writeHead(200, { "content-length": bytes.length }).end(bytes);
 }
 
 function answerOf(
