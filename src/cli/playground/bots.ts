@@ -1,16 +1,22 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
+import type { BotId } from "../../a2a/message.js";
 import type { Crew } from "../../config/crew.js";
+import { sleep, systemClock } from "../../support/clock.js";
 import { Failure } from "../failure.js";
 import { LAST_WORDS_LINES, lastWords } from "../log-lines.js";
 import { spawnBot } from "../spawn.js";
 
+const DEAD_MS = 2000; // Long enough to see that the worker is gone.
+
 export interface BotProcesses {
   /** Resolves once every bot is connected. */
   ready: Promise<unknown>;
-  /** Resolves when the first of them ends. */
+  /** Resolves when the first of them ends by itself. */
   died: Promise<Failure>;
+  /** Kills one and starts it again, as pm2 would. Resolves once it is connected. */
+  crash(id: BotId): Promise<unknown>;
   /** Resolves once all are gone. Their data is thrown away, so they need no clean shutdown. */
   kill(): Promise<unknown>;
 }
@@ -18,19 +24,35 @@ export interface BotProcesses {
 /** Each bot is handed the crew as it is, so that none reads the real credentials from the crew's folder. */
 export function spawnBots(crew: Crew): BotProcesses {
   const env = Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !/^(?:FEISHU_|pm_id$)/.test(name)),
+    Object.entries(process.env).filter(([name]) => !/^(?:FEISHU_|CREW_DATABASE_URL$|pm_id$)/.test(name)),
   );
-  const bots = crew.bots.map(({ id }) => {
+  const running = new Map<BotId, { child: ChildProcess; end: Promise<Failure> }>();
+  let over = false;
+  let report: (failure: Failure) => void;
+  const died = new Promise<Failure>((resolve) => (report = resolve));
+
+  const start = (id: BotId): Promise<unknown> => {
     const child = spawnBot(id, ["--from-parent"], env);
     child.send(crew, () => {}); // If this fails the child has ended, and that is reported.
-    return { child, ready: new Promise((resolve) => child.once("message", resolve)), end: endOf(id, child) };
-  });
+    const end = endOf(id, child);
+    running.set(id, { child, end });
+    void end.then((failure) => child.killed || report(failure));
+    return new Promise((resolve) => child.once("message", resolve));
+  };
+  const stop = async (id: BotId): Promise<unknown> => {
+    running.get(id)?.child.kill("SIGKILL");
+    return running.get(id)?.end;
+  };
   return {
-    ready: Promise.all(bots.map(({ ready }) => ready)),
-    died: Promise.race(bots.map(({ end }) => end)),
+    ready: Promise.all(crew.bots.map(({ id }) => start(id))),
+    died,
+    async crash(id) {
+      await Promise.all([stop(id), sleep(systemClock, DEAD_MS)]);
+      return over || start(id);
+    },
     kill() {
-      for (const { child } of bots) child.kill("SIGKILL");
-      return Promise.all(bots.map(({ end }) => end));
+      over = true;
+      return Promise.all([...running.keys()].map(stop));
     },
   };
 }

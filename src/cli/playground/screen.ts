@@ -9,6 +9,8 @@ export class Screen {
   /** Whether a person is typing, and watching. */
   readonly interactive = process.stdin.isTTY && process.stdout.isTTY;
   #prompt: Interface | undefined;
+  /** Whether the person's next message is one that was typed here, and not in the browser. */
+  #typed = false;
 
   constructor(private readonly botNames: string[]) {}
 
@@ -21,17 +23,31 @@ export class Screen {
     this.#prompt?.prompt();
     for await (const line of input) {
       this.#prompt?.prompt(true);
+      this.#typed = this.interactive;
       if (line.trim() !== "") yield line.trim();
+      this.#typed = false;
     }
   }
 
-  message({ sender, fromBot, mentions, text }: Posted): void {
-    if (!fromBot && this.#prompt) return this.#write(""); // It stands there as typed.
-    const colour = COLOURS[this.botNames.indexOf(sender.name) % COLOURS.length];
+  message({ sender, fromBot, mentions, text, file }: Posted): void {
+    const typed = !fromBot && this.#typed;
+    if (!fromBot) this.#typed = false;
+    if (typed) return this.#write(""); // It stands there already.
     const names = mentions.map(({ name }) => `@${name}`).join(" ");
-    const head = styled(colour ? ["bold", colour] : "bold", sender.name);
-    const body = text.startsWith(names) ? text.slice(names.length).trimStart() : text;
-    this.#write(`${head}${names && styled("dim", ` → ${names}`)}\n${indent(printable(body))}\n`);
+    const said = text.startsWith(names) ? text.slice(names.length).trimStart() : text;
+    const body = said || (file ? `[${file.name}]` : "");
+    this.#write(
+      `${this.#head(sender.name)}${names && styled("dim", ` → ${names}`)}\n${indent(printable(body))}\n`,
+    );
+  }
+
+  card({ sender }: Posted, lines: string[]): void {
+    const framed = lines.map((line) => `  ${styled("dim", "│")} ${printable(line)}`);
+    this.#write(`${this.#head(sender.name)} ${styled("dim", "(card)")}\n${framed.join("\n")}\n`);
+  }
+
+  link(text: string, note: string): void {
+    this.#write(`${styled("bold", text)}\n${styled("dim", note)}\n`);
   }
 
   note(text: string): void {
@@ -44,6 +60,11 @@ export class Screen {
     this.#erase();
     this.#prompt = undefined;
     prompt.close();
+  }
+
+  #head(name: string): string {
+    const colour = COLOURS[this.botNames.indexOf(name) % COLOURS.length];
+    return styled(colour ? ["bold", colour] : "bold", name);
   }
 
   #write(text: string): void {

@@ -1,18 +1,28 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pino } from "pino";
 import { runIdOf } from "../../bot/intake.js";
 import type { Crew, Endpoint } from "../../config/crew.js";
-import { DEFAULT_SCOPES, HISTORY_SCOPES, type Posted, startFeishu } from "../../emulator/feishu/index.js";
+import {
+  DEFAULT_SCOPES,
+  HISTORY_SCOPES,
+  type Posted,
+  type PostedCard,
+  startFeishu,
+} from "../../emulator/feishu/index.js";
 import { SCRIPT_TOOLS } from "../../emulator/model/script-duties.js";
 import { withFlows } from "../../emulator/model/script-flows.js";
 import { playgroundScript } from "../../emulator/model/script.js";
 import { startModel } from "../../emulator/model/server.js";
 import { openQuestions } from "../../run/questions.js";
 import { ROOT, type Run, type RunId } from "../../run/state.js";
+import { openCrewStore } from "../../store/index.js";
+import { liveRuns } from "../../store/overview.js";
+import type { Store } from "../../store/store.js";
 import { sleep, systemClock } from "../../support/clock.js";
+import { type Log, openLog } from "../../support/log.js";
 import { escapeRegExp } from "../../support/text.js";
-import { storeOf } from "../reading.js";
 import { type BotProcesses, spawnBots } from "./bots.js";
 import { makeProject } from "./project.js";
 
@@ -20,15 +30,28 @@ const POLL_MS = 50;
 const ACK_TIMEOUT_MS = 30_000; // A busy laptop must not turn a message into one that nobody took.
 
 /** A group in a local Feishu, with one person and the crew's real processes. */
-export interface Stage extends Pick<BotProcesses, "ready" | "died"> {
+export interface Stage extends Pick<BotProcesses, "ready" | "died" | "crash"> {
+  /** The crew as its bots have it, with nothing of the real one's Feishu or data. */
+  crew: Crew;
+  store: Store;
+  log: Log;
+  scripted: boolean;
   /** False where git could not make the group's project. */
   hasProject: boolean;
   onMessage(listener: (message: Posted) => void): void;
-  /** Posts a line as the person. Resolves to the runs that it started, once they are stored. */
-  say(line: string): Promise<RunId[]>;
-  /** Resolves once no run is live. */
-  settled(signal: AbortSignal): Promise<void>;
-  /** Resolves once every live run has a question for the person. */
+  onCard(listener: (card: PostedCard) => void): void;
+  /** The messages and cards so far, in order. */
+  posts(): readonly (Posted | PostedCard)[];
+  /**
+   * Posts a line as the person. Resolves to the runs that it started, once they are stored.
+   * For someone who watches, the script's workers take their time.
+   */
+  say(line: string, options: { watched: boolean }): Promise<RunId[]>;
+  /** Gives what the person sees in return. */
+  press(card: PostedCard, label: string): Promise<string | undefined>;
+  /** Newest first. */
+  liveRuns(): Promise<Run[]>;
+  /** Resolves once every live run, if there is any, has put a question to the person. */
   personsTurn(signal: AbortSignal): Promise<void>;
   /** Whether a finished run's request got done. */
   succeeded(run: RunId): Promise<boolean>;
@@ -37,7 +60,10 @@ export interface Stage extends Pick<BotProcesses, "ready" | "died"> {
 
 export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
   const feishu = await startFeishu({ ackTimeoutMs: ACK_TIMEOUT_MS });
-  const model = scripted ? await startModel(withFlows(playgroundScript)) : undefined;
+  let watched = false;
+  const model = scripted
+    ? await startModel(withFlows((request) => playgroundScript(request, watched)))
+    : undefined;
   const script: Endpoint[] | undefined = model && [
     { baseUrl: model.url, apiKey: "script", model: "script", extra: {} },
   ];
@@ -45,6 +71,9 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
   const cast = own.bots.map((bot) => ({ bot, app: feishu.addApp({ name: bot.name, scopes }) }));
   const person = feishu.addPerson(own.language === "zh" ? "你" : "You");
   const chat = feishu.addGroup({ name: "Playground", members: [...cast.map(({ app }) => app), person] });
+  const posts = new Map<string, Posted | PostedCard>();
+  feishu.onMessage((message) => posts.set(message.id, message));
+  feishu.onCard((card) => posts.set(card.id, card));
 
   const scratch = mkdtempSync(join(tmpdir(), "feishu-crew-playground-"));
   let bots: BotProcesses | undefined;
@@ -57,6 +86,7 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
   const bare: Crew = {
     ...own,
     dataDir: join(scratch, "data"),
+    databaseUrl: undefined,
     workspace: join(scratch, "work"),
     projects: {},
     domain: feishu.url,
@@ -66,30 +96,35 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
       ...bot,
       app: { id: app.id, secret: app.secret },
       transport: { kind: "websocket" },
+      agent: scripted ? undefined : bot.agent,
       endpoints: script ?? bot.endpoints,
       tools: scripted ? [...new Set([...bot.tools, ...SCRIPT_TOOLS])] : bot.tools,
     })),
     secrets: [...own.secrets, ...cast.map(({ app }) => app.secret)],
   };
+  const log = openLog("warn", bare.secrets, pino.destination({ dest: 2, sync: true }));
   const [{ project, made }, store] = await Promise.all([
     makeProject(join(scratch, "project.git"), bare),
-    storeOf(bare),
+    openCrewStore(bare, { log }),
   ]);
   // With a project that git could not make, a stage says so. But it would cost a real model its plain folder.
   const crew = made || scripted ? { ...bare, projects: { [chat.id]: project } } : bare;
   bots = spawnBots(crew);
 
-  const untilEach = async (holds: (run: Run) => boolean, signal: AbortSignal): Promise<void> => {
-    while (!signal.aborted && !Object.values((await store.read(chat.id)).runs).every(holds))
-      await sleep(systemClock, POLL_MS, signal);
-  };
-
   return {
+    crew,
+    store,
+    log,
+    scripted,
+    crash: (id) => bots.crash(id),
     ready: bots.ready,
     died: bots.died,
     hasProject: made,
     onMessage: (listener) => void feishu.onMessage(listener),
-    async say(line) {
+    onCard: (listener) => void feishu.onCard(listener),
+    posts: () => [...posts.values()],
+    async say(line, options) {
+      watched = options.watched;
       const message = feishu.say(chat, person, addressed(line, crew));
       await feishu.idle();
       const { runs } = await store.read(chat.id);
@@ -98,8 +133,19 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
         if (id in runs || (await store.archived(id))) started.push(id);
       return started;
     },
-    settled: (signal) => untilEach(() => false, signal),
-    personsTurn: (signal) => untilEach((run) => openQuestions(run).length > 0, signal),
+    async press(card, label) {
+      const { toast, error } = await feishu.press(card, person, label);
+      return error === undefined
+        ? toast
+        : `The bot did not answer the press (Feishu's error ${error}). Try again.`;
+    },
+    liveRuns: () => liveRuns(store),
+    async personsTurn(signal) {
+      const asks = (run: Run): boolean =>
+        openQuestions(run).some(({ question }) => question.shownAt !== undefined);
+      while (!signal.aborted && !(await liveRuns(store)).every(asks))
+        await sleep(systemClock, POLL_MS, signal);
+    },
     succeeded: async (run) => (await store.archived(run))?.tasks[ROOT]?.report?.status === "done",
     async close() {
       await bots.kill();

@@ -5,7 +5,7 @@ import { namespaceOf } from "../../support/pm2.js";
 import { credentialNames } from "../credentials.js";
 import { EXIT_MISTAKE, EXIT_OCCUPIED, Failure } from "../failure.js";
 import { BOT_ENV, BOT_NODE_FLAGS, MAIN_FILE } from "../spawn.js";
-import { logFile, processName } from "./names.js";
+import { CONSOLE, logFile, processName } from "./names.js";
 
 const RESTART_FIRST_MS = 200; // pm2 raises it by half each time, up to 15 s.
 
@@ -21,17 +21,31 @@ export function startableCrew(dir: string): Crew {
       EXIT_MISTAKE,
     );
   }
+  if (crew.console.enabled && crew.bots.some(({ id }) => id === CONSOLE)) {
+    const fix = "Rename the bot's file, or turn console.enabled off in crew.yaml.";
+    throw new Failure(`The bot "${CONSOLE}" and the console would share a name in pm2. ${fix}`, EXIT_MISTAKE);
+  }
   requireModels(crew);
   return crew;
 }
 
-/** A bot's entry for pm2. Its `env` has no secret: pm2 saves that, and the bot reads `.env` for itself. */
-export function appOf(dir: string, bot: string): object {
+/** The ids of the bots that have a process, and the console's if it is enabled. */
+export function processesOf({ bots, console: settings }: Crew): string[] {
+  return [...bots.filter((bot) => bot.app).map((bot) => bot.id), ...(settings.enabled ? [CONSOLE] : [])];
+}
+
+export function isConsole(crew: Crew, id: string): boolean {
+  return crew.console.enabled && id === CONSOLE;
+}
+
+/** An entry for pm2. Its `env` has no secret: pm2 saves that, and the process reads `.env` for itself. */
+export function appOf(crew: Crew, bot: string): object {
+  const { dir } = crew;
   return {
     name: processName(dir, bot),
     namespace: namespaceOf(dir),
     script: MAIN_FILE,
-    args: ["bot", bot, "--dir", dir],
+    args: [...(isConsole(crew, bot) ? ["console"] : ["bot", bot]), "--dir", dir],
     cwd: dir,
     interpreter: process.execPath,
     node_args: BOT_NODE_FLAGS,
@@ -50,5 +64,6 @@ export function appOf(dir: string, bot: string): object {
 
 /** What ecosystem.config.js exports. */
 export function appsOf(dir: string): object[] {
-  return startableCrew(dir).bots.flatMap((bot) => (bot.app ? appOf(dir, bot.id) : []));
+  const crew = startableCrew(dir);
+  return processesOf(crew).map((id) => appOf(crew, id));
 }

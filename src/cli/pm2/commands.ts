@@ -1,11 +1,13 @@
+import { linkOf, reachText } from "../../console/address.js";
+import { tokenOf } from "../../console/token.js";
 import { daemonMayRun } from "../../support/pm2.js";
 import { Failure } from "../failure.js";
 import { sizeOf } from "../log-lines.js";
 import { storeOf } from "../reading.js";
 import { print, printable, table } from "../terminal.js";
-import { appOf, startableCrew, STOP_EXIT_CODES } from "./apps.js";
+import { appOf, processesOf, startableCrew, STOP_EXIT_CODES } from "./apps.js";
 import { connect } from "./daemon.js";
-import { logFile } from "./names.js";
+import { CONSOLE, logFile } from "./names.js";
 import { awaitConnected } from "./outcome.js";
 
 export interface StartOptions {
@@ -32,6 +34,7 @@ export async function stop(dir: string): Promise<void> {
 async function bringUp(dir: string, { wait }: StartOptions, anew: boolean): Promise<void> {
   // Whatever can be refused is refused here, before a running bot is touched.
   const crew = startableCrew(dir);
+  const token = crew.console.enabled ? tokenOf(crew.dataDir) : undefined;
   const store = await storeOf(crew);
   for (const warning of crew.warnings) console.error(`Warning: ${printable(warning)}`);
 
@@ -41,15 +44,24 @@ async function bringUp(dir: string, { wait }: StartOptions, anew: boolean): Prom
   // pm2's own restart would keep variables that have since been unset.
   await daemon.remove(managed.filter((process) => !kept.includes(process)));
 
-  const bots = crew.bots.filter((bot) => bot.app).map((bot) => bot.id);
+  const bots = processesOf(crew);
   const logSizes = new Map(bots.map((bot) => [bot, sizeOf(logFile(dir, bot))]));
   const missing = bots.filter((bot) => !kept.some((process) => process.bot === bot));
-  await daemon.start(missing.map((bot) => appOf(dir, bot)));
-  const outcomes = await awaitConnected({ dir, daemon, store, logSizes, waitMs: wait * 1000 });
+  await daemon.start(missing.map((bot) => appOf(crew, bot)));
+  const outcomes = await awaitConnected({
+    crew,
+    kept: kept.map(({ bot }) => bot),
+    daemon,
+    store,
+    logSizes,
+    waitMs: wait * 1000,
+  });
   await store.close();
 
   const stateOf = (bot: string): string => outcomes.get(bot)?.state ?? "subagent (no credentials)";
   print(table(crew.bots.map(({ id, name }) => [id, name, stateOf(id)])));
+  if (token !== undefined && outcomes.get(CONSOLE)?.problem === undefined)
+    print(`Console: ${linkOf(crew.console, token)}\n${reachText(crew.console)}`);
   if (kept.length > 0) {
     const names = kept.map(({ bot }) => bot).join(", ");
     print(`Already running: ${names}. \`feishu-crew restart\` applies a changed configuration.`);

@@ -2,6 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { namespaceOf, pm2Home } from "../../support/pm2.js";
 
+/** What stands for the console where a bot's id would. */
+export const CONSOLE = "console";
+
 export function processName(dir: string, bot: string): string {
   return `${namespaceOf(dir)}-${bot}`;
 }

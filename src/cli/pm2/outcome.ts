@@ -1,15 +1,19 @@
+import type { Crew } from "../../config/crew.js";
+import { originOf } from "../../console/address.js";
 import type { Presence, Store } from "../../store/store.js";
 import { sleep, systemClock as clock } from "../../support/clock.js";
 import { Failure } from "../failure.js";
 import { isPlain, lastWords, linesFrom } from "../log-lines.js";
-import { STOP_EXIT_CODES } from "./apps.js";
+import { isConsole, STOP_EXIT_CODES } from "./apps.js";
 import type { Daemon, Managed } from "./daemon.js";
 import { logFile } from "./names.js";
 
 const POLL_MS = 200;
 
 interface Starting {
-  dir: string;
+  crew: Crew;
+  /** Those that were running already. */
+  kept: string[];
   daemon: Daemon;
   store: Store;
   /** The bots to wait for, each with the size that its log had before. */
@@ -24,7 +28,7 @@ export interface Outcome {
 
 /** How each bot's start went. pm2 calls any living process "online", so the bot's own word decides. */
 export async function awaitConnected(starting: Starting): Promise<Map<string, Outcome>> {
-  const { daemon, store, logSizes, waitMs } = starting;
+  const { crew, daemon, store, logSizes, waitMs } = starting;
   const deadline = clock.now() + waitMs;
   const first = await daemon.list();
   const outcomes = new Map<string, Outcome>();
@@ -39,14 +43,25 @@ export async function awaitConnected(starting: Starting): Promise<Map<string, Ou
       }
       // A container gives out the same pids each time, so the pid alone could match an earlier process.
       const said = presences.find(({ pid, startedAt }) => pid === now.pid && startedAt >= now.startedAt);
-      if (said?.link.state === "connected") outcomes.set(bot, { state: `connected (pid ${now.pid})` });
+      const up = isConsole(crew, bot) ? listens(starting, bot) : said?.link.state === "connected";
+      if (up) outcomes.set(bot, { state: `connected (pid ${now.pid})` });
       else if (clock.now() >= deadline) outcomes.set(bot, late(bot, said, waitMs));
     }
   }
   return outcomes;
 }
 
-async function exited({ dir, daemon, logSizes }: Starting, bot: string, process?: Managed): Promise<Outcome> {
+/** Whatever answers on its port may be another program, so the console's own word decides too. */
+function listens({ crew, kept, logSizes }: Starting, id: string): boolean {
+  const { lines } = linesFrom(logFile(crew.dir, id), logSizes.get(id) ?? 0);
+  return kept.includes(id) || lines.some((line) => line.includes(originOf(crew.console)));
+}
+
+async function exited(
+  { crew: { dir }, daemon, logSizes }: Starting,
+  bot: string,
+  process?: Managed,
+): Promise<Outcome> {
   await sleep(clock, POLL_MS); // pm2 may still be writing its last lines.
   const { lines } = linesFrom(logFile(dir, bot), logSizes.get(bot) ?? 0);
   if (process?.exitCode !== undefined && STOP_EXIT_CODES.includes(process.exitCode)) {

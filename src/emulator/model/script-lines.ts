@@ -8,6 +8,12 @@ export interface Lines {
   subagents: string;
   refused(why: string): string;
   realModel: string;
+  release: {
+    where: string;
+    places: string[];
+    released(place: string): string;
+    notReleased(why: string): string;
+  };
 }
 
 const ZH_REAL =
@@ -27,6 +33,12 @@ export const LINES: Record<"zh" | "en", Lines> = {
     subagents: "你没有要求群内协作，所以他们以子代理的身份完成了任务。加上「群内协作」就能在群里看到全过程。",
     refused: (why) => `任务没能分配出去：${why}\n\n${ZH_REAL}`,
     realModel: ZH_REAL,
+    release: {
+      where: "发布到哪个环境？",
+      places: ["预发环境", "生产环境"],
+      released: (place) => `已发布到「${place}」。（脚本演示，并没有真的发布）`,
+      notReleased: (why) => `没有发布。（脚本演示）模型此时会读到：\n\n> ${why}`,
+    },
   },
   en: {
     answer: (name, hasCrew) =>
@@ -40,5 +52,11 @@ export const LINES: Record<"zh" | "en", Lines> = {
       'You did not ask for work in the group, so they worked as subagents. Add "work together" to watch them.',
     refused: (why) => `The tasks could not be handed out: ${why}\n\n${EN_REAL}`,
     realModel: EN_REAL,
+    release: {
+      where: "Where shall it go?",
+      places: ["Staging", "Production"],
+      released: (place) => `Released to "${place}". (A scripted play: nothing was really released.)`,
+      notReleased: (why) => `Not released. (A scripted play.) A model would have read this:\n\n> ${why}`,
+    },
   },
 };

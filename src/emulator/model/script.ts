@@ -3,16 +3,19 @@ import { sleep, systemClock } from "../../support/clock.js";
 import { oneLine } from "../../support/text.js";
 import { type Lines, LINES } from "./script-lines.js";
 import { blocks, jobIn, nameOf, type Peer, QUESTION, rosterOf } from "./script-prompt.js";
-import type { Script, ScriptReply, ScriptRequest } from "./server.js";
+import { RELEASE, release } from "./script-release.js";
+import type { ScriptReply, ScriptRequest } from "./server.js";
 
-const WORK_MS = 800; // Long enough to see that the workers overlap.
+const WORK_MS = 500; // Long enough to see that the workers overlap.
+const WATCHED_WORK_MS = [4000, 6000]; // Long enough to read a card, and to press a button.
+const SIDE_BY_SIDE_MIN = 2; // In a larger plan, the last task waits for the others.
 const JOB_LENGTH_MAX = 60;
 
 const JOB =
   /实现|开发|修复|重构|设计|编写|排查|测试|优化|添加|增加|部署|审查|写[一个]|做[一个]|\b(?:implement|build|fix|write|add|create|design|refactor|debug|test|review|deploy)\b/i;
 
 /** The playground's stand-in for a model. It reads its part from the same prompts that a model gets. */
-export const playgroundScript: Script = async (request) => {
+export async function playgroundScript(request: ScriptRequest, watched = false): Promise<ScriptReply> {
   const { role, content = "" } = request.messages.at(-1) ?? {};
   const users = request.messages.filter((message) => message.role === "user");
   const said = users.flatMap((message) => blocks("message", message.content));
@@ -25,12 +28,15 @@ export const playgroundScript: Script = async (request) => {
 
   if (blocks("notice", content).length > 0) return "NO_REPLY";
   if (task) {
-    await sleep(systemClock, WORK_MS, request.signal);
+    // The same task always takes as long, and two tasks mostly differ.
+    const slowMs = WATCHED_WORK_MS[task.text.length % WATCHED_WORK_MS.length] ?? WORK_MS;
+    await sleep(systemClock, watched ? slowMs : WORK_MS, request.signal);
     return lines.report(task.origin["title"] ?? "");
   }
+  if (RELEASE.test(job) && request.tools.includes("ask_user")) return release(request, lines);
   if (role === "tool") return summary(content, users.at(-1)?.content ?? "", lines);
   return plan(request, roster, text, job, lines) ?? lines.answer(nameOf(request.system), roster.length > 0);
-};
+}
 
 /** One task for each worker, or for those whom the person named. Undefined for anything but a job. */
 function plan(
@@ -48,11 +54,14 @@ function plan(
   if (!isJob || crew.length === 0 || !tools.includes("team_task")) return undefined;
 
   const prompt = oneLine(job, JOB_LENGTH_MAX);
-  const tasks = (together || named.length === 0 ? crew : named).map((peer) => ({
+  const team = together || named.length === 0 ? crew : named;
+  const first = team.length > SIDE_BY_SIDE_MIN ? team.slice(0, -1) : team;
+  const tasks = team.map((peer) => ({
     id: peer.id,
     assignee: peer.id,
     title: lines.title(peer.name),
     description: lines.task(prompt, peer.description),
+    dependencies: first.includes(peer) ? undefined : first.map(({ id }) => id),
   }));
   return { calls: [{ name: "team_task", arguments: { prompt: job, tasks } }] };
 }

@@ -1,0 +1,60 @@
+import { pino } from "pino";
+import { loadCrew } from "../../config/load.js";
+import { type Address, linkOf, originOf, reachText } from "../../console/address.js";
+import { tokenOf } from "../../console/token.js";
+import { openCrewStore } from "../../store/index.js";
+import { systemClock as clock } from "../../support/clock.js";
+import { isRecord } from "../../support/json.js";
+import { openLog } from "../../support/log.js";
+import { EXIT_MISTAKE, Failure } from "../failure.js";
+import { print } from "../terminal.js";
+
+interface Options {
+  port?: number;
+  link?: boolean;
+  quiet?: boolean;
+}
+
+const NO_ADDRESS = "it is not an address of this machine. Set console.host in crew.yaml to 127.0.0.1";
+const CAUSES: Record<string, string> = {
+  EADDRINUSE:
+    "the port is taken. If the console has it, `feishu-crew console --link` prints its link. " +
+    "Otherwise choose another, with --port or console.port in crew.yaml",
+  EACCES: "this user may not open that port. Choose one above 1023, with --port or console.port in crew.yaml",
+  EADDRNOTAVAIL: NO_ADDRESS,
+  ENOTFOUND: NO_ADDRESS,
+  EAI_AGAIN: NO_ADDRESS,
+};
+
+/** Serves until SIGINT or SIGTERM. */
+export async function serve(dir: string, { port, link, quiet }: Options): Promise<void> {
+  const crew = loadCrew(dir, process.env);
+  const wanted = { host: crew.console.host, port: port ?? crew.console.port };
+  const token = tokenOf(crew.dataDir);
+  if (link) return print(linkOf(wanted, token));
+
+  const ended = new Promise((resolve) => process.on("SIGINT", resolve).on("SIGTERM", resolve));
+  const log = openLog("warn", [...crew.secrets, token], pino.destination({ dest: 2, sync: true }));
+  const store = await openCrewStore(crew, { log });
+  try {
+    const { startConsole } = await import("../../console/server.js");
+    const server = await startConsole({ crew, store, clock, log }, wanted, token).catch((error: unknown) => {
+      throw explained(error, wanted);
+    });
+    const logged = quiet || process.env["pm_id"] !== undefined;
+    print(
+      logged
+        ? `Console: ${originOf(server.address)} (\`feishu-crew console --link\` prints the link with its token)`
+        : `Console: ${linkOf(server.address, token)}\n${reachText(server.address)}`,
+    );
+    await ended;
+    await server.close();
+  } finally {
+    await store.close();
+  }
+}
+
+function explained(error: unknown, { host, port }: Address): unknown {
+  const cause = isRecord(error) ? CAUSES[String(error["code"])] : undefined;
+  return cause ? new Failure(`The console cannot listen on ${host}:${port}: ${cause}.`, EXIT_MISTAKE) : error;
+}

@@ -1,0 +1,44 @@
+import { basename } from "node:path";
+import { type BotStatus, statusOf } from "../store/overview.js";
+import type { Parts } from "./parts.js";
+import type { BotView, Connection } from "./shapes.js";
+
+export async function botsOf({ crew, store, clock }: Parts): Promise<BotView[]> {
+  const presences = await store.presences();
+  const views = crew.bots.map(async (bot): Promise<BotView> => {
+    const presence = presences.find((said) => said.bot === bot.id);
+    const occupied = await store.isOccupied(bot.id);
+    const status = statusOf(crew, bot, { occupied, presence, now: clock.now() });
+    const { id, name, pid, startedAt, turns, queued, link } = status;
+    return {
+      id,
+      name,
+      lead: bot.role === "lead",
+      description: bot.description,
+      connection: connectionOf(status),
+      detail: link?.detail,
+      pid,
+      startedAt,
+      models: bot.agent ? [basename(bot.agent.command)] : bot.endpoints.map(({ model }) => model),
+      turns,
+      queued,
+      lastError: presence?.lastError,
+      ignored: presence?.ignored ?? [],
+    };
+  });
+  return Promise.all(views);
+}
+
+function connectionOf({ process, link }: BotStatus): Connection {
+  return process === "unresponsive" ? process : (link?.state ?? "subagent");
+}
+
+/** Well while some bot has an app, and every such bot is connected. It needs no token, so it says no more. */
+export async function healthOf(parts: Parts): Promise<{ ok: boolean; bots: Record<string, Connection> }> {
+  const bots = await botsOf(parts);
+  const faces = bots.filter(({ connection }) => connection !== "subagent");
+  return {
+    ok: faces.length > 0 && faces.every(({ connection }) => connection === "connected"),
+    bots: Object.fromEntries(bots.map(({ id, connection }) => [id, connection])),
+  };
+}

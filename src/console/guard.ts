@@ -1,0 +1,54 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+import { isIP } from "node:net";
+import type { RequestHandler } from "express";
+import { Refusal } from "./parts.js";
+
+const POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "img-src 'self'",
+  "connect-src 'self'",
+  "base-uri 'none'",
+  "form-action 'none'",
+  "frame-ancestors 'none'",
+  "require-trusted-types-for 'script'",
+];
+
+const HEADERS = {
+  "Content-Security-Policy": POLICY.join("; "),
+  "Cross-Origin-Resource-Policy": "same-origin",
+  "Referrer-Policy": "no-referrer",
+  "X-Content-Type-Options": "nosniff",
+  "Cache-Control": "no-store",
+};
+
+/**
+ * Refuses what another site's page could send. That site can point a name of its own at this machine,
+ * but it cannot own an IP address or `localhost`. Any port passes, since a tunnel may change it.
+ */
+export function sameSite(ownHost: string): RequestHandler {
+  return (request, response, next) => {
+    response.set(HEADERS);
+    const { host = "", origin } = request.headers;
+    const name = /^(?:\[(.+)\]|([^:]+))(?::\d+)?$/.exec(host.toLowerCase())?.slice(1).join("") ?? "";
+    if (isIP(name) === 0 && name !== "localhost" && name !== ownHost.toLowerCase())
+      throw new Refusal(403, "Unknown Host. Use an IP address, localhost, or the name in console.host.");
+    if (origin !== undefined && origin !== `http://${host}`)
+      throw new Refusal(403, "The request comes from another site. Use the console's own page.");
+    next();
+  };
+}
+
+export function needsToken(token: string): RequestHandler {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return (request, response, next) => {
+    const [, given = ""] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
+    if (timingSafeEqual(digest(given), digest(token))) return next();
+    response.set("WWW-Authenticate", "Bearer");
+    throw new Refusal(
+      401,
+      "The token is missing or wrong. Send `Authorization: Bearer <token>`, with the one that `feishu-crew console --link` prints.",
+    );
+  };
+}

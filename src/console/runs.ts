@@ -1,0 +1,48 @@
+import type { Text } from "../run/report.js";
+import type { Run } from "../run/state.js";
+import { summarize } from "../run/summary.js";
+import { liveRuns } from "../store/overview.js";
+import type { RunQuery, Store } from "../store/store.js";
+import { readText } from "../store/texts.js";
+import { type Parts, Refusal } from "./parts.js";
+import type { Language, RunList } from "./shapes.js";
+
+const PRUNED = { zh: "（这段文字已被清理，或无法读取。）", en: "(This text was pruned, or cannot be read.)" };
+
+export interface Found {
+  run: Run;
+  live: boolean;
+}
+
+/** The live runs head the first page, beside its `count` of archived ones. */
+export async function listRuns({ store }: Parts, query: RunQuery): Promise<RunList> {
+  const { text = "", status, chat, cursor } = query;
+  const live = (cursor === undefined ? await liveRuns(store) : [])
+    .map(summarize)
+    .filter((run) => (status ?? run.status) === run.status && (chat ?? run.place.chat) === run.place.chat)
+    .filter((run) => holds([run.id, run.title, run.requester], text));
+  if (status === "running") return { runs: live };
+  const { runs, next } = await store.runs(query);
+  // A run that ends meanwhile is in both lists.
+  return { runs: [...live, ...runs.filter((run) => !live.some(({ id }) => id === run.id))], cursor: next };
+}
+
+export function holds(fields: readonly string[], text: string): boolean {
+  return fields.some((field) => field.toLowerCase().includes(text.toLowerCase()));
+}
+
+/** A run is archived before it is removed, so this order misses none. */
+export async function requireRun({ store }: Parts, id: string): Promise<Found> {
+  if (!/^[\w-]{1,64}$/.test(id))
+    throw new Refusal(400, "That is not a run's id. Take one from the list of runs.");
+  const live = (await liveRuns(store)).find((run) => run.id === id);
+  const run = live ?? (await store.archived(id));
+  if (run === undefined) throw new Refusal(404, `There is no run "${id}". Take an id from the list of runs.`);
+  return { run, live: live !== undefined };
+}
+
+/** Joins texts as paragraphs. One that is gone costs only itself. */
+export async function readAll(store: Store, run: Run, texts: Text[], language: Language): Promise<string> {
+  const read = texts.map((text) => readText(store, run.id, text).catch(() => PRUNED[language]));
+  return (await Promise.all(read)).join("\n\n");
+}

@@ -1,0 +1,73 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import express, { type ErrorRequestHandler } from "express";
+import { BadCursorError } from "../store/store.js";
+import { isRecord } from "../support/json.js";
+import { PACKAGE_DIR } from "../support/package.js";
+import { maskOf } from "../support/secrets.js";
+import { messageOf } from "../support/text.js";
+import type { Address } from "./address.js";
+import { healthOf } from "./bots.js";
+import { needsToken, sameSite } from "./guard.js";
+import { type Parts, Refusal } from "./parts.js";
+import { apiOf } from "./routes.js";
+
+const WEB_DIR = join(PACKAGE_DIR, "dist", "console", "web");
+const BODY_BYTES_MAX = 100_000;
+
+export interface ConsoleServer {
+  /** With the port that it really got. */
+  address: Address;
+  close(): Promise<void>;
+}
+
+export async function startConsole(
+  parts: Parts,
+  { host, port }: Address,
+  token: string,
+): Promise<ConsoleServer> {
+  const mask = maskOf([...parts.crew.secrets, token]);
+  const app = express()
+    .disable("x-powered-by")
+    .disable("etag")
+    // Every answer passes here. People paste keys into chats, and the store keeps what they said.
+    .set("json replacer", (_: string, value: unknown) => (typeof value === "string" ? mask(value) : value))
+    .use(sameSite(host))
+    .get("/healthz", async (_, response) => {
+      const health = await healthOf(parts);
+      response.status(health.ok ? 200 : 503).json(health);
+    })
+    .use("/api", needsToken(token), express.json({ limit: BODY_BYTES_MAX }), apiOf(parts))
+    .use(express.static(WEB_DIR, { cacheControl: false }))
+    .use(({ method, path }) => {
+      throw new Refusal(404, `There is no ${method} ${path}. docs/console.md lists the API.`);
+    })
+    .use(explained(parts));
+
+  const server = app.listen(port, host);
+  await once(server, "listening");
+  return {
+    address: { host, port: (server.address() as AddressInfo).port },
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+function explained({ log }: Parts): ErrorRequestHandler {
+  return (error: unknown, request, response, _next) => {
+    const status = statusOf(error);
+    if (status >= 500) log.error({ err: error, path: request.path }, "could not answer a request");
+    if (response.headersSent) response.destroy();
+    else response.status(status).json({ error: messageOf(error) });
+  };
+}
+
+/** A Refusal has a status, and so do express's own errors for a bad path or body. */
+function statusOf(error: unknown): number {
+  if (error instanceof BadCursorError) return 400;
+  return isRecord(error) && typeof error["status"] === "number" ? error["status"] : 500;
+}

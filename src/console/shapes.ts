@@ -1,0 +1,176 @@
+// What the API answers. The page shares these types, so nothing here may need Node.
+import type { Status } from "../run/report.js";
+import type { LogLine, Task, UsageByModel } from "../run/state.js";
+import type { Summary } from "../run/summary.js";
+import type { Stats } from "../stats/figures.js";
+import type { Card } from "../view/card.js";
+
+export type Language = "zh" | "en";
+
+export interface About {
+  playground: boolean;
+  /** By bot id, the lead first. */
+  names: Record<string, string>;
+}
+
+export type Connection =
+  | "connected"
+  | "connecting"
+  | "reconnecting"
+  | "failed"
+  | "stopped"
+  | "unresponsive"
+  | "subagent";
+
+export interface BotView {
+  id: string;
+  name: string;
+  lead: boolean;
+  description: string;
+  connection: Connection;
+  detail?: string;
+  pid?: number;
+  startedAt?: number;
+  /** The model and its fallback, or the program of an outside agent. */
+  models: string[];
+  turns?: number;
+  queued?: number;
+  lastError?: { at: number; text: string };
+  ignored: { at: number; chat: string; messageId: string; reason: string }[];
+}
+
+export interface RunList {
+  runs: Summary[];
+  /** Absent on the last page. */
+  cursor?: string;
+}
+
+/** A stretch of a task's life. */
+export interface Span {
+  kind: "blocked" | "queued" | "working" | "tasks" | "person";
+  from: number;
+  to: number;
+}
+
+export interface TaskView extends Pick<Task, "id" | "title" | "assignee" | "via" | "tokens"> {
+  status: Status | Exclude<Task["state"], "ended">;
+  /** The tasks that it directly follows. */
+  after: string[];
+  critical: boolean;
+  spans: Span[];
+  usage: UsageByModel;
+  cost: number | null;
+  /** It changes when the task's turn has more to show. */
+  steps: number;
+}
+
+export interface MessageView {
+  at: number;
+  task: string;
+  from: string;
+  /** Whom it @s. */
+  to?: string;
+  text: string;
+}
+
+/** A place where code overruled, or spoke for, a model. */
+export interface RuleView {
+  at?: number;
+  task: string;
+  kind: "named" | "subagent" | "timed-out" | "reported" | "cancelled" | "crash" | "note" | "other";
+  text: string;
+}
+
+export interface RunView extends Omit<Summary, "tasks"> {
+  /** False once it is archived, and will not change. */
+  live: boolean;
+  canRetry: boolean;
+  /** Its end, or the server's time while it runs. */
+  until: number;
+  cost: number | null;
+  tasks: TaskView[];
+  /** The tasks that the answer directly follows. */
+  last: string[];
+  messages: MessageView[];
+  rules: RuleView[];
+  log: Pick<LogLine, "at" | "task" | "kind" | "text">[];
+}
+
+export type TurnEntry =
+  | { kind: "prompt" | "reply" | "step"; text: string }
+  | { kind: "call"; name: string; arguments: string; result?: string };
+
+export interface TurnView {
+  input: string;
+  report?: string;
+  /** Rebuilt from today's files. Absent where no model did the task. */
+  system?: string;
+  entries: TurnEntry[];
+  /** How many steps were pruned, or cannot be read. */
+  lost: number;
+}
+
+export const SHELVES = ["memory", "teammates", "schedules"] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+export type Fact = "class" | "author" | "requester" | "role" | "team" | "tools" | "when" | "bot";
+export type Moment = "stored" | "expires" | "next";
+
+/** A memory, a teammate or a schedule. */
+export interface Kept {
+  chat: string;
+  key: string;
+  text: string;
+  facts: Partial<Record<Fact, string>>;
+  moments: Partial<Record<Moment, number>>;
+}
+
+export interface KeptList {
+  items: Kept[];
+  total: number;
+}
+
+/** A finished run, for the charts. */
+export interface Point {
+  at: number;
+  status: Summary["status"];
+  wallMs: number;
+  tokens: number;
+  cost: number | null;
+  /** For a flow's stage: whether it passed with no rework. */
+  firstPass?: boolean;
+}
+
+export interface FiguresView {
+  stats: Stats;
+  /** The tables of `/stats`, in Markdown. */
+  tables: string;
+  points: Point[];
+}
+
+export interface ChatLine {
+  id: string;
+  at: number;
+  sender: string;
+  fromBot: boolean;
+  text: string;
+  mentions: string[];
+  /** The id of the message that it replies to. */
+  parent?: string;
+  seen: boolean;
+  file?: { name: string; bytes: number };
+  /** `text` is its body. */
+  card?: Pick<Card, "title" | "tone"> & { buttons: string[] };
+}
+
+export interface ChatView {
+  ready: boolean;
+  scripted: boolean;
+  lines: ChatLine[];
+  /** The latest run. */
+  run?: string;
+  /** The worker that the button would kill. */
+  victim?: string;
+  /** The worker that was killed last. */
+  killed?: { bot: string; back: boolean };
+}

@@ -1,0 +1,52 @@
+export const NONE = "–";
+
+export function durationText(ms: number): string {
+  const seconds = Math.round(Math.max(ms, 0) / 1000);
+  if (ms < 9950) return `${Number((Math.max(ms, 0) / 1000).toFixed(ms < 100 ? 2 : 1))}s`;
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  const [large, small, units] =
+    minutes < 60 ? [minutes, seconds % 60, "ms"] : [Math.floor(minutes / 60), minutes % 60, "hm"];
+  return small === 0 ? `${large}${units[0]}` : `${large}${units[0]} ${small}${units[1]}`;
+}
+
+export function countText(count: number): string {
+  return count.toLocaleString("en", count < 100_000 ? {} : { notation: "compact", maximumFractionDigits: 1 });
+}
+
+/** A cheap run must not read as free. */
+export function costText(cost: number | null): string {
+  if (cost === null) return NONE;
+  return cost > 0 && cost < 0.1 ? cost.toPrecision(2) : cost.toFixed(2);
+}
+
+export function percentText(rate: number | null): string {
+  return rate === null ? NONE : `${Math.round(rate * 100)}%`;
+}
+
+export function clockText(at: number): string {
+  return new Date(at).toLocaleTimeString("en-GB");
+}
+
+/** The time alone for today. */
+export function timeText(at: number, locale: string): string {
+  const [then, now] = [new Date(at), new Date()];
+  if (then.toDateString() === now.toDateString()) return clockText(at);
+  const year = then.getFullYear() === now.getFullYear() ? undefined : "numeric";
+  const day = then.toLocaleDateString(locale, { year, month: "short", day: "numeric" });
+  return `${day} ${clockText(at).slice(0, 5)}`;
+}
+
+/** The first of `steps`, times a power of ten, that is at least `least`. */
+export function roundUp(least: number, steps = [1, 2, 5, 10]): number {
+  const power = 10 ** Math.floor(Math.log10(least));
+  return (steps.find((step) => step * power >= least) ?? 10) * power;
+}
+
+const TIME_STEPS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];
+
+/** As `roundUp`, in the steps of a clock. */
+export function roundUpMs(leastMs: number): number {
+  const seconds = TIME_STEPS_SECONDS.find((step) => step * 1000 >= leastMs);
+  return seconds === undefined ? roundUp(leastMs / 3_600_000) * 3_600_000 : seconds * 1000;
+}

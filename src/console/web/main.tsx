@@ -1,0 +1,11 @@
+import { render } from "preact";
+import { takeToken } from "./api.js";
+import { App } from "./app.js";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/pages.css";
+import "./styles/run.css";
+import "./styles/chat.css";
+
+takeToken();
+render(<App />, document.body);

@@ -1,0 +1,112 @@
+import type { VNode } from "preact";
+import type { BotView } from "../../shapes.js";
+import { useApi } from "../api.js";
+import { useCrew } from "../context.js";
+import { NONE, timeText } from "../format.js";
+import { Avatar, Badge, Facts } from "../parts/controls.js";
+import { Markdown } from "../parts/markdown.js";
+import { Empty, Loaded } from "../parts/states.js";
+
+const POLL_MS = 2000;
+
+export function CrewPage(): VNode {
+  const { words } = useCrew();
+  return (
+    <>
+      <h1>{words.pages.crew}</h1>
+      <Loaded answer={useApi<BotView[]>("crew", POLL_MS)}>
+        {(bots) => (
+          <>
+            {bots.every(({ connection }) => connection === "subagent") && (
+              <div class="banner">
+                <Markdown text={words.noApps} />
+              </div>
+            )}
+            <div class="bots">
+              {bots.map((bot) => (
+                <Bot key={bot.id} bot={bot} />
+              ))}
+            </div>
+            <Ignored bots={bots} />
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Bot({ bot }: { bot: BotView }): VNode {
+  const { words } = useCrew();
+  const { id, name, connection, detail, lastError } = bot;
+  const advice = connection === "connected" ? undefined : words.connection[connection](id);
+  return (
+    <section class="panel bot">
+      <header>
+        <Avatar name={name} />
+        <div>
+          <h2>{name}</h2>
+          <p class="hint">
+            <span class="mono">{id}</span> · {bot.lead ? words.lead : words.worker}
+          </p>
+        </div>
+        <Badge state={connection} />
+      </header>
+      <p class="about">{bot.description}</p>
+      <Facts
+        class="pairs"
+        facts={[
+          [words.model, bot.models.join(" → ") || words.noModel],
+          [words.turns, bot.turns ?? NONE],
+          [words.queued, bot.queued ?? NONE],
+          [words.upSince, bot.startedAt ? `${timeText(bot.startedAt, words.locale)} · pid ${bot.pid}` : NONE],
+          [words.lastError, lastError ? timeText(lastError.at, words.locale) : words.none],
+        ]}
+      />
+      {lastError && <p class="banner bad">{lastError.text}</p>}
+      {advice && (
+        <div class="banner">
+          {detail && <p>{detail}</p>}
+          <Markdown text={advice} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+function Ignored({ bots }: { bots: BotView[] }): VNode {
+  const { words } = useCrew();
+  const rows = bots
+    .flatMap(({ name, ignored }) => ignored.map((message) => ({ name, ...message })))
+    .toSorted((a, b) => b.at - a.at);
+  return (
+    <section class="panel">
+      <h2>{words.ignored}</h2>
+      {rows.length === 0 ? (
+        <Empty icon="check" {...words.noIgnored} />
+      ) : (
+        <div class="scroll">
+          <table>
+            <thead>
+              <tr>
+                {[words.time, words.bot, words.reason, words.chat, words.message].map((head) => (
+                  <th>{head}</th>
+                ))}
+              </tr>
+            </thead>
+            <tbody>
+              {rows.map(({ at, name, reason, chat, messageId }) => (
+                <tr>
+                  <td class="tight">{timeText(at, words.locale)}</td>
+                  <td class="tight">{name}</td>
+                  <td class="reason">{reason}</td>
+                  <td class="tight mono hint">{chat}</td>
+                  <td class="tight mono hint">{messageId}</td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,189 @@
+import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
+import type { RunView } from "../../shapes.js";
+import { type Answer, call, useApi } from "../api.js";
+import { useCrew } from "../context.js";
+import { clockText, costText, countText, durationText, NONE, percentText, timeText } from "../format.js";
+import { Action, Badge, Facts } from "../parts/controls.js";
+import { Graph } from "../parts/graph.js";
+import { Icon } from "../parts/icon.js";
+import { Markdown } from "../parts/markdown.js";
+import { Message } from "../parts/message.js";
+import { Rules } from "../parts/rules.js";
+import { Loaded } from "../parts/states.js";
+import { lengthOf, Timeline } from "../parts/timeline.js";
+import { Turn } from "../parts/turn.js";
+import { hrefOf, refine, type Route } from "../route.js";
+
+const POLL_MS = 1000;
+
+/** Follows a run until it is archived. */
+export function useRun(id: string, everyMs: number): Answer<RunView> {
+  return useApi<RunView>(`runs/${encodeURIComponent(id)}`, ({ live }) => (live ? everyMs : undefined));
+}
+
+export function StopButton({ run, reload }: { run: RunView; reload: () => void }): VNode {
+  return (
+    <Action class="danger" act={() => call("POST", `runs/${run.id}/stop`).then(reload)}>
+      <Icon name="stop" /> {useCrew().words.stop}
+    </Action>
+  );
+}
+
+export function RunPage({ id, query }: { id: string; query: Route["query"] }): VNode {
+  const { words } = useCrew();
+  const answer = useRun(id, POLL_MS);
+  const turn = useRef<HTMLElement>(null);
+  const choose = (task: string): void => {
+    refine({ task });
+    turn.current?.focus({ preventScroll: true });
+    turn.current?.scrollIntoView({ block: "nearest" });
+  };
+  return (
+    <>
+      <a class="back" href={hrefOf("runs")}>
+        ← {words.pages.runs}
+      </a>
+      <Loaded answer={answer}>
+        {(run) => {
+          const task = run.tasks.find((known) => known.id === query["task"]) ?? run.tasks[0];
+          return (
+            <>
+              <Head run={run} reload={() => answer.reload()} />
+              <Rules run={run} choose={choose} />
+              <div class="columns">
+                <div>
+                  <section class="panel">
+                    <h2>{words.timeline}</h2>
+                    <Timeline run={run} chosen={task?.id} choose={choose} />
+                  </section>
+                  <section class="panel" ref={turn} tabIndex={-1}>
+                    <h2>
+                      {words.turn} <span class="hint">{words.pickTask}</span>
+                    </h2>
+                    {task && <Turn key={task.id} run={run} task={task} />}
+                  </section>
+                  <Log run={run} />
+                </div>
+                <div>
+                  <section class="panel">
+                    <h2>{words.graph}</h2>
+                    <Graph run={run} chosen={task?.id} choose={choose} />
+                  </section>
+                  <Messages run={run} />
+                </div>
+              </div>
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}
+
+function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
+  const { words, nameOf } = useCrew();
+  const retry = async (): Promise<void> => {
+    const { id } = await call<{ id: string }>("POST", `runs/${run.id}/retry`);
+    location.assign(hrefOf(`runs/${id}`));
+  };
+  const tookMs = run.until - run.createdAt;
+  // On the critical path, a task's waits for others are those others' own time.
+  const [longest] = run.tasks
+    .filter(({ critical }) => critical)
+    .flatMap(({ assignee, spans }) =>
+      (["working", "queued", "person"] as const).map((kind) => ({
+        text: `${nameOf(assignee)} · ${words.span[kind]}`,
+        ms: lengthOf(spans.filter((span) => span.kind === kind)),
+      })),
+    )
+    .toSorted((a, b) => b.ms - a.ms);
+  const [dearest] = run.tasks.toSorted((a, b) => (b.cost ?? 0) - (a.cost ?? 0) || b.tokens - a.tokens);
+  const handedOut = run.tasks.filter(({ via }) => via !== "request" && via !== "notice").length;
+  const tile = (value: string, note: string | false | undefined): VNode => (
+    <>
+      {value} <small>{note}</small>
+    </>
+  );
+  return (
+    <>
+      <header class="row head">
+        <h1>{run.title || run.id}</h1>
+        <Badge state={run.status} />
+        <span class="grow" />
+        {run.status === "running" && <StopButton run={run} reload={reload} />}
+        {run.canRetry && (
+          <Action class="primary" act={retry}>
+            <Icon name="retry" /> {words.retry}
+          </Action>
+        )}
+      </header>
+      <p class="hint origin">
+        {run.requester} → {nameOf(run.owner)} · {timeText(run.createdAt, words.locale)} ·{" "}
+        <a class="mono" href={hrefOf("runs", { chat: run.place.chat })}>
+          {run.place.chat}
+        </a>{" "}
+        · <span class="mono">{run.id}</span>
+      </p>
+      <Facts
+        class="tiles"
+        facts={[
+          [words.took, tile(durationText(tookMs), longest && `${longest.text} ${durationText(longest.ms)}`)],
+          [
+            words.tasksDone,
+            tile(handedOut === 0 ? NONE : `${run.tasksDone}/${handedOut}`, handedOut === 0 && words.alone),
+          ],
+          [
+            words.tokens,
+            tile(
+              countText(run.tokens),
+              dearest &&
+                run.tokens > 0 &&
+                `${nameOf(dearest.assignee)} ${percentText(dearest.tokens / run.tokens)}`,
+            ),
+          ],
+          [words.cost, tile(costText(run.cost), run.cost === null && words.noPrices)],
+        ]}
+      />
+    </>
+  );
+}
+
+function Messages({ run }: { run: RunView }): VNode {
+  return (
+    <section class="panel transcript">
+      <h2>{useCrew().words.messages}</h2>
+      {run.messages.map(({ at, from, to, text }) => (
+        <Message from={from} at={at}>
+          <div class="bubble">
+            {to && <span class="mention">@{to}</span>}
+            <Markdown text={text} />
+          </div>
+        </Message>
+      ))}
+    </section>
+  );
+}
+
+function Log({ run }: { run: RunView }): VNode {
+  return (
+    <details class="panel log">
+      <summary>
+        <h2>
+          {useCrew().words.log} <span class="hint">{run.log.length}</span>
+        </h2>
+      </summary>
+      <table class="mono">
+        <tbody>
+          {run.log.map(({ at, task, kind, text }) => (
+            <tr class={kind === "rule" ? "short" : undefined}>
+              <td class="tight">{clockText(at)}</td>
+              <td class="tight">{task}</td>
+              <td>{text}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </details>
+  );
+}

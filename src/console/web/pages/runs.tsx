@@ -1,0 +1,101 @@
+import type { VNode } from "preact";
+import type { RunList } from "../../shapes.js";
+import { pathOf, useApi } from "../api.js";
+import { useCrew } from "../context.js";
+import { countText, durationText, NONE, timeText } from "../format.js";
+import { Badge, ChatFilter, ChatLink, Search } from "../parts/controls.js";
+import { Empty, Loaded } from "../parts/states.js";
+import { hrefOf, refine, type Route } from "../route.js";
+
+const POLL_MS = 2000;
+const FILTERED_POLL_MS = 10_000; // A search may read the whole archive.
+const STATUSES = ["running", "done", "failed", "timed-out", "cancelled"] as const;
+
+export function RunsPage({ query }: { query: Route["query"] }): VNode {
+  const { words, playground } = useCrew();
+  const { text, status, chat, cursor } = query;
+  const filtered = Boolean(text || status || chat);
+  const every = filtered && status !== "running" ? FILTERED_POLL_MS : POLL_MS;
+  const answer = useApi<RunList>(pathOf("runs", { text, status, chat, cursor }), cursor ? undefined : every);
+  const nothing = filtered || cursor ? words.noMatch : playground ? words.noRunsYet : words.noRuns;
+  return (
+    <>
+      <h1>{words.pages.runs}</h1>
+      <div class="row tools">
+        <Search text={text} label={words.searchRuns} />
+        <select
+          aria-label={words.status}
+          value={status ?? ""}
+          onChange={(event) => refine({ status: event.currentTarget.value, cursor: undefined })}
+        >
+          <option value="">{words.anyStatus}</option>
+          {STATUSES.map((one) => (
+            <option value={one}>{words.state[one]}</option>
+          ))}
+        </select>
+        <ChatFilter chat={chat} />
+      </div>
+      <Loaded answer={answer}>
+        {(list) => (
+          <>
+            <section class="panel flush">
+              {list.runs.length > 0 ? (
+                <Table {...list} />
+              ) : (
+                <Empty icon={filtered ? "search" : "graph"} {...nothing} />
+              )}
+            </section>
+            <nav class="row pager">
+              {cursor && <a href={hrefOf("runs", { text, status, chat })}>{words.newest}</a>}
+              {list.cursor && <a href={hrefOf("runs", { ...query, cursor: list.cursor })}>{words.older}</a>}
+            </nav>
+          </>
+        )}
+      </Loaded>
+    </>
+  );
+}
+
+function Table({ runs }: RunList): VNode {
+  const { words, nameOf } = useCrew();
+  return (
+    <table class="runs">
+      <thead>
+        <tr>
+          <th>{words.request}</th>
+          <th>{words.status}</th>
+          <th class="wide">{words.fromTo}</th>
+          <th class="wide">{words.chat}</th>
+          <th class="wide number">{words.tasks}</th>
+          <th class="wide number">{words.tokens}</th>
+          <th class="wide number">{words.took}</th>
+          <th class="number">{words.started}</th>
+        </tr>
+      </thead>
+      <tbody>
+        {runs.map((run) => (
+          <tr key={run.id}>
+            <td class="request">
+              <a href={hrefOf(`runs/${run.id}`)}>{run.title || run.id}</a>
+            </td>
+            <td class="tight">
+              <Badge state={run.status} />
+            </td>
+            <td class="wide tight">
+              {run.requester} → {nameOf(run.owner)}
+            </td>
+            <td class="wide tight">
+              <ChatLink chat={run.place.chat} />
+            </td>
+            <td class={`wide number ${run.status !== "running" && run.tasksDone < run.tasks ? "short" : ""}`}>
+              {run.tasks === 0 ? NONE : `${run.tasksDone}/${run.tasks}`}
+            </td>
+            <td class="wide number">{countText(run.tokens)}</td>
+            <td class="wide number">{durationText((run.endedAt ?? Date.now()) - run.createdAt)}</td>
+            <td class="number">{timeText(run.createdAt, words.locale)}</td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

@@ -1,0 +1,102 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { oneLine } from "../../../support/text.js";
+import type { ChatLine } from "../../shapes.js";
+import { useCrew } from "../context.js";
+import { countText } from "../format.js";
+import { Action } from "./controls.js";
+import { Icon } from "./icon.js";
+import { Markdown } from "./markdown.js";
+import { Message } from "./message.js";
+
+const FOLLOW_PX = 80; // Someone who has scrolled up further than this is reading, and is left there.
+const QUOTE_LENGTH_MAX = 48;
+const TONES = { working: "busy", waiting: "warn", good: "good", bad: "bad", over: "idle" };
+
+type Press = (card: string, label: string) => Promise<unknown>;
+
+/** `children` stand in an empty chat. */
+export function Chat({
+  lines,
+  press,
+  children,
+}: {
+  lines: ChatLine[];
+  press: Press;
+  children: ComponentChildren;
+}): VNode {
+  const { words } = useCrew();
+  const list = useRef<HTMLDivElement>(null);
+  const following = useRef(true);
+  const own = lines.findLast(({ fromBot }) => !fromBot)?.id;
+  useLayoutEffect(() => void (following.current = true), [own]);
+  useLayoutEffect(() => {
+    if (following.current && lines.length > 0) list.current?.scrollTo(0, list.current.scrollHeight);
+  });
+
+  return (
+    <div
+      class="lines"
+      ref={list}
+      role="log"
+      tabIndex={0}
+      aria-label={words.messages}
+      onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
+        following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
+      }}
+    >
+      {lines.length === 0 && children}
+      {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, file, card }) => {
+        const quoted = lines.find((line) => line.id === parent);
+        return (
+          <Message key={id} from={sender} at={at} mine={!fromBot}>
+            {card ? (
+              <Card card={card} text={text} press={(label) => press(id, label)} />
+            ) : (
+              <div class="bubble">
+                {quoted && (
+                  <p class="quote">
+                    {quoted.sender}: {oneLine(quoted.text.replace(/[*`]/g, ""), QUOTE_LENGTH_MAX)}
+                  </p>
+                )}
+                <Markdown text={text} mentions={mentions} />
+                {file && <p class="hint">{words.file(file.name, countText(file.bytes))}</p>}
+                {seen && (
+                  <span class="seen">
+                    <Icon name="check" /> {words.seen}
+                  </span>
+                )}
+              </div>
+            )}
+          </Message>
+        );
+      })}
+    </div>
+  );
+}
+
+function Card({
+  card,
+  text,
+  press,
+}: {
+  card: NonNullable<ChatLine["card"]>;
+  text: string;
+  press: (label: string) => Promise<unknown>;
+}): VNode {
+  return (
+    <div class={`bubble card ${TONES[card.tone]}`}>
+      {card.title && <h3>{card.title}</h3>}
+      <Markdown text={text} />
+      {card.buttons.length > 0 && (
+        <div class="row">
+          {card.buttons.map((label) => (
+            <Action key={label} act={() => press(label)}>
+              {label}
+            </Action>
+          ))}
+        </div>
+      )}
+    </div>
+  );
+}

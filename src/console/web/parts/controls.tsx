@@ -1,0 +1,150 @@
+import type { ComponentChildren, VNode } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { Connection, TaskView } from "../../shapes.js";
+import type { ApiError } from "../api.js";
+import { useCrew } from "../context.js";
+import { refine } from "../route.js";
+import { Icon } from "./icon.js";
+import { errorText } from "./states.js";
+
+const TYPING_MS = 250;
+const HUES = 6;
+
+type State = TaskView["status"] | Connection;
+
+const TONES: Partial<Record<State, string>> = {
+  done: "good",
+  connected: "good",
+  running: "busy",
+  awaited: "busy",
+  connecting: "busy",
+  waiting: "warn",
+  reconnecting: "warn",
+  "timed-out": "bad",
+  failed: "bad",
+  stopped: "bad",
+  unresponsive: "bad",
+};
+
+export function toneOf(state: State): string {
+  return TONES[state] ?? "idle";
+}
+
+export function Badge({ state }: { state: State }): VNode {
+  return <span class={`badge ${toneOf(state)}`}>{useCrew().words.state[state]}</span>;
+}
+
+/** A crew bot has a colour of its own. Anyone else is grey. */
+export function Avatar({ name }: { name: string }): VNode {
+  const at = Object.values(useCrew().names).indexOf(name);
+  return (
+    <span class={at < 0 ? "avatar" : `avatar hue-${at % HUES}`} aria-hidden="true">
+      {/[\p{L}\p{N}]/u.exec(name)?.[0].toUpperCase()}
+    </span>
+  );
+}
+
+interface ActionProps {
+  act: () => Promise<unknown>;
+  class?: string;
+  disabled?: boolean;
+  /** Asked first. */
+  confirm?: string;
+  children: ComponentChildren;
+}
+
+/** A button that calls the server: once at a time, and with any failure shown. */
+export function Action({ act, confirm: question, children, ...rest }: ActionProps): VNode {
+  const { words, toast } = useCrew();
+  const [busy, setBusy] = useState(false);
+  const press = (): void => {
+    if (busy || (question !== undefined && !confirm(question))) return;
+    setBusy(true);
+    void act()
+      .catch((error: ApiError) => toast(errorText(error, words)))
+      .finally(() => setBusy(false));
+  };
+  return (
+    <button {...rest} aria-busy={busy} onClick={press}>
+      {children}
+    </button>
+  );
+}
+
+/** Keeps its words in the address, as `text`. */
+export function Search({ text = "", label }: { text?: string; label: string }): VNode {
+  const [typed, setTyped] = useState(text);
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    if (document.activeElement !== input.current) setTyped(text);
+  }, [text]);
+  useEffect(() => {
+    if (typed.trim() === text) return undefined;
+    const timer = setTimeout(
+      () => refine({ text: typed.trim(), cursor: undefined, offset: undefined }),
+      TYPING_MS,
+    );
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return (
+    <label class="search">
+      <Icon name="search" />
+      <input
+        ref={input}
+        type="search"
+        maxLength={200}
+        aria-label={label}
+        placeholder={label}
+        value={typed}
+        onInput={(event) => setTyped(event.currentTarget.value)}
+      />
+    </label>
+  );
+}
+
+/** A chat's id, which narrows the list to that chat. */
+export function ChatLink({ chat }: { chat: string }): VNode {
+  return (
+    <button
+      class="link mono"
+      title={`${useCrew().words.onlyChat}: ${chat}`}
+      onClick={() => refine({ chat, cursor: undefined, offset: undefined })}
+    >
+      {chat.length > 12 ? `${chat.slice(0, 9)}…` : chat}
+    </button>
+  );
+}
+
+export function ChatFilter({ chat }: { chat?: string }): VNode | null {
+  const { words } = useCrew();
+  if (!chat) return null;
+  return (
+    <button
+      class="chip"
+      title={words.allChats}
+      onClick={() => refine({ chat: undefined, cursor: undefined, offset: undefined })}
+    >
+      {words.chat} <span class="mono">{chat}</span>
+      <Icon name="close" />
+    </button>
+  );
+}
+
+export function Facts({
+  facts,
+  class: kind = "facts",
+}: {
+  facts: [string, ComponentChildren][];
+  class?: string;
+}): VNode {
+  return (
+    <dl class={kind}>
+      {facts.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}

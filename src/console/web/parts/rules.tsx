@@ -1,0 +1,42 @@
+import type { VNode } from "preact";
+import type { RunView } from "../../shapes.js";
+import { useCrew } from "../context.js";
+import { Icon } from "./icon.js";
+import { Markdown } from "./markdown.js";
+
+/** Where code stepped in. The advice comes once, with the first of its kind. */
+export function Rules({ run, choose }: { run: RunView; choose: (task: string) => void }): VNode | null {
+  const { words, nameOf } = useCrew();
+  const kinds = [...new Set(run.rules.map(({ kind }) => kind))];
+  if (kinds.length === 0) return null;
+  return (
+    <section class="panel rules">
+      <h2>
+        <Icon name="alert" /> {words.rules}
+      </h2>
+      {kinds.map((kind) => (
+        <div key={kind} class="rule">
+          <h3>{words.rule[kind].title}</h3>
+          <ul>
+            {run.rules
+              .filter((rule) => rule.kind === kind)
+              .map(({ task: id, text }) => {
+                const task = run.tasks.find((known) => known.id === id);
+                return (
+                  <li>
+                    <button class="link" onClick={() => choose(id)}>
+                      {task ? `${nameOf(task.assignee)} · ${task.title}` : id}
+                    </button>
+                    <Markdown text={text} />
+                  </li>
+                );
+              })}
+          </ul>
+          <div class="hint">
+            <Markdown text={words.rule[kind].next} />
+          </div>
+        </div>
+      ))}
+    </section>
+  );
+}

@@ -1,0 +1,100 @@
+import type { VNode } from "preact";
+import { parseJson } from "../../../support/json.js";
+import type { RunView, TaskView, TurnEntry, TurnView } from "../../shapes.js";
+import { useApi } from "../api.js";
+import { useCrew } from "../context.js";
+import { costText, countText } from "../format.js";
+import { Avatar, Badge, Facts } from "./controls.js";
+import { Markdown } from "./markdown.js";
+import { Loaded } from "./states.js";
+
+/** One task's turn: what its model was told, what it called, and what that cost. */
+export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
+  const { words, nameOf } = useCrew();
+  const turn = useApi<TurnView>(`runs/${run.id}/tasks/${task.id}`, undefined, `${task.steps}/${task.status}`);
+  const models = Object.entries(task.usage).map(([model, { input, output, cached }]): [string, string] => [
+    model || words.model,
+    words.usage(countText(input), countText(cached), countText(output)),
+  ]);
+  return (
+    <div class="turn">
+      <header>
+        <Avatar name={nameOf(task.assignee)} />
+        <h3>
+          {nameOf(task.assignee)} · {task.title}
+        </h3>
+        <Badge state={task.status} />
+      </header>
+      <Facts
+        facts={[
+          [task.id, words.via[task.via]],
+          [words.tokens, countText(task.tokens)],
+          [words.cost, costText(task.cost)],
+          ...models,
+        ]}
+      />
+      <Loaded answer={turn}>
+        {({ input, report, system, entries, lost }) => (
+          <>
+            {lost > 0 && <p class="banner">{words.pruned(lost)}</p>}
+            {system !== undefined && (
+              <Folded label={words.system} hint={words.systemIsTodays} text={system} />
+            )}
+            {system === undefined && <Said label={words.input} text={input} />}
+            {entries.map((entry) => (
+              <Entry entry={entry} />
+            ))}
+            {entries.length + lost === 0 && <p class="hint">{words.noSteps}</p>}
+            {report !== undefined && !endsWith(entries, report) && (
+              <Said label={words.report} text={report} />
+            )}
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}
+
+function endsWith(entries: TurnEntry[], report: string): boolean {
+  const last = entries.at(-1);
+  return last?.kind === "reply" && last.text.trim() === report;
+}
+
+function Entry({ entry }: { entry: TurnEntry }): VNode {
+  const { words } = useCrew();
+  if (entry.kind === "reply") return <Said label={words.entry.reply} text={entry.text} />;
+  if (entry.kind !== "call") return <Folded label={words.entry[entry.kind]} text={entry.text} />;
+  const args = parseJson(entry.arguments);
+  return (
+    <details class={entry.result?.startsWith("Error: ") ? "entry call bad" : "entry call"}>
+      <summary>
+        <b class="mono">{entry.name}</b>
+        <span>{entry.arguments.slice(0, 200)}</span>
+      </summary>
+      <pre>{args === undefined ? entry.arguments : JSON.stringify(args, undefined, 2)}</pre>
+      <h4>{words.result}</h4>
+      <pre>{entry.result ?? words.noResult}</pre>
+    </details>
+  );
+}
+
+function Folded({ label, hint, text }: { label: string; hint?: string; text: string }): VNode {
+  return (
+    <details class="entry">
+      <summary>
+        <b>{label}</b>
+        <span>{hint ?? text.replace(/^<\/?[\w-]+[ >].*$/gm, "").slice(0, 200)}</span>
+      </summary>
+      <pre>{text}</pre>
+    </details>
+  );
+}
+
+function Said({ label, text }: { label: string; text: string }): VNode {
+  return (
+    <div class="entry said">
+      <b>{label}</b>
+      <Markdown text={text} />
+    </div>
+  );
+}
