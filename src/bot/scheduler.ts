@@ -7,9 +7,9 @@ import { type Ms, sleep } from "../support/clock.js";
 import { oneLine } from "../support/text.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import { SCHEDULE_WORDS } from "../view/schedules.js";
-import { runIdOf } from "./intake.js";
 import type { Commit } from "./ledger.js";
 import type { Parts } from "./parts.js";
+import { runIdOf } from "./run-id.js";
 
 // A timer stands still while the host sleeps, so the time of day is looked at this often. That reads nothing.
 const NAP_MS_MAX = 30_000;
@@ -143,6 +143,8 @@ async function requestOf(schedule: Schedule, at: Ms, { crew, bot, store, clock }
     messageId,
     sentAt: at,
     schedule: id,
+    cards: crew.cards,
+    aside: crew.threads,
     title,
     input: await keepText(store, run, words.due(id, text)),
     consent,
