@@ -12,6 +12,8 @@ import { loadCrew } from "../../src/config/load.js";
 import { startFeishu } from "../../src/emulator/feishu/index.js";
 import { startModel } from "../../src/emulator/model/server.js";
 import { GRANTS, HEAR_BOTS, SELF_MANAGE } from "../../src/feishu/setup/grants.js";
+import { occupyAfterVisit } from "../../src/store/visit.js";
+import { systemClock } from "../../src/support/clock.js";
 import { cli, credentials } from "../cli/support.js";
 import { tempDir } from "../support/files.js";
 import { needSandbox } from "../support/sandbox.js";
@@ -206,7 +208,7 @@ test("without a store no connection is opened, since a bot might be running", as
   expect(feishu.calls).not.toContainEqual(expect.objectContaining({ app: it.lead.id, route: "ws-endpoint" }));
 });
 
-test("in a stopped bot's place it keeps the bot from starting, and acknowledges no person's message", async () => {
+test("in a stopped bot's place it has the bot wait, and acknowledges no person's message", async () => {
   const it = stage();
   const crew = it.crew();
   const store = await storeOf(crew);
@@ -229,8 +231,12 @@ test("in a stopped bot's place it keeps the bot from starting, and acknowledges 
   expect([await feishu.push(it.lead, from("user")), await feishu.push(it.lead, from("bot"))]).toEqual([
     500, 200,
   ]);
+  const starting = occupyAfterVisit(store, "lead", systemClock);
+  expect(await it.all({ waitMs: 0 })).toContain(
+    "skipped lead connection: Another doctor is examining this bot.",
+  );
   await ear.close();
-  expect(await store.occupy("lead")).toBe(true);
+  expect(await starting).toBe(true);
 });
 
 test.each([
@@ -291,6 +297,16 @@ test("the sandbox runs a real command and leaves nothing", async (context) => {
   expect(readdirSync(it.crew().workspace)).toEqual([]);
 });
 
+test("a sandbox that cannot start fails with its fix", async (context) => {
+  context.skip(process.platform !== "linux", "only Linux has bubblewrap");
+  const bin = tempDir({ bwrap: "#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied'\nexit 1\n" });
+  chmodSync(join(bin, "bwrap"), 0o755);
+  const env = { PATH: `${bin}:${process.env.PATH}` };
+  expect(await stage({ lead: "tools: [bash]" }).problems({ env })).toEqual(
+    like(/^failed crew sandbox: .*AppArmor/),
+  );
+});
+
 test("projects are asked for their default branch", async () => {
   const [full, empty] = [tempDir(), tempDir()];
   const git = (cwd, ...args) =>
@@ -307,9 +323,8 @@ test("projects are asked for their default branch", async () => {
   );
 });
 
-test("the command prints each failure with its fix and link, exits with 1, and shows no secret", async (context) => {
-  context.skip(process.platform !== "linux", "the missing sandbox is bubblewrap");
-  const it = stage({ lead: "tools: [bash]" });
+test("the command prints each failure with its fix and link, exits with 1, and shows no secret", async () => {
+  const it = stage();
   it.revoke("im:message:send_as_bot", "im:resource");
   script = () => ({ status: 401, body: { error: { message: `Incorrect API key: ${KEY}` } } });
   const { code, stdout, stderr } = await cli(["doctor", "--dir", it.dir]);

@@ -1,10 +1,11 @@
 import type { Message } from "../../a2a/message.js";
 import type { Connection, Link } from "../../feishu/port.js";
 import type { Presence, Store } from "../../store/store.js";
+import { announceVisit } from "../../store/visit.js";
 import { sleep, systemClock as clock } from "../../support/clock.js";
 import { storeOf } from "../reading.js";
 import { durationText } from "../terminal.js";
-import { failed, type Finding, ok } from "./finding.js";
+import { failed, type Finding, ok, skipped } from "./finding.js";
 import type { Patient } from "./patient.js";
 
 const POLL_MS = 100;
@@ -22,6 +23,10 @@ export async function openEar(patient: Patient, mark: string, waitMs: number): P
   // A store of its own, since closing it is what lets the bot start again.
   const store = await storeOf(patient.crew);
   try {
+    if (!(await watch(() => announceVisit(store, patient.bot.id), Boolean, waitMs))) {
+      const finding = skipped("connection", "Another doctor is examining this bot.");
+      return { finding, heard: async () => false, close: () => store.close() };
+    }
     const stopped = await store.occupy(patient.bot.id);
     return await (stopped ? standIn(patient, store, mark, waitMs) : overhear(patient, store, waitMs));
   } catch (error) {

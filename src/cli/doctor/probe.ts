@@ -27,7 +27,7 @@ export async function probe(trial: Trial): Promise<Finding[]> {
     const sent = await post(trial, hub);
     return ["check" in sent ? sent : ok("message", `${hub.shownAs} can post there. It has no peer to @.`)];
   }
-  const findings: (Finding | Promise<Finding>)[] = [];
+  const findings: Promise<Finding>[] = [];
   for (const [from, to] of others.flatMap((other) => [[hub, other] as const, [other, hub] as const])) {
     const pair = `${from.shownAs} → ${to.shownAs}`;
     const mention = trial.present.get(from)?.get(to);

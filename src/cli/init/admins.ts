@@ -9,6 +9,10 @@ export function settingsFile(dir: string): string {
   return fs.existsSync(join(dir, "crew.yml")) ? join(dir, "crew.yml") : join(dir, "crew.yaml");
 }
 
+export function toBeAdmin(dir: string): string {
+  return `To be an admin, send /whoami to a bot, and add the id to admins in ${settingsFile(dir)}.`;
+}
+
 /** False, with the file as it was, where its layout does not allow it. */
 export function addAdmin(folder: Folder, unionId: string): boolean {
   const before = folder.load();

@@ -7,10 +7,10 @@ import { registerApp } from "../../feishu/setup/register.js";
 import { systemClock as clock } from "../../support/clock.js";
 import { openLog } from "../../support/log.js";
 import { EXIT_MISTAKE, Failure } from "../failure.js";
-import { addAdmin, settingsFile } from "./admins.js";
+import { addAdmin, settingsFile, toBeAdmin } from "./admins.js";
 import { answerTo, type Dialog } from "./dialog.js";
 import { type Folder, secretFlaw } from "./folder.js";
-import { linkText } from "./qr.js";
+import { showLink } from "./qr.js";
 
 const PLATFORM_CHOICES = [
   { value: "feishu", label: "Feishu", hint: "open.feishu.cn" },
@@ -20,19 +20,20 @@ const PLATFORM_CHOICES = [
 /** Creates the bot's app by QR code, and makes the person who scanned it an admin. */
 export async function scanApp(folder: Folder, bot: Bot, dialog: Dialog): Promise<void> {
   const crew = folder.load();
+  let stopShowing = (): void => {};
   const made = await registerApp({
     domain: crew.domain,
     name: bot.name,
-    description: bot.description,
     scopes: namesFor(crew, "scope"),
     events: namesFor(crew, "event"),
     callbacks: namesFor(crew, "callback"),
     onLink(url, validSeconds) {
       const minutes = Math.round(validSeconds / 60);
       dialog.say(`To create ${bot.name}, scan this with Feishu or open the link, within ${minutes} minutes.`);
-      dialog.show(linkText(url));
+      stopShowing = showLink(url, dialog);
     },
   });
+  stopShowing();
   if (!made.ok) {
     const fix = `Run \`feishu-crew init --add ${bot.id}\` to try again, or to paste an app's credentials.`;
     throw new Failure(`${bot.name} has no app yet. ${made.detail} ${fix}`);
@@ -47,6 +48,7 @@ export async function scanApp(folder: Folder, bot: Bot, dialog: Dialog): Promise
   const unionId = scanner && (await application.creator(scanner));
   if (unionId && addAdmin(folder, unionId)) dialog.say(`You are an admin of the crew, as ${unionId}.`);
   else if (unionId) dialog.warn(`To be an admin, add ${unionId} to admins in ${settingsFile(folder.dir)}.`);
+  else if (now.admins.length > 0) dialog.say(`Feishu does not say who scanned. ${toBeAdmin(folder.dir)}`);
 
   // Feishu may ignore what a registration asks for, and does not say so.
   const held = await application.scopes();

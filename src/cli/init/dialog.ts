@@ -17,7 +17,7 @@ export interface Question {
   source: string;
   secret?: boolean;
   /** What is wrong with an answer. It must not quote it. */
-  flaw(answer: string): string | undefined;
+  flaw: (answer: string) => string | undefined;
 }
 
 /** Where nobody can be asked, each question gets its usual answer, or ends the command if it has none. */

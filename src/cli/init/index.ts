@@ -5,7 +5,7 @@ import type { Bot } from "../../config/crew.js";
 import { ConfigError } from "../../config/error.js";
 import { EXIT_MISTAKE, Failure } from "../failure.js";
 import { crewDir } from "../folder.js";
-import { settingsFile } from "./admins.js";
+import { settingsFile, toBeAdmin } from "./admins.js";
 import { pasteApp, scanApp } from "./apps.js";
 import { removeBots, writeBots } from "./bots.js";
 import type { InitOptions } from "./command.js";
@@ -134,10 +134,7 @@ function sumUp(folder: Folder, dialog: Dialog): void {
     dialog.say(`The crew in ${dir} has no app yet. Next:`);
     return dialog.show(`  feishu-crew init${where}\n  feishu-crew playground${where}   (works without one)`);
   }
-  if (admins.length === 0)
-    dialog.warn(
-      `Nobody is an admin yet. Send /whoami to a bot, and add the id to admins in ${settingsFile(dir)}.`,
-    );
+  if (admins.length === 0) dialog.warn(`Nobody is an admin yet. ${toBeAdmin(dir)}`);
   dialog.say(
     `The crew in ${dir} is ready. Add ${faces.join(", ")} to a group (群设置 > 群机器人), then run:`,
   );

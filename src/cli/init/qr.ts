@@ -1,18 +1,27 @@
 import { encode, renderUnicodeCompact } from "uqr";
 import { hasColours, printable } from "../terminal.js";
+import type { Dialog } from "./dialog.js";
 
 const OPTIONS = { ecc: "L", border: 2 } as const;
 // Set outright, since a scanner needs dark on light whatever the terminal's theme is.
 const WHITE_ON_BLACK = "\u001B[97;40m";
 const RESET = "\u001B[0m";
 
-/** The link as a QR code, where the terminal is wide enough for it, and as text. */
-export function linkText(url: string): string {
+/** Shows the link, and its QR code as soon as the terminal is wide enough. The returned function stops waiting. */
+export function showLink(url: string, dialog: Dialog): () => void {
+  const { stdout } = process;
   const { size } = encode(url, OPTIONS);
-  const { columns } = process.stdout;
-  const link = printable(url);
-  if (columns > 0 && columns < size)
-    return `The QR code needs a terminal ${size} columns wide. Its link:\n${link}`;
-  const code = renderUnicodeCompact(url, OPTIONS);
-  return `${hasColours() ? code.replace(/.+/g, `${WHITE_ON_BLACK}$&${RESET}`) : code}\n${link}`;
+  const fits = (): boolean => !stdout.columns || stdout.columns >= size;
+  const stop = (): void => void stdout.off("resize", draw);
+  function draw(): void {
+    if (!fits()) return;
+    stop();
+    const code = renderUnicodeCompact(url, OPTIONS);
+    dialog.show(hasColours() ? code.replace(/.+/g, `${WHITE_ON_BLACK}$&${RESET}`) : code);
+  }
+  dialog.show(printable(url));
+  if (!fits()) dialog.say(`Widen this window to ${size} columns, and the QR code appears.`);
+  stdout.on("resize", draw);
+  draw();
+  return stop;
 }

@@ -25,9 +25,13 @@ const WHOLE_CHAT = ["im:chat", "im:chat:readonly"];
 
 const hasCards = (crew: Crew): boolean => crew.cards;
 
-function documentTools({ bots }: Crew): string | undefined {
-  const bot = bots.find(({ tools }) => tools.some((tool) => tool.startsWith("doc_")));
-  return bot && `tools in bots/${bot.id}.md`;
+function documentScope(name: string): Omit<Grant, "kind"> {
+  const tool = name.endsWith(":read") ? "doc_read" : "doc_create";
+  const neededBy = ({ bots }: Crew): string | undefined => {
+    const bot = bots.find(({ tools }) => tools.includes(tool));
+    return bot && `${tool} in bots/${bot.id}.md`;
+  };
+  return { name, neededBy, usedBy: (crew) => neededBy(crew) !== undefined, cost: `The tool ${tool} fails.` };
 }
 
 function foreignBots(crew: Crew): string | undefined {
@@ -110,12 +114,7 @@ export const GRANTS: readonly Grant[] = [
       name: SELF_MANAGE,
       cost: "init cannot make you an admin, and doctor cannot check events and callbacks.",
     },
-    ...DOC_SCOPES.map((name) => ({
-      name,
-      usedBy: (crew: Crew) => documentTools(crew) !== undefined,
-      neededBy: documentTools,
-      cost: "The tools for Feishu documents fail.",
-    })),
+    ...DOC_SCOPES.map(documentScope),
   ]),
   ...ofKind("event", [
     { name: "im.message.receive_v1", required: true, cost: "The bot hears nothing." },

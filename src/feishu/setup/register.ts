@@ -16,7 +16,6 @@ export interface Wish {
   /** The crew's FEISHU_DOMAIN, as an origin. */
   domain: string;
   name: string;
-  description: string;
   scopes: string[];
   events: string[];
   callbacks: string[];
@@ -71,7 +70,7 @@ export async function registerApp(wish: Wish): Promise<Registration> {
       source: "feishu-crew",
       // An app that exists may be serving another program, whose events the bot would then take.
       createOnly: true,
-      appPreset: { name: wish.name, desc: wish.description || undefined },
+      appPreset: { name: wish.name },
       addons: {
         scopes: { tenant: wish.scopes },
         events: { items: { tenant: wish.events } },

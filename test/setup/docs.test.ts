@@ -1,0 +1,26 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { Command } from "commander";
+import { expect, test } from "vitest";
+import { addDoctor } from "../../src/cli/doctor/command.js";
+import { addInit } from "../../src/cli/init/command.js";
+import { PROVIDERS } from "../../src/cli/init/providers.js";
+import { GRANTS } from "../../src/feishu/setup/grants.js";
+import { ROOT_DIR } from "../support/files.js";
+
+const PAGE = readFileSync(join(ROOT_DIR, "docs", "feishu-setup.md"), "utf8");
+
+test("the page's table has every scope, event and callback, with its cost", () => {
+  const rows = [...PAGE.matchAll(/^\| `(.+?)` \| (scope|event|callback) \| (.+?) \| (.+?) \|$/gm)];
+  expect(rows.map(([, name, kind, need, cost]) => [name, kind, need === "Required", cost])).toEqual(
+    GRANTS.map(({ name, kind, required = false, cost }) => [name, kind, required, cost]),
+  );
+});
+
+test("the page names every flag and provider", () => {
+  const program = new Command();
+  for (const add of [addInit, addDoctor]) add(program, () => "");
+  const flags = program.commands.flatMap((command) => command.options.map(({ long }) => long));
+  const words = [...flags, ...Object.keys(PROVIDERS).map((name) => `\`${name}\``)];
+  expect(words.filter((word) => !PAGE.includes(word))).toEqual([]);
+});
