@@ -36,7 +36,8 @@ const removeParameters = z.object({ id: word });
 
 export function scheduleTools(context: ToolContext): CrewTool[] {
   const { crew, store, run, task } = context;
-  if (task.via !== "request") return [];
+  // A schedule has the rights of a person, so another bot's request gets none of these.
+  if (task.via !== "request" || run.foreign) return [];
   return [
     defineTool({
       name: "schedule_add",
