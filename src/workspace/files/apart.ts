@@ -11,9 +11,12 @@ const WORKER_FILE = join(PACKAGE_DIR, "dist", "workspace", "files", "worker.js")
 const SEARCH_TIMEOUT_MS = 20_000;
 const COPY_TIMEOUT_MS = 300_000;
 const HEAP_MB_MAX = 512;
+const SPARE_MS = 2000; // Starting a thread costs more than most jobs, which come in bursts.
 
 export type Job = ({ kind: "glob" | "grep" } & Search) | ({ kind: "copy" } & Copy);
 export type Answer = { result: string } | { refusal: string };
+
+let spare: { worker: Worker; timer: NodeJS.Timeout } | undefined;
 
 /** Walks a folder in a thread that can be ended: a pattern, or a line of .gitignore, can take years to match. */
 export async function runApart(job: Job, clock: Clock, signal: AbortSignal): Promise<string> {
@@ -22,18 +25,35 @@ export async function runApart(job: Job, clock: Clock, signal: AbortSignal): Pro
     job.kind === "copy"
       ? [COPY_TIMEOUT_MS, "Name generated folders in .gitignore, and keep its patterns simple."]
       : [SEARCH_TIMEOUT_MS, "Use a simpler pattern, or a narrower path."];
-  const worker = new Worker(WORKER_FILE, {
-    workerData: job,
-    execArgv: [],
-    resourceLimits: { maxOldGenerationSizeMb: HEAP_MB_MAX },
-  });
+  const worker = takeSpare() ?? startWorker();
+  let answer: Answer | undefined;
   try {
-    const [answer] = ((await within(clock, limitMs, once(worker, "message", { signal }))) ?? []) as Answer[];
-    if (!answer) throw new WorkspaceError(`Going through the files took over ${limitMs / 1000} s. ${fix}`);
-    if ("refusal" in answer) throw new WorkspaceError(answer.refusal);
-    return answer.result;
+    worker.postMessage(job);
+    [answer] = ((await within(clock, limitMs, once(worker, "message", { signal }))) ?? []) as Answer[];
   } finally {
-    // An error that comes after the wait has ended would otherwise end the process.
-    await worker.on("error", () => {}).terminate();
+    if (answer && !spare) keepSpare(worker);
+    else await worker.terminate();
   }
+  if (!answer) throw new WorkspaceError(`Going through the files took over ${limitMs / 1000} s. ${fix}`);
+  if ("refusal" in answer) throw new WorkspaceError(answer.refusal);
+  return answer.result;
+}
+
+function startWorker(): Worker {
+  const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: HEAP_MB_MAX } };
+  // An error that comes after the wait has ended would otherwise end the process.
+  return new Worker(WORKER_FILE, options).on("error", () => {});
+}
+
+function keepSpare(worker: Worker): void {
+  worker.unref();
+  spare = { worker, timer: setTimeout(() => void takeSpare()?.terminate(), SPARE_MS).unref() };
+}
+
+function takeSpare(): Worker | undefined {
+  const taken = spare;
+  spare = undefined;
+  clearTimeout(taken?.timer);
+  taken?.worker.ref();
+  return taken?.worker;
 }

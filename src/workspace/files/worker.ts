@@ -1,4 +1,4 @@
-import { parentPort, workerData } from "node:worker_threads";
+import { parentPort } from "node:worker_threads";
 import { WorkspaceError } from "../workspace.js";
 import type { Answer, Job } from "./apart.js";
 import { copy } from "./copy.js";
@@ -13,4 +13,5 @@ async function answer(job: Job): Promise<Answer> {
   }
 }
 
-parentPort?.postMessage(await answer(workerData as Job));
+// A rejection is unhandled, which ends the thread with that error.
+parentPort?.on("message", (job: Job) => void answer(job).then((done) => parentPort?.postMessage(done)));
