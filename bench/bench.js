@@ -1,50 +1,65 @@
 // Measures real bot processes against the local Feishu and a scripted model. It judges nothing.
 import { loadavg } from "node:os";
+import { parseArgs } from "node:util";
 import { print, table } from "../dist/cli/terminal.js";
-import { setUpCrew } from "../test/support/crew.js";
 import { machine } from "./machine.js";
-import { idleCalls } from "./measurements/idle-calls.js";
-import { memory } from "./measurements/memory.js";
-import { promptSize } from "./measurements/prompt-size.js";
+import { footprint } from "./measurements/footprint.js";
+import { growth } from "./measurements/growth.js";
+import { load } from "./measurements/load.js";
+import { prompt } from "./measurements/prompt.js";
 import { recall } from "./measurements/recall.js";
 import { reply } from "./measurements/reply.js";
-import { start } from "./measurements/start.js";
-import { threeTasks } from "./measurements/three-tasks.js";
+import { soak } from "./measurements/soak.js";
+import { stored } from "./measurements/stored.js";
+import { tasks } from "./measurements/tasks.js";
+import { Rig } from "./rig.js";
 
-/**
- * In order, on one crew, which `start` starts. Each gives rows of `[what, figure, aim?]`.
- * One that needs other settings makes a crew of its own with `open`.
- */
-const MEASUREMENTS = [
-  start,
-  memory("after start"),
-  reply,
-  memory("after those messages"),
-  idleCalls,
-  threeTasks,
-  promptSize,
-  recall,
-];
+/** Each gets a rig of its own, and gives rows of `{what, result, floor?, goal?}`. */
+const MEASUREMENTS = { reply, tasks, prompt, footprint, load, stored, soak, growth, recall };
 
-const crews = [];
-const closeAll = () => Promise.all(crews.splice(0).map((crew) => crew.close()));
-async function open(options) {
-  const crew = await setUpCrew(options);
-  crews.push(crew);
-  return crew;
-}
-process.on("SIGINT", () => {
-  if (crews.length > 0) void closeAll().then(() => process.exit(130));
-});
+const USAGE = `Usage: npm run bench -- [name...] [--scale FRACTION]
+Names (by default all): ${Object.keys(MEASUREMENTS).join(", ")}
+--scale 0.1 runs a tenth of the messages, chats and runs.
+With CREW_DATABASE_URL, each crew gets a new database on that server, which is dropped afterwards.`;
 
-const loadBefore = loadavg()[0];
-const rows = [["Measurement", "Result", "Aim"]];
-try {
-  const crew = await open({ files: { "crew.yaml": "limits:\n  requestsPerMinute: 100000\n" } });
-  for (const measure of MEASUREMENTS) {
-    for (const [what, figure, aim = ""] of await measure({ crew, open })) rows.push([what, figure, aim]);
+function settings() {
+  try {
+    const options = { scale: { type: "string", default: "1" } };
+    const { values, positionals: names } = parseArgs({ options, allowPositionals: true });
+    const unknown = names.find((name) => !Object.hasOwn(MEASUREMENTS, name));
+    if (unknown !== undefined) throw new Error(`There is no measurement "${unknown}".`);
+    const scale = Number(values.scale);
+    if (!(scale > 0 && scale <= 1)) throw new Error("--scale takes a number above 0, up to 1.");
+    return { names: names.length > 0 ? names : Object.keys(MEASUREMENTS), scale };
+  } catch (error) {
+    console.error(`${error.message}\n\n${USAGE}`);
+    return process.exit(2);
   }
-} finally {
-  await closeAll();
 }
-print(`${table(rows)}\n\n${machine()} (${loadBefore.toFixed(1)} before)`);
+
+const { names, scale } = settings();
+const databaseUrl = process.env.CREW_DATABASE_URL || undefined;
+const loadBefore = loadavg()[0];
+const rows = [["Measurement", "Result", "Floor", "Goal"]];
+let rig;
+process.once("SIGINT", () => void rig.close().finally(() => process.exit(130)));
+
+for (const name of names) {
+  console.error(`${name}…`);
+  rig = new Rig({ scale, databaseUrl });
+  try {
+    for (const { what, result, floor = "", goal = "" } of await MEASUREMENTS[name](rig))
+      rows.push([what, result, floor, goal]);
+  } catch (error) {
+    // The others may have taken minutes.
+    console.error(error);
+    rows.push([name, "failed", "", ""]);
+    process.exitCode = 1;
+  } finally {
+    await rig.close();
+  }
+}
+print(`${table(rows)}
+
+The floor is a bare SDK bot that only calls the model and replies, unless the row says otherwise.
+${databaseUrl ? "PostgreSQL" : "lowdb"}, ${machine()} (${loadBefore.toFixed(1)} before)`);

@@ -1,17 +1,30 @@
-const ANSWER_MS_MAX = 30_000;
+const ANSWER_MS_MAX = 300_000;
+
+/** Every scripted answer ends with this. */
+export const ANSWER = "都做好了";
 
 /** By nearest rank, so it is always one of the samples. */
 export function percentile(samples, percent) {
   return samples.toSorted((a, b) => a - b)[Math.ceil((samples.length * percent) / 100) - 1];
 }
 
-/** The milliseconds from a person's message to the post that ends with `answer`. Then it lets the run end. */
-export async function timeAnswer(crew, chat, text, answer) {
+export const median = (samples) => percentile(samples, 50);
+
+export async function timed(work) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** A person's message, and the milliseconds until its answer was posted. */
+export async function answered(crew, chat, text) {
   let stopListening, timer;
   const posted = new Promise((resolve, reject) => {
-    timer = setTimeout(() => reject(new Error(`"${text}" was not answered with "${answer}"`)), ANSWER_MS_MAX);
+    const late = () => reject(new Error(`No answer to "${text}": ${JSON.stringify(crew.logs.slice(-5))}`));
+    timer = setTimeout(late, ANSWER_MS_MAX).unref();
     stopListening = crew.feishu.onMessage((post) => {
-      if (post.fromBot && post.text.endsWith(answer)) resolve(performance.now());
+      if (post.chat === chat.id && post.sender === crew.apps.lead && post.text.includes(ANSWER))
+        resolve(performance.now());
     });
   });
   const sentAt = performance.now();
@@ -20,6 +33,28 @@ export async function timeAnswer(crew, chat, text, answer) {
     clearTimeout(timer);
     stopListening();
   });
-  await crew.ended(request);
-  return postedAt - sentAt;
+  return { request, ms: postedAt - sentAt };
+}
+
+/** The request's run, once it has ended. A figure for work that failed would flatter. */
+export async function doneRun(crew, request) {
+  const run = await crew.ended(request);
+  const failed = Object.values(run?.tasks ?? {}).find(({ report }) => report.status !== "done");
+  if (failed) throw new Error(`"${failed.title}" was not done: ${JSON.stringify(failed.report)}`);
+  return run;
+}
+
+/** The milliseconds from a person's message to its answer. Then it lets the run end. */
+export async function timeAnswer(crew, chat, text) {
+  const { request, ms } = await answered(crew, chat, text);
+  await doneRun(crew, request);
+  return ms;
+}
+
+/** The samples of each side. They take turns, so that a change in the machine's load meets all alike. */
+export async function inTurns(sides, rounds, sample) {
+  const samples = sides.map(() => []);
+  for (let round = 0; round < rounds; round++)
+    for (const [at, side] of sides.entries()) samples[at].push(await sample(side, round));
+  return samples;
 }

@@ -1,6 +1,7 @@
 import { commit, readHead } from "../../dist/memory/pages.js";
 import { memoryTools, recalled } from "../../dist/tools/memory.js";
-import { percentile } from "../timing.js";
+import { number } from "../figures.js";
+import { percentile, timed } from "../timing.js";
 
 const MEMORIES = 10_000;
 const ROUNDS = 30;
@@ -17,19 +18,14 @@ function sentences(count) {
   return Array.from({ length: count }, (_, at) => `${phrase()}，${phrase()} ${at}`);
 }
 
-async function timed(work) {
-  const startedAt = performance.now();
-  await work();
-  return performance.now() - startedAt;
-}
-
 /** This process recalls, as a bot does, from a chat in which a real bot stores. */
-export async function recall({ open }) {
-  const crew = await (await open({ apps: { lead: {} } })).start();
+export async function recall(rig) {
+  const crew = await (await rig.crew({ apps: { lead: {} } })).start();
   const chat = crew.group();
   const { store } = crew;
+  const count = rig.scaled(MEMORIES);
   const facts = { class: "permanent", author: "队长", requester: "安然", at: Date.now() };
-  const put = sentences(MEMORIES).map((content, at) => ({ key: `k${at}`, content, ...facts }));
+  const put = sentences(count).map((content, at) => ({ key: `k${at}`, content, ...facts }));
   await commit(store, chat.id, { head: await readHead(store, chat.id), memories: [] }, { put, remove: [] });
   async function botStores(content) {
     crew.script = ({ step }) =>
@@ -44,7 +40,7 @@ export async function recall({ open }) {
   const first = await timed(() => search("用户登录"));
   const request = sentences(30).join("。");
   const [warm, fresh, unasked] = [[], [], []];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < rig.scaled(ROUNDS); round++) {
     const fact = `fresh${round}`;
     await botStores(fact);
     fresh.push(
@@ -58,10 +54,11 @@ export async function recall({ open }) {
 
   const figure = (samples) =>
     `${[50, 95].map((rank) => percentile(samples, rank).toFixed(1)).join(" / ")} ms`;
+  const row = (what, samples) => ({ what, result: figure(samples), goal: "< 30 ms" });
   return [
-    ["Recall over 10,000 memories, median / p95", figure(warm), "under 30 ms"],
-    ["  right after another process has stored one", figure(fresh), "under 30 ms"],
-    ["  unasked, for a long request that matches all", figure(unasked), "under 30 ms"],
-    ["  the first after a start", `${first.toFixed(0)} ms`],
+    row(`Recall over ${number(count)} memories, median / p95`, warm),
+    row("  right after another process has stored one", fresh),
+    row("  unasked, for a long request that matches all", unasked),
+    { what: "  the first after a start", result: `${first.toFixed(0)} ms` },
   ];
 }

@@ -1,21 +1,31 @@
-import { percentile, timeAnswer } from "../timing.js";
+import { mb, ms } from "../figures.js";
+import { HELLO } from "../jobs.js";
+import { usageOf } from "../rig.js";
+import { ANSWER, inTurns, percentile, timeAnswer } from "../timing.js";
 
 const WARM_UP = 20;
 const MESSAGES = 200;
-const ANSWER = "你好，有什么可以帮你？";
 
 /** One after another in one group, so that each turn starts with a longer conversation. */
-export async function reply({ crew }) {
-  crew.script = () => ANSWER;
-  const chat = crew.group();
-  const timesMs = [];
-  for (let sent = 0; sent < WARM_UP + MESSAGES; sent++) {
-    timesMs.push(await timeAnswer(crew, chat, `@队长 你好 ${sent}`, ANSWER));
-  }
-  const at = (percent) => `${percentile(timesMs.slice(WARM_UP), percent).toFixed(1)} ms`;
+export async function reply(rig) {
+  const sides = [await rig.crew(), await rig.floor()];
+  for (const side of sides) Object.assign(await side.start(), { script: () => ANSWER, chat: side.group() });
+  const send = (count) => inTurns(sides, count, (side, at) => timeAnswer(side, side.chat, `${HELLO} ${at}`));
+  const leads = () => Promise.all(sides.map(async (side) => (await usageOf(side))[0]));
+
+  const count = rig.scaled(MESSAGES);
+  const firsts = (await send(rig.scaled(WARM_UP))).map(([first]) => first);
+  const [before, samples, after] = [await leads(), await send(count), await leads()];
+
+  const row = (what, [result, floor], goal) => ({ what, result, floor, goal });
+  const at = (percent) => samples.map((each) => ms(percentile(each, percent)));
+  const cpu = after.map(({ cpuMs }, side) => ms((cpuMs - before[side].cpuMs) / count));
+  const memory = after.map(({ rssBytes }) => mb(rssBytes));
   return [
-    ["message in → reply posted, the first", `${timesMs[0].toFixed(0)} ms`],
-    [`message in → reply posted, median of ${MESSAGES}`, at(50), "under 50 ms"],
-    [`message in → reply posted, p99 of ${MESSAGES}`, at(99)],
+    row(`Message in → reply posted, median of ${count}`, at(50), "≤ floor + 15 ms"),
+    row("  p99", at(99), "≤ floor + 100 ms"),
+    row("  the first after a start", firsts.map(ms)),
+    row("  CPU time for each", cpu),
+    row("  memory afterwards", memory),
   ];
 }

@@ -1,0 +1,50 @@
+import { setTimeout as pause } from "node:timers/promises";
+import { mb, ms, number } from "../figures.js";
+import { knownChats } from "../jobs.js";
+import { usageOf } from "../rig.js";
+import { median, timed } from "../timing.js";
+
+const REST_MS = 3000;
+const CHATS = 1000;
+const SETTLE_MS = 15_000; // V8 tidies its heap when a process has been quiet for a while.
+const IDLE_MS = 30_000;
+
+/** Of the crew's bots, the worst counts. */
+export async function footprint(rig) {
+  const chats = rig.scaled(CHATS);
+  const crew = await measure(rig, await rig.crew(), chats);
+  await rig.close();
+  const bare = await measure(rig, await rig.floor(), chats);
+  const row = (what, field, goal) => ({ what, result: crew[field], floor: bare[field], goal });
+  return [
+    row("Start → connected, median", "start", "≤ 1 s"),
+    row(`Memory per bot, ${REST_MS / 1000} s after start`, "memory", "≤ 90 MB"),
+    row(`Idle with ${number(chats)} chats known: CPU`, "cpu", "≤ 0.5 %"),
+    row("  Feishu and model calls", "calls", "0"),
+    row("  memory", "idleMemory"),
+  ];
+}
+
+async function measure(rig, crew, chats) {
+  const startsMs = [];
+  for (const id of Object.keys(crew.apps)) startsMs.push(await timed(() => crew.start(id)));
+  await pause(REST_MS);
+  const fresh = await usageOf(crew);
+
+  await knownChats(crew, chats);
+  await pause(rig.scaled(SETTLE_MS));
+  const calls = () => crew.feishu.calls.length + crew.model.requests.length;
+  const [callsBefore, before] = [calls(), await usageOf(crew)];
+  const idleMs = await timed(() => pause(rig.scaled(IDLE_MS)));
+  const after = await usageOf(crew);
+
+  const cpuMs = Math.max(...after.map((usage, at) => usage.cpuMs - before[at].cpuMs));
+  const largest = (usages) => mb(Math.max(...usages.map(({ rssBytes }) => rssBytes)));
+  return {
+    start: ms(median(startsMs)),
+    memory: largest(fresh),
+    cpu: `${((100 * cpuMs) / idleMs).toFixed(2)} %`,
+    calls: String(calls() - callsBefore),
+    idleMemory: largest(after),
+  };
+}

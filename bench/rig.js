@@ -1,0 +1,102 @@
+import { fork } from "node:child_process";
+import { randomBytes } from "node:crypto";
+import { on, once } from "node:events";
+import { join } from "node:path";
+import pg from "pg";
+import { setUpCrew } from "../test/support/crew.js";
+
+const PROBE = `--import=${new URL("probe.js", import.meta.url).href}`;
+const FILES = { "crew.yaml": "limits:\n  requestsPerMinute: 100000\n" };
+
+/** What one measurement runs on. Nothing that it opens outlives it. */
+export class Rig {
+  #scale;
+  #serverUrl;
+  #closers = [];
+
+  constructor({ scale, databaseUrl }) {
+    this.#scale = scale;
+    this.#serverUrl = databaseUrl;
+  }
+
+  scaled(count) {
+    return Math.ceil(count * this.#scale);
+  }
+
+  atEnd(close) {
+    this.#closers.push(close);
+  }
+
+  /** The default crew on an empty store, with no bot running yet. */
+  async crew(options) {
+    const databaseUrl = this.#serverUrl && (await this.#newDatabase());
+    const env = databaseUrl ? { CREW_DATABASE_URL: databaseUrl } : {};
+    return Object.assign(await this.#open({ ...options, env }), { databaseUrl });
+  }
+
+  /** A crew whose only bot is the bare one, under the lead's name. */
+  async floor(options) {
+    const crew = await this.#open({ ...options, apps: { lead: {} } });
+    crew.spawn = (id) => {
+      const child = fork(new URL("bare-bot.js", import.meta.url), {
+        execArgv: [`--env-file=${join(crew.dir, ".env")}`],
+        env: crew.env,
+      });
+      child.closed = once(child, "close").then(([code]) => code);
+      crew.processes.set(id, child);
+      return child;
+    };
+    crew.ended = async () => {}; // It keeps no runs.
+    return crew;
+  }
+
+  async close() {
+    while (this.#closers.length > 0) await this.#closers.pop()();
+  }
+
+  async #open(options) {
+    const crew = await setUpCrew({ files: FILES, ...options });
+    this.atEnd(() => crew.close());
+    crew.env.NODE_OPTIONS = PROBE;
+    return crew;
+  }
+
+  async #newDatabase() {
+    const name = `crew_bench_${randomBytes(6).toString("hex")}`;
+    await query(this.#serverUrl, `CREATE DATABASE ${name}`);
+    this.atEnd(() => query(this.#serverUrl, `DROP DATABASE ${name} WITH (FORCE)`));
+    return Object.assign(new URL(this.#serverUrl), { pathname: name }).href;
+  }
+}
+
+/** What bench/probe.js says in each of the crew's processes, the lead's first. */
+export function usageOf(crew, { collect = false } = {}) {
+  const ask = async (child) => {
+    child.send({ collect });
+    for await (const [message] of on(child, "message", { close: ["close"] }))
+      if (message !== "ready") return message;
+    throw new Error(`A bot has died: ${JSON.stringify(crew.logs.slice(-5))}`);
+  };
+  return Promise.all([...crew.processes.values()].map(ask));
+}
+
+export function total(usages, field) {
+  return usages.reduce((sum, usage) => sum + usage[field], 0);
+}
+
+/** A counter of what the store has written: the blocks of the bots' files, or the server's write-ahead log. */
+export async function writtenBytes(crew) {
+  if (!crew.databaseUrl) return total(await usageOf(crew), "writtenBytes");
+  const [{ bytes }] = await query(crew.databaseUrl, "SELECT pg_current_wal_insert_lsn() - '0/0' AS bytes");
+  return Number(bytes);
+}
+
+async function query(connectionString, text) {
+  const client = new pg.Client({ connectionString });
+  await client.connect();
+  try {
+    return (await client.query(text)).rows;
+  } finally {
+    await client.end();
+  }
+}
