@@ -202,7 +202,7 @@ test.each([
 
 test("a bot that the crew cannot have is taken back, and the package's own folder is refused", async () => {
   const dir = tempDir({ "bots/boss.md": "---\nname: Boss\nrole: lead\n---\n" });
-  await expect(init(dir, { ...MODEL, add: "lead" })).rejects.toThrow(/at most one/);
+  await expect(init(dir, { add: "lead" })).rejects.toThrow(/at most one/);
   await expect(init(dir, { ...MODEL, add: "aide", name: "boss" })).rejects.toThrow(/Rename one/);
   expect(readdirSync(join(dir, "bots"))).toEqual(["boss.md"]);
 

@@ -80,6 +80,8 @@ async function newFile(id: string, options: InitOptions, dialog: Dialog): Promis
     const fix = "The name that people see goes in --name.";
     throw new Failure(`--add: An id has only ASCII letters, digits, "_" and inner "-". ${fix}`, EXIT_MISTAKE);
   }
+  if (/^readme$/i.test(id))
+    throw new Failure("--add: bots/README.md is no bot. Choose another id.", EXIT_MISTAKE);
   const flaw = (name: string): string | undefined =>
     /^[^@＠\n][^\n]*$/.test(name) ? undefined : 'Give the name on one line, without the "@".';
   const name = await answerTo(

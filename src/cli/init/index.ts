@@ -45,8 +45,8 @@ export async function setUp(
   await writeSettings(folder, options, dialog);
 
   const written = await writeBots(folder, options, dialog);
-  await chooseModel(folder, options, dialog);
   try {
+    await chooseModel(folder, options, dialog);
     folder.load();
   } catch (error) {
     if (error instanceof ConfigError && written.some((path) => error.message.includes(path))) {

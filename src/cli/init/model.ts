@@ -41,8 +41,9 @@ function hasModels(folder: Folder): boolean {
     requireModels(folder.load());
     return true;
   } catch (error) {
-    // Any other mistake is reported once the model is in place.
-    if (error instanceof ConfigError) return false;
+    // A model mends no other mistake, and nobody should answer questions only to hear of one.
+    const lines = error instanceof ConfigError ? error.message.split("\n") : [""];
+    if (lines.every((line) => line.includes(": OPENAI_"))) return false;
     throw error;
   }
 }
