@@ -37,6 +37,7 @@ test("a new user gets from the clone to an answer in a group, with one scan per 
     expect(wizard.screen()).not.toContain(secret.slice(-8));
 
   // The lead runs, as `start` runs it, and the coder does not: doctor has to cope with both.
+  coder.name = "小开"; // Renamed in the console, so the lead has never heard of it.
   const chat = feishu.addGroup({ members: [ann, lead, coder] });
   const bot = launch(MAIN, ["bot", "lead", "--dir", dir]);
   await until("the lead's connection", () => feishu.connections(lead) > 0);
@@ -45,8 +46,8 @@ test("a new user gets from the clone to an answer in a group, with one scan per 
   expect(checks.filter(({ status, check }) => status !== "ok" && check !== "sandbox")).toEqual([]);
   expect(code).toBe((await sandboxRefusal()) ? 1 : 0);
   expect(checks.slice(-2).map(({ detail }) => detail)).toEqual([
-    "队长 → 开发: Arrived.",
-    "开发 → 队长: Arrived.",
+    "队长 → 小开: Arrived.",
+    "小开 → 队长: Arrived.",
   ]);
   expect(checks.find(({ check }) => check === "connection").detail).toContain(`pid ${bot.child.pid}`);
   expect(feishu.calls.filter(({ app, route }) => app === lead.id && route === "ws-endpoint")).toHaveLength(1);

@@ -76,6 +76,7 @@ async function overhear(patient: Patient, store: Store, waitMs: number): Promise
 }
 
 async function standIn(patient: Patient, store: Store, mark: string, waitMs: number): Promise<Ear> {
+  await recordName(patient, store);
   const heard = new Set<string>();
   const leave = (): Promise<never> =>
     Promise.reject(new Error("This is for the bot. Feishu will deliver it again."));
@@ -100,6 +101,22 @@ async function standIn(patient: Patient, store: Store, mark: string, waitMs: num
       await store.close();
     },
   };
+}
+
+/** Running bots know a peer by the name that it last gave, and would take any other for a stranger's. */
+async function recordName({ bot, shownAs }: Patient, store: Store): Promise<void> {
+  const last = (await store.presences()).find((said) => said.bot === bot.id);
+  if ((last?.feishuName ?? bot.name) === shownAs) return;
+  const never = {
+    bot: bot.id,
+    pid: 0,
+    startedAt: 0,
+    at: 0,
+    link: { state: "stopped" },
+    turns: 0,
+    queued: 0,
+  } as const;
+  await store.announce({ ...(last ?? never), feishuName: shownAs });
 }
 
 function findingOf(patient: Patient, { state, detail }: Presence["link"] | Link, how: string): Finding {

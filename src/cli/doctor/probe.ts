@@ -73,7 +73,7 @@ async function arrival({ ears, waitMs }: Trial, to: Patient, messageId: string):
     to.bot.transport.kind === "webhook"
       ? "Check its request URL and the proxy."
       : "Stop any other program that uses its app.";
-  const fix = `Give ${to.shownAs} ${HEAR_BOTS} and the event im.message.receive_v1, and publish. ${route}`;
+  const fix = `Give ${to.shownAs} ${HEAR_BOTS} and the event im.message.receive_v1, and publish. ${route} If the crew was posting there, try again when it is quiet.`;
   const detail = `Posted, but no event came within ${waitMs / 1000} s.`;
   return failed("mention", detail, fix, to.link("auth", [HEAR_BOTS]));
 }

@@ -119,7 +119,7 @@ export const GRANTS: readonly Grant[] = [
   ...ofKind("event", [
     { name: "im.message.receive_v1", required: true, cost: "The bot hears nothing." },
     { name: "im.message.recalled_v1", cost: "Recalling a request does not stop its run." },
-    { name: "im.chat.member.bot.added_v1", cost: "The bot does not introduce itself in a new group." },
+    { name: "im.chat.member.bot.added_v1", cost: "The lead does not introduce the crew in a new group." },
     {
       name: "im.chat.member.bot.deleted_v1",
       cost: "Work goes on for a group that the bot was removed from.",
