@@ -1,14 +1,27 @@
-import { isFlow } from "../run/state.js";
+import type { Agent } from "../config/agent.js";
+import type { Step } from "../run/events.js";
+import { isFlow, ROOT, taskOf } from "../run/state.js";
 import { runCommand } from "./command.js";
 import { runFlow } from "./flow.js";
 import { runModel } from "./model.js";
-import type { Runner, RunnerParts } from "./runner.js";
+import type { Job, Runner, RunnerParts } from "./runner.js";
 
 /** Gives each task to the runner of its kind. */
 export function runnerOf(parts: RunnerParts): Runner {
+  let runAgent: Promise<(job: Job, agent: Agent) => Promise<Step>> | undefined;
   return (job) => {
     const { command } = job.task;
-    if (command === undefined) return runModel(job, parts);
-    return isFlow(command) ? runFlow(command, job, parts) : runCommand(command, job, parts);
+    if (command !== undefined)
+      return isFlow(command) ? runFlow(command, job, parts) : runCommand(command, job, parts);
+    const agent = agentOf(job, parts);
+    if (agent === undefined) return runModel(job, parts);
+    runAgent ??= import("./agent.js").then(({ agentRunner }) => agentRunner(parts));
+    return runAgent.then((run) => run(job, agent));
   };
+}
+
+/** A subagent that is no crew bot works as its caller does. */
+function agentOf({ run, task }: Job, { crew }: RunnerParts): Agent | undefined {
+  const { assignee } = task.profile === undefined ? task : taskOf(run, task.parent ?? ROOT);
+  return crew.bots.find((bot) => bot.id === assignee)?.agent;
 }

@@ -30,6 +30,8 @@ export interface Shell {
    * WorkspaceError where the sandbox cannot run, and rejects when `signal` aborts.
    */
   run(command: Command): Promise<Finished>;
+  /** Does other heavy work in one of those slots. It must not wait for a command, which may need the slot. */
+  hold<T>(signal: AbortSignal, work: () => Promise<T>): Promise<T>;
 }
 
 /** Lower case, since a disk may not tell cases apart. */

@@ -1,0 +1,76 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import type { Crew } from "../../config/crew.js";
+import { Sandbox } from "./sandbox.js";
+
+/**
+ * As the keeper of commands, for a program that is talked to: it keeps its three streams, and
+ * descriptor 3 is the one whose end kills it.
+ */
+const KEEPER = `
+for fd in /dev/fd/*; do fd=\${fd##*/}; [ "$fd" -gt 3 ] && eval "exec $fd>&-"; done
+exec 4>&2 2>/dev/null
+trap : INT TERM
+set -m
+"$@" <&0 2>&4 3<&- 4>&- &
+job=$!
+exec </dev/null >/dev/null 4>&-
+{ read -r _ <&3; kill -KILL -- -$job; rm -rf "$0"; } &
+wait $job
+status=$?
+kill -KILL -- -$job
+wait $job
+exit $status
+`;
+
+/** It hides nothing but other processes. When this namespace ends, so does what has left the process group. */
+const OWN_PROCESSES = "bwrap --dev-bind / / --unshare-pid --proc /proc --die-with-parent --".split(" ");
+
+export interface Outside {
+  /** Where it starts: an empty, private folder that goes with it. */
+  scratch: string;
+  stdin: Writable;
+  stdout: Readable;
+  stderr: Readable;
+  /** Its exit status, by which time all that it started has been killed. */
+  exited: Promise<number>;
+  kill(): void;
+}
+
+/** Starts one of the operator's programs outside the sandbox. It does not outlive this process. */
+export async function startOutside(
+  crew: Crew,
+  argv: readonly string[],
+  variables: Record<string, string>,
+): Promise<Outside> {
+  const hasBubblewrap =
+    crew.sandbox && process.platform === "linux" && !(await new Sandbox(crew, process.env).refusal());
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "crew-")));
+  // The variables hold secrets, so they are no arguments. Only PATH is: the keeper needs the bot's own.
+  const program = ["/usr/bin/env", `PATH=${variables["PATH"] ?? ""}`, ...argv];
+  const child = spawn(
+    "bash",
+    ["--norc", "-c", KEEPER, scratch, ...(hasBubblewrap ? OWN_PROCESSES : []), ...program],
+    {
+      env: { ...variables, PATH: process.env["PATH"] },
+      cwd: scratch,
+      detached: true,
+      stdio: ["pipe", "pipe", "pipe", "pipe"],
+    },
+  );
+  await once(child, "spawn").catch(async (error: unknown) => {
+    await rm(scratch, { recursive: true });
+    throw error;
+  });
+  for (const stream of child.stdio) stream?.on("error", () => {}); // Its exit says what went wrong.
+  const kill = (): void => void child.stdio[3]?.destroy();
+  const exited = once(child, "exit").then(() => {
+    kill();
+    return child.exitCode ?? 1;
+  });
+  return { scratch, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited, kill };
+}
