@@ -2,6 +2,7 @@ import { Readable, Writable } from "node:stream";
 import { setImmediate as nextRound } from "node:timers/promises";
 import type * as acp from "@agentclientprotocol/sdk";
 import { z } from "zod";
+import type { Image } from "../agent/model.js";
 import type { Agent } from "../config/agent.js";
 import type { Crew } from "../config/crew.js";
 import { type Clock, type Ms, within } from "../support/clock.js";
@@ -22,6 +23,10 @@ const STDERR_LENGTH_KEPT = 16_000;
 // The SDK checks an agent's requests, but not its responses.
 const greetingSchema = z.object({
   protocolVersion: z.number(),
+  agentCapabilities: z
+    .object({ promptCapabilities: z.object({ image: z.boolean() }) })
+    .optional()
+    .catch(undefined),
   agentInfo: z.object({ name: z.string(), version: z.string() }).optional().catch(undefined),
 });
 const openedSchema = z.object({ sessionId: z.string() });
@@ -49,6 +54,7 @@ export class AgentSession {
 
   readonly #connection: acp.ClientConnection;
   #sessionId = "";
+  #takesImages = false;
   #stderr = "";
   #turn: Promise<void> | undefined;
   #ending: Promise<void> | undefined;
@@ -96,10 +102,13 @@ export class AgentSession {
     const { PROTOCOL_VERSION } = this.sdk;
     const greet = async (): Promise<{ fault?: AgentFault }> => {
       const hello = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
-      const { protocolVersion, agentInfo } = greetingSchema.parse(await agent.request("initialize", hello));
+      const { protocolVersion, agentInfo, agentCapabilities } = greetingSchema.parse(
+        await agent.request("initialize", hello),
+      );
       if (protocolVersion !== PROTOCOL_VERSION)
         return { fault: { kind: "version", version: protocolVersion } };
       this.name = agentInfo && oneLine(this.mask(`${agentInfo.name} ${agentInfo.version}`), NAME_LENGTH_MAX);
+      this.#takesImages = agentCapabilities?.promptCapabilities.image ?? false;
       const mcpServers = tool ? [await serveTool(tool, this.program)] : [];
       const opened = await agent.request("session/new", { cwd: folder, mcpServers });
       this.#sessionId = openedSchema.parse(opened).sessionId;
@@ -110,13 +119,18 @@ export class AgentSession {
     return result ? result.fault : { kind: "no-greeting", seconds: START_SECONDS_MAX };
   }
 
-  /** Starts a turn. */
-  prompt(text: string): void {
+  /** Starts a turn. An agent that takes no images gets only the text. */
+  prompt(text: string, images: readonly Image[] = []): void {
+    const shown = (this.#takesImages ? images : []).map(({ mediaType, data }) => ({
+      type: "image" as const,
+      mimeType: mediaType,
+      data,
+    }));
     this.outcome = undefined;
     this.heardAt = this.clock.now();
     this.transcript.beginTurn();
     this.#turn = this.#connection.agent
-      .request("session/prompt", { sessionId: this.#sessionId, prompt: [{ type: "text", text }] })
+      .request("session/prompt", { sessionId: this.#sessionId, prompt: [{ type: "text", text }, ...shown] })
       .then(async (response): Promise<Outcome> => {
         await nextRound(); // The updates that came before it are still on their way to the handler.
         this.transcript.endTurn(response);

@@ -15,10 +15,10 @@ export async function agentBriefing(
   peers: Peers,
   signal: AbortSignal,
 ): Promise<string> {
-  const { crew, doer, task } = context;
+  const { crew, doer, run, task } = context;
   const messages = await opening(context, enclosures, peers, signal);
   const parts = [
-    systemPrompt(crew, { ...doer, tools: [], skills: [] }, task),
+    systemPrompt(crew, { ...doer, tools: [], skills: [] }, run, task),
     // It has no tool to load the others with.
     ...doer.skills.filter((skill) => skill.alwaysActive).map((skill) => skill.body),
     prompt("agent"),

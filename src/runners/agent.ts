@@ -6,6 +6,7 @@ import type { Agent } from "../config/agent.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import type { Step } from "../run/events.js";
 import type { Reason } from "../run/report.js";
+import { purposeOf } from "../run/state.js";
 import { addUsage } from "../run/summary.js";
 import { maskOf } from "../support/secrets.js";
 import type { ToolContext } from "../tools/context.js";
@@ -99,7 +100,7 @@ class AgentAttempt {
       signal.removeEventListener("abort", end);
       signal.throwIfAborted();
       if (fault) return this.#fault(fault);
-      session.prompt(briefing);
+      session.prompt(briefing, enclosures?.shown.images);
       return this.#work(live);
     });
   }
@@ -132,7 +133,7 @@ class AgentAttempt {
     if (desk?.delivery) return { report: await deliveredReport(desk.delivery, context) };
     if (fault) return asReport(text, this.#reasonOf(fault), context);
     if (desk) return asReport(text, { kind: "bad-delivery" }, context);
-    const isMute = text === "" && context.task.via !== "notice";
+    const isMute = text === "" && purposeOf(context.run, context.task) !== "notice";
     return asReport(text, isMute ? this.#reasonOf({ kind: "empty" }) : undefined, context);
   }
 
