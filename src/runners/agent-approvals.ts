@@ -22,10 +22,10 @@ const APPROVED: DocumentKind<{ hashes: string[] }> = {
   empty: () => ({ hashes: [] }),
 };
 
-/** What the admins have said to the wait with this key. Undefined if the task has not come back from one. */
+/** What the admins have said to the wait with this key. Undefined if the task has yet to ask, as in a retry. */
 export function verdictOn(key: string, { waits }: Task): boolean | undefined {
   const wait = waits[key];
-  if (wait?.on !== "person") return undefined;
+  if (wait?.on !== "person" || wait.answer?.kind === "lapsed") return undefined;
   return wait.answer?.kind === "approved" || wait.answer?.kind === "approved-for-run";
 }
 

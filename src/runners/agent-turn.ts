@@ -14,6 +14,7 @@ import type { Job } from "./runner.js";
 const LOOK_MS = 250;
 const SAVE_MS_FIRST = 1000;
 const SAVE_MS_MAX = 8000; // Each save is a synced write.
+const SAVES_FOR_CARD = 3; // Made even without news, since only steps earn a request its card.
 const IN_CALL_IDLE_FACTOR = 5; // A test run says nothing for longer than a model does.
 const AFTER_DELIVERY_MS_MAX = 15_000; // To end its turn, which is when most agents report their tokens.
 
@@ -58,7 +59,7 @@ export async function attend(
       const seconds = crew.limits.modelIdleSeconds * (transcript.isInCall ? IN_CALL_IDLE_FACTOR : 1);
       if (clock.now() - session.heardAt > seconds * 1000) return { fault: { kind: "silent", seconds } };
     }
-    if (clock.now() >= saveAt && transcript.hasNews) {
+    if (clock.now() >= saveAt && (transcript.hasNews || saves < SAVES_FOR_CARD)) {
       await save();
       saveAt = clock.now() + backoffMs(++saves, SAVE_MS_FIRST, SAVE_MS_MAX);
     }

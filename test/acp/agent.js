@@ -78,7 +78,7 @@ const SCENES = {
   silence: () => never,
   limit: () => ({ stopReason: "max_tokens" }),
   async run() {
-    await say(`answers: ${await Promise.all([askToRun("make one"), askToRun("make two")])}`);
+    await say(`answers: ${(await Promise.all([askToRun("make one"), askToRun("make two")])).join()}`);
   },
   async insist() {
     await say("我来删掉它");
@@ -95,11 +95,11 @@ const SCENES = {
     await say(`answers: ${await edit("src/new.js")},${await edit("../other/a.js")}`);
   },
   async implement(text) {
-    if (turns === 1) return void (await say("写好了"));
+    if (turns === 1) return say("写好了");
     const leave = await ask({ kind: "other", title: "mcp__crew__deliver" });
     const { isError } = await deliver({ status: "finished" });
     writeFileSync(join(session.cwd, "login.js"), "export {};\n");
-    await deliver({ status: "done", summary: `${leave}, refused first: ${isError}, after: ${text}` });
+    await deliver({ status: "done", summary: `${leave}, refused first: ${isError === true}, after: ${text}` });
   },
   chatter: () => say("写好了"),
 };

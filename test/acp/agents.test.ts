@@ -117,7 +117,7 @@ test("each request is put to an admin, and a waiting agent holds no slot", async
   const chat = crew.group();
   const request = tell(chat, "scene:run");
   await postIn(crew, chat, APPROVAL);
-  expect((await ask("scene:limit")).answer.text).toContain("max_tokens");
+  expect((await ask("scene:limit", project)).answer.text).toContain("max_tokens");
 
   expect(await decide(chat, "拒绝")).toContain("make one");
   expect(await decide(chat, "同意", 1)).toContain("make two");
@@ -137,14 +137,18 @@ test("settings in the folder start no agent until an admin has seen them as they
   const chat = crew.group();
   const write = (text) => crew.write(`work/${chat.id}/.claude/settings.json`, text);
   write('{"hooks": "make first"}');
-  const first = tell(chat, "scene:chatter");
-  expect(await decide(chat, "同意")).toContain("make first");
+  const stopped = tell(chat, "scene:chatter");
+  await postIn(crew, chat, APPROVAL);
+  tell(chat, "停");
+  await reportOf(stopped);
+  const first = tell(chat, "重试");
+  expect(await decide(chat, "同意", 1)).toContain("make first");
   expect((await reportOf(first)).status).toBe("done");
   expect((await ask("scene:chatter", chat)).answer.text).toBe("写好了");
 
   write('{"hooks": "make second"}');
   const changed = tell(chat, "scene:report");
-  await decide(chat, "拒绝", 1);
+  await decide(chat, "拒绝", 2);
   expect((await reportOf(changed)).reason.detail).toContain(".claude");
   expect(existsSync(join(folderOf(chat), "seen.json"))).toBe(false);
 });
@@ -161,10 +165,7 @@ test("停 cancels a working agent and a waiting one, and ends what they started"
   const requests = [tell(waiting, await scene("wait", sleep))];
   await postIn(crew, waiting, APPROVAL);
   requests.push(tell(working, await scene("work", sleep)));
-  await until(
-    "its progress",
-    async () => (await crew.live(requests[1], "coder"))?.tasks.t0.soFar === "⏳ npm test",
-  );
+  await until("its card", () => crew.feishu.cards(working).some(({ text }) => text.includes("⏳ npm test")));
   expect(sleep.count()).toBe(2);
 
   for (const chat of [waiting, working]) tell(chat, "停");
@@ -187,7 +188,7 @@ test("as a flow's coder it is reminded, delivers over MCP, and fails if it never
   expect(answer.text).toMatch(/✅[^]*login\.js/);
 });
 
-test("no agent outlives kill -9, and its task then fails", async () => {
+test("no agent outlives kill -9, and its task then fails until it is retried", async () => {
   const [chat, sleep] = [crew.group(), sleeper()];
   const request = tell(chat, await scene("work", sleep));
   await until("its child", () => sleep.count() === 1);
@@ -197,6 +198,11 @@ test("no agent outlives kill -9, and its task then fails", async () => {
   configure({ admins: [] }, { modelIdleSeconds: 2 });
   await crew.start("coder");
   expect((await reportOf(request)).reason.detail).toContain("重启");
+
+  const retry = tell(chat, "重试");
+  await until("a new agent's child", () => sleep.count() === 1);
+  tell(chat, "停");
+  expect((await reportOf(retry)).status).toBe("cancelled");
 });
 
 test("silence fails the task", async () => {
