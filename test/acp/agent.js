@@ -99,7 +99,10 @@ const SCENES = {
     const leave = await ask({ kind: "other", title: "mcp__crew__deliver" });
     const { isError } = await deliver({ status: "finished" });
     writeFileSync(join(session.cwd, "login.js"), "export {};\n");
-    await deliver({ status: "done", summary: `${leave}, refused first: ${isError === true}, after: ${text}` });
+    await deliver({
+      status: "done",
+      summary: `${leave}, refused first: ${isError === true}, after: ${text}`,
+    });
   },
   chatter: () => say("写好了"),
 };

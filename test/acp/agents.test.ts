@@ -195,7 +195,7 @@ test("no agent outlives kill -9, and its task then fails until it is retried", a
   await crew.kill("coder");
   await until("the end of its child", () => sleep.count() === 0);
 
-  configure({ admins: [] }, { modelIdleSeconds: 2 });
+  configure({ admins: [] }, { modelIdleSeconds: 3 });
   await crew.start("coder");
   expect((await reportOf(request)).reason.detail).toContain("重启");
 
@@ -206,7 +206,7 @@ test("no agent outlives kill -9, and its task then fails until it is retried", a
 });
 
 test("silence fails the task", async () => {
-  expect((await ask("scene:silence")).answer.text).toContain("2 秒没有动静");
+  expect((await ask("scene:silence")).answer.text).toContain("3 秒没有动静");
 });
 
 test("without admins a request is refused, and what the agent had planned is no report", async () => {
