@@ -2,6 +2,7 @@
 import { constants } from "node:os";
 import { parseArgs } from "node:util";
 import { print, table } from "../dist/cli/terminal.js";
+import { NO_POSTGRES } from "../test/support/postgres.js";
 import { describeFaults } from "./chaos/faults.js";
 import { runChaos } from "./chaos/run.js";
 import { machine } from "./machine.js";
@@ -12,13 +13,18 @@ const LISTED_MAX = 10;
 function readFlags() {
   try {
     const options = Object.fromEntries(Object.keys(DEFAULTS).map((name) => [name, { type: "string" }]));
-    const flags = Object.entries(parseArgs({ options }).values).map(([name, text]) => {
+    const { values } = parseArgs({ options: { ...options, postgres: { type: "boolean" } } });
+    const { postgres = false, ...numbers } = values;
+    if (postgres && NO_POSTGRES) throw new Error(`${NO_POSTGRES}.`);
+    const flags = Object.entries(numbers).map(([name, text]) => {
       if (!/^[1-9]\d{0,8}$/.test(text)) throw new Error(`--${name} takes a whole number, 1 or more.`);
       return [name, Number(text)];
     });
-    return { ...DEFAULTS, ...Object.fromEntries(flags) };
+    return { ...DEFAULTS, ...Object.fromEntries(flags), postgres };
   } catch (error) {
-    console.error(`${error.message}\nUsage: npm run chaos -- [--runs 500] [--chats 20] [--seed 1]`);
+    console.error(
+      `${error.message}\nUsage: npm run chaos -- [--runs 500] [--chats 20] [--seed 1] [--postgres]`,
+    );
     return process.exit(2);
   }
 }
@@ -47,7 +53,7 @@ function show({ counts, injected, ownExits, answeredUnderFaults, seconds, eviden
     const listed = posts.slice(0, LISTED_MAX).map(({ id, sender, text }) => [id, sender.name, text]);
     if (listed.length > 0) print(`\n${title}:\n${table(listed)}`);
   }
-  if (evidence) print(`\nThe transcript, the logs and the store are kept in ${evidence}.`);
+  if (evidence) print(`\nThe transcript, the logs and the data folder are kept in ${evidence}.`);
 }
 
 const flags = readFlags();
@@ -57,7 +63,9 @@ for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => i
 // pm2 would outlive a crash of this process, such as that of printing to a closed pipe.
 process.stdout.on("error", () => interrupt.abort("SIGPIPE"));
 
-print(`${flags.runs} runs in ${flags.chats} chats, seed ${flags.seed}`);
+print(
+  `${flags.runs} runs in ${flags.chats} chats, seed ${flags.seed}, on ${flags.postgres ? "PostgreSQL" : "lowdb"}`,
+);
 try {
   const result = await runChaos(flags, print, interrupt.signal);
   show(result);

@@ -4,6 +4,7 @@ const KILL_PERIOD_MS = 2000;
 /** With more bots away a kill is skipped. On a slow machine they would only ever be starting. */
 const AWAY_MAX = 1;
 const DROP_PERIOD_MS = 5000;
+const RESTART_PERIOD_MS = 6000;
 const DELAY_EVENT_MS_MAX = 3000;
 
 /** Shorter than some restarts, so that catching up from history has work to do. */
@@ -25,7 +26,7 @@ export function describeFaults() {
 }
 
 /** Turns everything on. `stop` turns it off, and says what struck as far as that can be counted. */
-export function startFaults({ feishu, apps }, pm2, random) {
+export function startFaults({ feishu, apps }, pm2, database, random) {
   const rates = Object.fromEntries(RATES.map(([name, rate]) => [name, rate]));
   feishu.setFaults({ ...rates, delayEventMsMax: DELAY_EVENT_MS_MAX });
   let [kills, drops] = [0, 0];
@@ -41,15 +42,25 @@ export function startFaults({ feishu, apps }, pm2, random) {
       feishu.dropConnections(app);
     }),
   ];
+  let [restarts, restarting] = [0, Promise.resolve()];
+  // Crashes and clean restarts take turns.
+  const restart = () => database.stop(restarts++ % 2 ? "fast" : "immediate").then(database.start);
+  const queueRestart = () => {
+    restarting = restarting.then(restart);
+    restarting.catch(() => {}); // `stop` throws it, once pm2 can be cleared away.
+  };
+  if (database) cancels.push(aboutEvery(RESTART_PERIOD_MS, random, queueRestart));
 
   return {
-    stop() {
+    async stop() {
       for (const cancel of cancels) cancel();
       feishu.setFaults({});
+      await restarting;
       const calls = (test) => feishu.calls.filter(test).length;
       const posts = feishu.transcript().filter(({ fromBot }) => fromBot).length;
       return {
         "kill -9": kills,
+        ...(database && { "database restarts": restarts }),
         "dropped connections": drops,
         "calls answered with 5xx": calls(({ code }) => code >= 500 && code < 600),
         "calls with an expired token": calls(({ code }) => code === 99991663),

@@ -44,9 +44,13 @@ export function pm2Of(crew) {
       }
     },
 
-    /** How often a bot has crashed with no help. */
-    ownExits: () =>
-      readFileSync(join(home, "pm2.log"), "utf8").match(/exited with code \[[1-9]/g)?.length ?? 0,
+    /** How often a bot has crashed with no help. One that starts while the database is down is meant to exit. */
+    ownExits() {
+      const count = (path, pattern) => readFileSync(join(home, path), "utf8").match(pattern)?.length ?? 0;
+      const logs = readdirSync(join(home, "logs")).map((file) => join("logs", file));
+      const meant = logs.reduce((sum, log) => sum + count(log, /^Cannot reach the database/gm), 0);
+      return Math.max(count("pm2.log", /exited with code \[[1-9]/g) - meant, 0);
+    },
 
     async end() {
       if (existsSync(join(home, "pm2.pid"))) await run(PM2_FILE, "kill");

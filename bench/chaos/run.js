@@ -5,6 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { pick, seededRandom } from "../../dist/emulator/feishu/faults.js";
 import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../dist/emulator/feishu/index.js";
 import { NAMES, setUpCrew } from "../../test/support/crew.js";
+import { startPostgres } from "../../test/support/postgres.js";
 import { count } from "./count.js";
 import { LAST_COPY_MS, REDELIVERY_MS, startFaults } from "./faults.js";
 import { requestText, scriptOf } from "./jobs.js";
@@ -20,11 +21,21 @@ const PROGRESS_PERIOD_MS = 15_000;
 const TOPIC_GROUP_EVERY = 4;
 
 /** The seed fixes the requests and the dice. Real processes keep their own time, so no two runs are alike. */
-export async function runChaos({ runs, chats, seed }, print, signal) {
+export async function runChaos(flags, print, signal) {
+  const database = flags.postgres ? await startPostgres() : undefined;
+  try {
+    return await runOn(database, flags, print, signal);
+  } finally {
+    await database?.close();
+  }
+}
+
+async function runOn(database, { runs, chats, seed }, print, signal) {
   const scopes = [...DEFAULT_SCOPES, ...HISTORY_SCOPES];
   const crew = await setUpCrew({
     apps: Object.fromEntries(Object.keys(NAMES).map((id) => [id, { scopes }])),
     feishu: { rateLimits: true, seed, redeliveryMs: REDELIVERY_MS },
+    env: database ? { CREW_DATABASE_URL: await database.database() } : {},
   });
   const [forPeople, forModel, forFaults] = [1, 2, 3].map((stream) => seededRandom(seed + stream / 4));
   crew.script = scriptOf(forModel);
@@ -36,12 +47,12 @@ export async function runChaos({ runs, chats, seed }, print, signal) {
     const startedAt = Date.now();
     const watch = watcher(crew, people, print, signal);
 
-    const faults = startFaults(crew, pm2, forFaults);
+    const faults = startFaults(crew, pm2, database, forFaults);
     let injected;
     const stormy = await watch(
       runs * FAULTS_MS_PER_RUN_MAX,
       ({ requests, lost }) => requests === runs && lost.length === 0,
-    ).finally(() => (injected = faults.stop()));
+    ).finally(async () => (injected = await faults.stop()));
     const counts = await watch(SILENCE_MS_MAX + runs * SETTLE_MS_PER_RUN_MAX, settled(crew, runs));
 
     const sound = counts.lost.length + counts.doubled.length + counts.open.length === 0;

@@ -1,11 +1,13 @@
 import { setMaxListeners } from "node:events";
+import { hostname } from "node:os";
 import { openEndpoint } from "../agent/endpoint.js";
 import type { Model } from "../agent/model.js";
 import { withRetries } from "../agent/retry.js";
 import type { App, Bot, Crew } from "../config/crew.js";
 import { openFeishu } from "../feishu/index.js";
-import { openStore } from "../store/lowdb/index.js";
-import { systemClock as clock, within } from "../support/clock.js";
+import { openCrewStore } from "../store/index.js";
+import { diskOf } from "../store/shared-disk.js";
+import { type Clock, within } from "../support/clock.js";
 import { type Log, openLog } from "../support/log.js";
 import { maskOf } from "../support/secrets.js";
 import { openWorkspace } from "../workspace/index.js";
@@ -14,10 +16,14 @@ import { startBot } from "./bot.js";
 /** A shutdown that takes longer is cut short. That is safe: it is then no worse than a crash. */
 export const SHUTDOWN_MS_MAX = 5000;
 
-/** How a bot's process came to its end. All but the first need an operator, so a restart is no use. */
-export type Exit = { kind: "signal" } | { kind: "occupied" } | { kind: "refused"; detail: string };
+/** How a bot's process came to its end. The last two need an operator, so a restart is no use. */
+export type Exit =
+  | { kind: "signal" }
+  | { kind: "displaced"; detail: string }
+  | { kind: "occupied" }
+  | { kind: "refused"; detail: string };
 
-/** Runs one bot until SIGINT or SIGTERM, or until Feishu refuses its settings. */
+/** Runs one bot until SIGINT or SIGTERM, until Feishu refuses its settings, or until it loses its place. */
 export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
   const log = openLog(crew.logLevel, crew.secrets).child({ bot: bot.id });
   // Node would print the error as it is, and an HTTP client's errors hold secrets.
@@ -32,11 +38,19 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
   // A parent that holds a channel to this process, such as the playground, takes it along when it dies.
   if (process.env["pm_id"] === undefined) process.on("disconnect", () => end({ kind: "signal" }));
 
-  const store = await openStore(crew.dataDir, { log });
-  if (!(await store.occupy(bot.id))) {
-    await store.close();
-    return { kind: "occupied" };
+  const store = await openCrewStore(crew, { log });
+  const { clock } = store;
+  const ending = new AbortController();
+  void ended.then(() => ending.abort());
+  if (!(await store.takeOver(bot.id, ending.signal))) {
+    await within(clock, SHUTDOWN_MS_MAX, store.close());
+    return ending.signal.aborted ? ended : { kind: "occupied" };
   }
+  void store.displaced.then((detail) => end({ kind: "displaced", detail }));
+  const disk = await diskOf(crew).catch(
+    (err: unknown) => void log.warn({ err }, "could not tell which disk this is"),
+  );
+  const place = { host: hostname(), disk };
   for (const warning of crew.warnings) log.warn(warning);
   const { domain, limits } = crew;
   const feishu = openFeishu({
@@ -48,7 +62,17 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
     clock,
   });
   const running = await startBot(
-    { crew, bot, store, feishu, workspace: openWorkspace(crew, log), modelOf: models(crew, log), clock, log },
+    {
+      crew,
+      bot,
+      store,
+      feishu,
+      workspace: openWorkspace(crew, log),
+      modelOf: models(crew, log, clock),
+      clock,
+      log,
+      ...place,
+    },
     (link) => {
       if (link.state === "failed") end({ kind: "refused", detail: link.detail ?? "Feishu refused the app" });
       if (link.state === "connected" && process.connected) process.send?.("ready");
@@ -66,7 +90,7 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
 }
 
 /** Any bot's model may be needed here, since a bot that cannot be @-ed works as a subagent. */
-function models(crew: Crew, log: Log): (bot: Bot) => Model {
+function models(crew: Crew, log: Log, clock: Clock): (bot: Bot) => Model {
   const options = { idleMs: crew.limits.modelIdleSeconds * 1000, clock, mask: maskOf(crew.secrets) };
   const opened = new Map<Bot, Model>();
   return (bot) => {

@@ -23,6 +23,9 @@ export async function bot(dir: string, id: string, options: { fromParent?: boole
     const fix = "Stop that one first: `feishu-crew status` shows its pid.";
     throw new Failure(`Another process already runs the bot "${id}". ${fix}`, EXIT_OCCUPIED);
   }
+  // pm2 restarts after this one, and the new process waits as a standby.
+  if (exit.kind === "displaced")
+    throw new Failure(`This process no longer runs the bot "${id}". ${exit.detail}`);
   if (exit.kind === "refused") {
     const where = `Its credentials are ${credentialNames(dir, id)}.`;
     throw new Failure(`The bot "${id}" cannot connect. ${exit.detail}\n${where}`, EXIT_MISTAKE);

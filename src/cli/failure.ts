@@ -18,11 +18,12 @@ export class Failure extends Error {
 /** What to tell the user about an error that ended a command. Only a bug gets a stack. */
 export async function explain(error: unknown): Promise<{ message: string; exitCode: number }> {
   const { ConfigError } = await import("../config/error.js");
-  const { NewerFormatError } = await import("../store/store.js");
+  const { DatabaseError, NewerFormatError } = await import("../store/store.js");
   if (!(error instanceof Error)) return { message: printable(String(error)), exitCode: 1 };
   const message = printable(error.message);
   if (error instanceof Failure) return { message, exitCode: error.exitCode };
   if (error instanceof ConfigError || error instanceof NewerFormatError)
     return { message, exitCode: EXIT_MISTAKE };
-  return { message: "syscall" in error ? message : printable(error.stack ?? message), exitCode: 1 };
+  const explained = "syscall" in error || error instanceof DatabaseError;
+  return { message: explained ? message : printable(error.stack ?? message), exitCode: 1 };
 }

@@ -3,10 +3,10 @@ import { loadCrew } from "../config/load.js";
 import { expiryOf, type Memory, newestFirst } from "../memory/entry.js";
 import { ChatMemory } from "../memory/index.js";
 import type { ChatId } from "../run/state.js";
-import type { Store } from "../store/store.js";
+import type { CrewStore } from "../store/store.js";
 import { oneLine } from "../support/text.js";
 import { EXIT_MISTAKE, Failure } from "./failure.js";
-import { reading } from "./reading.js";
+import { reading, storeName } from "./reading.js";
 import { print, printJson, table, timeText } from "./terminal.js";
 
 const CONTENT_LENGTH_MAX = 200; // --json has all of it.
@@ -45,14 +45,14 @@ async function list(crew: Crew, query: string, { chat, limit, json }: Options): 
   if (rows.length > limit) console.error(`${limit} of ${rows.length} are shown. --limit shows more.`);
 }
 
-async function rowsOf(store: Store, chats: ChatId[], query: string): Promise<Row[]> {
+async function rowsOf(store: CrewStore, chats: ChatId[], query: string): Promise<Row[]> {
   const ranked: { row: Row; score: number }[] = [];
   for (const chat of chats) {
     const kept = new ChatMemory(store, chat);
     const matches =
       query === ""
-        ? (await kept.list(Date.now())).map((one) => ({ memory: one, score: 0 }))
-        : await kept.search(query, Date.now());
+        ? (await kept.list(store.clock.now())).map((one) => ({ memory: one, score: 0 }))
+        : await kept.search(query, store.clock.now());
     for (const match of matches) ranked.push({ row: { chat, ...match.memory }, score: match.score });
   }
   return ranked.sort((a, b) => b.score - a.score || newestFirst(a.row, b.row)).map(({ row }) => row);
@@ -61,7 +61,7 @@ async function rowsOf(store: Store, chats: ChatId[], query: string): Promise<Row
 async function remove(crew: Crew, chat: ChatId, key: string, { json }: Options): Promise<void> {
   const row = await reading(crew, async (store): Promise<Row | undefined> => {
     if (!(await store.chats()).includes(chat)) return undefined;
-    const forgotten = await new ChatMemory(store, chat).forget(key, Date.now());
+    const forgotten = await new ChatMemory(store, chat).forget(key, store.clock.now());
     if (forgotten) return { chat, ...forgotten };
     throw new Failure(
       `Chat ${chat} has no memory with the key "${key}". \`feishu-crew memory --chat ${chat}\` lists the keys.`,
@@ -74,7 +74,7 @@ async function remove(crew: Crew, chat: ChatId, key: string, { json }: Options):
 
 function unknownChat(crew: Crew, chat: ChatId): Failure {
   return new Failure(
-    `There is no chat "${chat}" in ${crew.dataDir}. \`feishu-crew memory\` shows the chat of each memory.`,
+    `There is no chat "${chat}" in ${storeName(crew)}. \`feishu-crew memory\` shows the chat of each memory.`,
   );
 }
 

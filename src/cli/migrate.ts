@@ -1,1 +1,62 @@
-export async function migrate(_dir: string): Promise<void> {}
+import { join } from "node:path";
+import { loadCrew } from "../config/load.js";
+import { Contents } from "../store/lowdb/contents.js";
+import { addressOf } from "../store/postgres/connection.js";
+import { copyFolder } from "../store/postgres/copy.js";
+import { openDatabase } from "../store/postgres/index.js";
+import { EXIT_MISTAKE, Failure } from "./failure.js";
+import { commandLog } from "./reading.js";
+import { print, table } from "./terminal.js";
+
+const LISTED_MAX = 20;
+
+export async function migrate(dir: string): Promise<void> {
+  const crew = loadCrew(dir, process.env);
+  const { dataDir, databaseUrl } = crew;
+  if (databaseUrl === undefined) {
+    const fix = `Set it in ${join(dir, ".env")}, to the database that the data should go to.`;
+    throw new Failure(`CREW_DATABASE_URL is not set. ${fix}`, EXIT_MISTAKE);
+  }
+  const log = commandLog(crew);
+  const contents = new Contents(dataDir, log);
+  if (!(await contents.exists())) {
+    const fix = "A new crew needs no migration. If its data is elsewhere, name that folder in CREW_DATA_DIR.";
+    throw new Failure(`${dataDir} holds no crew's data. ${fix}`, EXIT_MISTAKE);
+  }
+  await requireStopped(contents, dataDir);
+
+  const database = await openDatabase(databaseUrl, log);
+  print(`Copying ${dataDir} into ${addressOf(databaseUrl)}.\n`);
+  const tallies = Object.entries(await copyFolder(contents, database).finally(() => database.end()));
+  const rows = tallies.map(([what, { copied, same, newer, conflicts }]) =>
+    [what, copied, same, newer, conflicts.length].map(String),
+  );
+  print(table([["WHAT", "COPIED", "ALREADY THERE", "NEWER THERE", "IN CONFLICT"], ...rows]));
+  await requireStopped(contents, dataDir);
+
+  const problems = [
+    ...listed(
+      "The database has other data for these, which was kept. To have the folder's, migrate into an empty database",
+      tallies.flatMap(([, { conflicts }]) => conflicts),
+    ),
+    ...listed("These files are damaged and were left out. Restore or delete them", contents.damaged),
+  ];
+  if (problems.length > 0)
+    throw new Failure(`${problems.join("\n")}\nEverything else was copied and verified.`);
+  print("\nVerified. The folder is unchanged. Keep it: the projects' repositories stay there.");
+}
+
+async function requireStopped(contents: Contents, dataDir: string): Promise<void> {
+  const bots = await contents.runningBots();
+  if (bots.length === 0) return;
+  throw new Failure(
+    `Bots are running on ${dataDir}: ${bots.join(", ")}. Run \`feishu-crew stop\`, then migrate again.`,
+  );
+}
+
+function listed(title: string, items: string[]): string[] {
+  const more = items.length > LISTED_MAX ? [`and ${items.length - LISTED_MAX} more`] : [];
+  return items.length === 0
+    ? []
+    : [`\n${title}:`, ...[...items.slice(0, LISTED_MAX), ...more].map((item) => `  ${item}`)];
+}

@@ -4,6 +4,7 @@ import { type LogLine, ROOT, type Run, type Task, taskOf } from "../run/state.js
 import { summarize, type Summary } from "../run/summary.js";
 import type { Store } from "../store/store.js";
 import { readText } from "../store/texts.js";
+import type { Ms } from "../support/clock.js";
 import { messageOf } from "../support/text.js";
 import { answerText } from "../view/compose.js";
 import { en } from "../view/en.js";
@@ -62,8 +63,8 @@ export async function detailOf(run: Run, crew: Crew, store: Store): Promise<RunD
   };
 }
 
-export function detailText(run: RunDetail): string {
-  const took = durationText((run.endedAt ?? Date.now()) - run.createdAt);
+export function detailText(run: RunDetail, now: Ms): string {
+  const took = durationText((run.endedAt ?? now) - run.createdAt);
   const facts = table([
     ["Run", run.id],
     ["Status", run.status],

@@ -1,8 +1,10 @@
 import type { Crew } from "../config/crew.js";
 import { loadCrew } from "../config/load.js";
 import { summarize, type Summary } from "../run/summary.js";
+import { liveRuns } from "../store/overview.js";
+import type { Ms } from "../support/clock.js";
 import { Failure } from "./failure.js";
-import { liveRuns, reading } from "./reading.js";
+import { reading, storeName } from "./reading.js";
 import { detailOf, detailText } from "./run-detail.js";
 import { durationText, print, printJson, table, timeText } from "./terminal.js";
 
@@ -23,28 +25,30 @@ async function list(crew: Crew, { limit, json }: Options): Promise<void> {
     const past = (await store.runs({ count: limit })).runs.filter(
       (run) => !live.some(({ id }) => id === run.id),
     );
-    return [...live, ...past].slice(0, limit);
+    return { listed: [...live, ...past].slice(0, limit), now: store.clock.now() };
   });
-  if (json) printJson(found ?? []);
-  else print(found?.length ? runTable(found) : "No runs yet.");
+  if (json) printJson(found?.listed ?? []);
+  else print(found?.listed.length ? runTable(found.listed, found.now) : "No runs yet.");
 }
 
 async function show(crew: Crew, id: string, { json }: Options): Promise<void> {
-  const detail = await reading(crew, async (store) => {
+  const found = await reading(crew, async (store) => {
     const run = (await liveRuns(store)).find((live) => live.id === id) ?? (await store.archived(id));
-    return run && detailOf(run, crew, store);
+    return run && { detail: await detailOf(run, crew, store), now: store.clock.now() };
   });
-  if (detail === undefined)
-    throw new Failure(`There is no run "${id}" in ${crew.dataDir}. \`feishu-crew runs\` lists the latest.`);
-  if (json) printJson(detail);
-  else print(detailText(detail));
+  if (found === undefined)
+    throw new Failure(
+      `There is no run "${id}" in ${storeName(crew)}. \`feishu-crew runs\` lists the latest.`,
+    );
+  if (json) printJson(found.detail);
+  else print(detailText(found.detail, found.now));
 }
 
-export function runTable(summaries: Summary[]): string {
+export function runTable(summaries: Summary[], now: Ms): string {
   const rows = summaries.map((run) => [
     run.id,
     timeText(run.createdAt),
-    durationText((run.endedAt ?? Date.now()) - run.createdAt),
+    durationText((run.endedAt ?? now) - run.createdAt),
     run.status,
     `${run.tasksDone}/${run.tasks}`,
     run.owner,

@@ -3,7 +3,7 @@ import { statsOf } from "../runners/stats.js";
 import { statsFrom } from "../stats/figures.js";
 import { statsPage } from "../view/stats.js";
 import { Failure } from "./failure.js";
-import { reading } from "./reading.js";
+import { reading, storeName } from "./reading.js";
 import { print, printJson, table } from "./terminal.js";
 
 interface Options {
@@ -18,7 +18,7 @@ export async function stats(dir: string, { chat, json }: Options): Promise<void>
   );
   if (found === undefined && chat !== undefined) {
     throw new Failure(
-      `There is no chat "${chat}" in ${crew.dataDir}. \`feishu-crew runs --json\` shows the chat of each run.`,
+      `There is no chat "${chat}" in ${storeName(crew)}. \`feishu-crew runs --json\` shows the chat of each run.`,
     );
   }
   const figures = found ?? statsFrom([], crew.prices);

@@ -1,12 +1,24 @@
 import type { Crew } from "../config/crew.js";
+import { systemClock } from "../support/clock.js";
 import type { Log } from "../support/log.js";
 import { openStore } from "./lowdb/index.js";
-import type { Store } from "./store.js";
+import type { CrewStore } from "./store.js";
 
 /** The store that the crew's settings name. */
-export function openCrewStore(
+export async function openCrewStore(
   crew: Pick<Crew, "dataDir" | "databaseUrl">,
   { log }: { log: Log },
-): Promise<Store> {
-  return openStore(crew.dataDir, { log });
+): Promise<CrewStore> {
+  if (crew.databaseUrl !== undefined) {
+    return (await import("./postgres/index.js")).openPostgres(crew.databaseUrl, { log });
+  }
+  const store = await openStore(crew.dataDir, { log });
+  // On one host a second process is a mistake, and a lock lasts as long as its holder.
+  return {
+    ...store,
+    clock: systemClock,
+    takeOver: (bot) => store.occupy(bot),
+    displaced: new Promise(() => {}),
+    standbys: async () => [],
+  };
 }

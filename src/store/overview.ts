@@ -4,7 +4,7 @@ import type { Ms } from "../support/clock.js";
 import type { Presence, Store } from "./store.js";
 
 export interface BotStatus extends Partial<
-  Pick<Presence, "pid" | "startedAt" | "link" | "turns" | "queued">
+  Pick<Presence, "pid" | "host" | "startedAt" | "link" | "turns" | "queued">
 > {
   id: string;
   name: string;
@@ -32,6 +32,17 @@ export function statusOf(
   }
   if (presence === undefined) return { id, name, process: "running", link: { state: "connecting" } };
   const { pid, startedAt, at, link, turns, queued } = presence;
+  const host = crew.databaseUrl === undefined ? undefined : presence.host;
   const silent = now - at > crew.limits.downAfterSeconds * 1000;
-  return { id, name, process: silent ? "unresponsive" : "running", pid, startedAt, link, turns, queued };
+  return {
+    id,
+    name,
+    process: silent ? "unresponsive" : "running",
+    pid,
+    host,
+    startedAt,
+    link,
+    turns,
+    queued,
+  };
 }

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { BotId } from "../a2a/message.js";
 import type { Chat, ChatId, Run, RunId } from "../run/state.js";
 import type { Summary } from "../run/summary.js";
-import type { Ms } from "../support/clock.js";
+import type { Clock, Ms } from "../support/clock.js";
 
 /** What a bot's process last said about itself. */
 export const presenceSchema = z.object({
@@ -36,6 +36,10 @@ export const presenceSchema = z.object({
 });
 export type Presence = z.infer<typeof presenceSchema>;
 
+/** A process that waits to take a bot over. */
+export const standbySchema = z.object({ bot: z.string(), host: z.string(), pid: z.number() });
+export type Standby = z.infer<typeof standbySchema>;
+
 /** A kind of document that a chat keeps beside its live state, such as a conversation. */
 export interface DocumentKind<T> {
   name: string;
@@ -67,6 +71,9 @@ export class BadCursorError extends Error {
 
 /** A document was written by a later version. It is left as it is. */
 export class NewerFormatError extends Error {}
+
+/** The database is out of reach, or has refused. The message says which, and holds no password. */
+export class DatabaseError extends Error {}
 
 /** Shared by every process of a crew. A write that resolves is durable, unless it says otherwise. */
 export interface Store {
@@ -119,4 +126,15 @@ export interface Store {
 
   /** Waits for writes under way, then lets go of locks and watches. */
   close(): Promise<void>;
+}
+
+/** A store as a process opens it: with what differs between one host and several. */
+export interface CrewStore extends Store {
+  /** The time that every process of the crew goes by. */
+  clock: Clock;
+  /** As `occupy`. With a database it waits as a standby, and gives false only once `signal` aborts. */
+  takeOver(bot: BotId, signal: AbortSignal): Promise<boolean>;
+  /** Resolves, with the reason, when this process can no longer count on being its bot's only one. */
+  displaced: Promise<string>;
+  standbys(): Promise<Standby[]>;
 }

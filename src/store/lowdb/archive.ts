@@ -6,7 +6,7 @@ import { createFile, type Disk, ifPresent, syncFolder } from "./disk.js";
 import { encodeChecked } from "../format.js";
 import { load, setAside } from "./load.js";
 import { appendLine, readLines } from "./lines.js";
-import { hashOf, nameOf } from "./names.js";
+import { messageKey, nameOf } from "./names.js";
 
 const messageSchema = z.object({ key: z.string(), run: z.string() });
 
@@ -63,6 +63,6 @@ async function indexMessages(disk: Disk, run: Run): Promise<void> {
 
 /** Messages share 4,096 files, since a file for each would take a disk block for each. */
 function messageSlot(disk: Disk, chat: ChatId, messageId: string): { key: string; path: string } {
-  const key = hashOf(JSON.stringify([chat, messageId]));
+  const key = messageKey(chat, messageId);
   return { key, path: join(disk.root, "messages", `${key.slice(0, 3)}.jsonl`) };
 }

@@ -20,3 +20,7 @@ export function idOf(name: string): string | undefined {
 export function hashOf(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 32);
 }
+
+export function messageKey(chat: string, messageId: string): string {
+  return hashOf(JSON.stringify([chat, messageId]));
+}

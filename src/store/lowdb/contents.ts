@@ -1,0 +1,122 @@
+import { join, resolve } from "node:path";
+import { z } from "zod";
+import { type Chat, type Run, runSchema } from "../../run/state.js";
+import { type Ms, systemClock } from "../../support/clock.js";
+import type { Log } from "../../support/log.js";
+import { decode, type Decoded } from "../format.js";
+import type { Presence } from "../store.js";
+import { Bots } from "./bots.js";
+import { JOURNAL_FILE } from "./chats.js";
+import { archivedOn, listedDays } from "./days.js";
+import { type Disk, ifPresent, systemFiles } from "./disk.js";
+import { readJournal } from "./journal-file.js";
+import { load } from "./load.js";
+import { hashOf, idOf, nameOf } from "./names.js";
+
+/** Here ids are names, as `nameOf` writes them, and a `value` is still encoded. */
+export interface ChatContents {
+  name: string;
+  state: Chat | undefined;
+  documents: { kind: string; key: string; value: string }[];
+}
+
+export interface StoredStep {
+  run: string;
+  key: string;
+  at: Ms;
+  value: string;
+}
+
+/** Reads all that a data folder holds, whatever kinds of document those are. Unlike the store, it never writes. */
+export class Contents {
+  /** The files that were passed over, each with the reason. */
+  readonly damaged: string[] = [];
+  readonly #disk: Disk;
+
+  constructor(dataDir: string, log: Log) {
+    this.#disk = { root: resolve(dataDir), files: systemFiles, log, clock: systemClock, anchored: new Set() };
+  }
+
+  /** Throws for a newer format. */
+  async exists(): Promise<boolean> {
+    return (await load(this.#disk, join(this.#disk.root, "format.json"), z.unknown())) !== undefined;
+  }
+
+  async runningBots(): Promise<string[]> {
+    const bots = new Bots(this.#disk);
+    const ids = (await this.#list("bots")).flatMap((file) => idOf(file.replace(/\.lock$/, "")) ?? []);
+    const occupied = await Promise.all(ids.map((id) => bots.isOccupied(id)));
+    return ids.filter((_, at) => occupied[at]);
+  }
+
+  async presences(): Promise<Presence[]> {
+    return (await ifPresent(new Bots(this.#disk).presences())) ?? [];
+  }
+
+  async *steps(): AsyncGenerator<StoredStep> {
+    for (const run of await this.#folders("steps")) {
+      for (const file of await this.#jsonFiles("steps", run)) {
+        const path = join(this.#disk.root, "steps", run, file);
+        const value = await this.#disk.files.readFile(path, "utf8");
+        const key = hashOf(value);
+        const at = Math.floor((await this.#disk.files.stat(path)).mtimeMs);
+        if (file === `${key}.json`) yield { run, key, at, value };
+        else this.#whole(path, { damage: "its content has changed" });
+      }
+    }
+  }
+
+  /** In the order in which they were archived. Last come those that a crash kept out of the lists. */
+  async *runs(): AsyncGenerator<{ run: Run; at: Ms }> {
+    const times = new Map<string, Ms | undefined>();
+    for (const day of (await ifPresent(listedDays(this.#disk))) ?? []) {
+      for (const { run, archivedAt } of await archivedOn(this.#disk, day))
+        times.set(`${nameOf(run.id)}.json`, archivedAt);
+    }
+    for (const folder of await this.#folders("runs")) {
+      for (const file of await this.#jsonFiles("runs", folder)) times.set(file, times.get(file));
+    }
+    for (const [file, at] of times) {
+      const path = join(this.#disk.root, "runs", file.replace(/\.json$/, "").slice(0, 2), file);
+      const run = this.#whole(path, await load(this.#disk, path, runSchema));
+      if (run) yield { run, at: Math.floor(at ?? run.createdAt) };
+    }
+  }
+
+  async *chats(): AsyncGenerator<ChatContents> {
+    for (const name of await this.#folders("chats")) {
+      const folder = join(this.#disk.root, "chats", name);
+      const journal = join(folder, JOURNAL_FILE);
+      const reading = this.#whole(journal, await readJournal(this.#disk, journal));
+      if (typeof reading?.rest === "object") this.#whole(`${journal}, from one line on`, reading.rest);
+      const documents: ChatContents["documents"] = [];
+      for (const file of await this.#jsonFiles("chats", name)) {
+        const [, kind, key] = /^([^.]+)\.([^.]+)\.json$/.exec(file) ?? [];
+        if (kind === undefined || key === undefined) continue;
+        const path = join(folder, file);
+        const value = await this.#disk.files.readFile(path, "utf8");
+        if (this.#whole(path, decode(path, value, z.unknown())) !== undefined)
+          documents.push({ kind, key, value });
+      }
+      if (reading || documents.length > 0) yield { name, state: reading?.replica.state, documents };
+    }
+  }
+
+  #whole<T>(path: string, found: Decoded<T> | undefined): T | undefined {
+    if (found === undefined || "data" in found) return found?.data;
+    this.damaged.push(`${path} (${found.damage})`);
+    return undefined;
+  }
+
+  async #list(...path: string[]): Promise<string[]> {
+    return ((await ifPresent(this.#disk.files.readdir(join(this.#disk.root, ...path)))) ?? []).toSorted();
+  }
+
+  async #folders(parent: string): Promise<string[]> {
+    return (await this.#list(parent)).filter((name) => !name.includes("."));
+  }
+
+  async #jsonFiles(...path: string[]): Promise<string[]> {
+    return (await this.#list(...path)).filter((name) => /^[^.].*\.json$/.test(name));
+  }
+}

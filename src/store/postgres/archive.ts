@@ -1,0 +1,76 @@
+import { type ChatId, type Run, type RunId, runSchema } from "../../run/state.js";
+import { summarize, summarySchema } from "../../run/summary.js";
+import type { Ms } from "../../support/clock.js";
+import { decode, encode, encodeChecked } from "../format.js";
+import { messageKey, nameOf } from "../lowdb/names.js";
+import { searchedText } from "../query.js";
+import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
+import type { Query } from "./connection.js";
+import { intact } from "./rows.js";
+
+/** Adds the run, unless it is there. False if it was. */
+export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean> {
+  const summary = summarize(run);
+  const added = await query(
+    `with record as (insert into crew_runs values ($1, $2) on conflict do nothing returning run),
+     messages as (insert into crew_messages select unnest($3::text[]), run from record on conflict do nothing),
+     summary as (
+       insert into crew_summaries (run, at, chat, status, searched, value)
+       select run, $4, $5, $6, $7, $8 from record on conflict do nothing
+     )
+     select from record`,
+    [
+      nameOf(run.id),
+      encodeChecked(`The run ${run.id}`, run, runSchema),
+      Object.keys(run.messages).map((messageId) => messageKey(run.place.chat, messageId)),
+      at,
+      nameOf(run.place.chat),
+      summary.status,
+      Buffer.from(searchedText(summary)),
+      encode(summary),
+    ],
+  );
+  return added.length > 0;
+}
+
+export function archivedRun(query: Query, id: RunId): Promise<Run | undefined> {
+  return selectRun(query, "$1", nameOf(id));
+}
+
+export function runByMessage(query: Query, chat: ChatId, messageId: string): Promise<Run | undefined> {
+  return selectRun(query, "(select run from crew_messages where key = $1)", messageKey(chat, messageId));
+}
+
+async function selectRun(query: Query, which: string, value: string): Promise<Run | undefined> {
+  const select = `select run, value from crew_runs where run = ${which}`;
+  const [row] = await query<{ run: string; value: string }>(select, [value]);
+  const where = `The run ${row?.run} in crew_runs`;
+  return row && intact(where, decode(where, row.value, runSchema));
+}
+
+/** A cursor is the `at` and `seq` of the page's first run. */
+export async function findRuns(
+  query: Query,
+  { text, status, chat, cursor, count }: RunQuery,
+): Promise<RunPage> {
+  if (cursor !== undefined && !/^\d{1,16}\.\d{1,16}$/.test(cursor)) throw new BadCursorError();
+  const [at, seq] = cursor?.split(".") ?? [];
+  const rows = await query<{ place: string; value: string }>(
+    `select at || '.' || seq as place, value from crew_summaries
+     where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
+       and ($3::bytea is null or position($3 in searched) > 0)
+       and ($4::text is null or status = $4) and ($5::text is null or chat = $5)
+     order by at desc, seq desc limit $6`,
+    [
+      at,
+      seq,
+      text === undefined ? null : Buffer.from(text.toLowerCase()),
+      ...[status, chat].map((value) => (value === undefined ? null : nameOf(value))),
+      count + 1,
+    ],
+  );
+  const found = rows
+    .slice(0, count)
+    .map(({ value }) => decode("A row of crew_summaries", value, summarySchema));
+  return { runs: found.flatMap((run) => ("data" in run ? [run.data] : [])), next: rows[count]?.place };
+}

@@ -1,0 +1,81 @@
+import pg from "pg";
+import { messageOf } from "../../support/text.js";
+import { DatabaseError } from "../store.js";
+
+/** Gives the rows. Their columns are those of our own schema, so the caller names their type. */
+export type Query = <Row = unknown>(text: string, values?: unknown[]) => Promise<Row[]>;
+
+export interface Connection {
+  query: Query;
+}
+
+/** The database is away, or has given the work up. It is worth trying again. */
+export class LostError extends DatabaseError {}
+
+const CONNECT_MS_MAX = 5000;
+const QUERY_MS_MAX = 15_000;
+/** The server then ends a transaction whose process is frozen or cut off, which frees its rows. */
+const SILENCE_MS_MAX = 5000;
+
+/** SQLSTATEs: connection, shutdown, too many clients, our own silence, deadlock, and a primary that is one no more. */
+const PASSING = /^(?:08|57P0[1235]|53300|25P03|40|25006)/;
+
+export function openPool(url: string, holder: string, options: pg.PoolConfig): pg.Pool {
+  const pool = new pg.Pool({
+    connectionString: url,
+    connectionTimeoutMillis: CONNECT_MS_MAX,
+    query_timeout: QUERY_MS_MAX,
+    keepAlive: true,
+    ...options,
+    // oxlint-disable-next-line typescript/no-misused-promises -- The pool awaits it, though its types do not say so.
+    async onConnect(client) {
+      // An error between two queries would otherwise end the process. The next query reports it.
+      client.on("error", () => {});
+      // Not in the start-up options, where the URL's own would win.
+      await client.query(`
+        set application_name = '${holder}';
+        set default_transaction_isolation = 'read committed';
+        set idle_in_transaction_session_timeout = ${SILENCE_MS_MAX};
+        select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`);
+      await Promise.resolve(options.onConnect?.(client));
+    },
+  });
+  return pool.on("error", () => {}); // Of an idle connection, which the pool has dropped.
+}
+
+/** A connection whose use has failed is closed, which also rolls its transaction back. */
+export async function connect<T>(pool: pg.Pool, use: (connection: Connection) => Promise<T>): Promise<T> {
+  const failed = (error: unknown): never => {
+    throw errorOf(error, pool.options.connectionString);
+  };
+  const client = await pool.connect().catch(failed);
+  const query = async <Row>(text: string, values?: unknown[]): Promise<Row[]> =>
+    (await client.query(text, values).catch(failed)).rows as Row[];
+  try {
+    const result = await use({ query });
+    client.release();
+    return result;
+  } catch (error) {
+    client.release(true);
+    throw error;
+  }
+}
+
+/** Where a URL leads, without its password. */
+export function addressOf(url: string | undefined): string {
+  const { host, port, database } = new pg.Client(url);
+  return `the database "${database}" at ${host}:${port}`;
+}
+
+function errorOf(error: unknown, url: string | undefined): DatabaseError {
+  // A host with several addresses fails with one error for each, and no message of its own.
+  const detail = messageOf(error instanceof AggregateError ? error.errors[0] : error);
+  if (error instanceof pg.DatabaseError && !PASSING.test(error.code ?? "")) {
+    return new DatabaseError(
+      `PostgreSQL refused a request for ${addressOf(url)}: ${detail}. Check CREW_DATABASE_URL, and its user's rights.`,
+    );
+  }
+  return new LostError(
+    `Cannot reach ${addressOf(url)}: ${detail}. Check that PostgreSQL runs, and CREW_DATABASE_URL.`,
+  );
+}

@@ -1,0 +1,142 @@
+import { isDeepStrictEqual } from "node:util";
+import { chatSchema, type Run } from "../../run/state.js";
+import type { Ms } from "../../support/clock.js";
+import { decode, encode } from "../format.js";
+import type { ChatContents, Contents, StoredStep } from "../lowdb/contents.js";
+import { hashOf, nameOf } from "../lowdb/names.js";
+import { DatabaseError, type Presence, presenceSchema } from "../store.js";
+import { archivedRun, insertRun } from "./archive.js";
+import { lockChat, readJournal, writeSnapshot } from "./chats.js";
+import type { Query } from "./connection.js";
+import type { Database } from "./database.js";
+import { insertStep } from "./steps.js";
+
+const ROWS_AT_ONCE = 100;
+
+/** `newer`: the database has gone on from this. `conflict`: it holds something else, which never came from here. */
+type Outcome = "copied" | "same" | "newer" | "conflict";
+
+export type Tally = Record<Exclude<Outcome, "conflict">, number> & { conflicts: string[] };
+
+interface Kind<T> {
+  nameOf(item: T): string;
+  copy(query: Query, item: T): Promise<Outcome>;
+  atOnce: number;
+}
+
+/** Each item is read back before its transaction commits. What a chat refers to goes first. */
+export async function copyFolder(contents: Contents, database: Database): Promise<Record<string, Tally>> {
+  return {
+    steps: await copyAll(database, contents.steps(), STEPS),
+    "finished runs": await copyAll(database, contents.runs(), RUNS),
+    chats: await copyAll(database, contents.chats(), CHATS),
+    bots: await copyAll(database, await contents.presences(), PRESENCES),
+  };
+}
+
+async function copyAll<T>(database: Database, items: AsyncIterable<T> | T[], kind: Kind<T>): Promise<Tally> {
+  const tally: Tally = { copied: 0, same: 0, newer: 0, conflicts: [] };
+  const waiting: T[] = [];
+  const flush = async (): Promise<void> => {
+    const batch = waiting.splice(0);
+    const outcomes = await database.transaction(async (query) => {
+      const done: [T, Outcome][] = [];
+      for (const item of batch) done.push([item, await kind.copy(query, item)]);
+      return done;
+    });
+    for (const [item, outcome] of outcomes) {
+      if (outcome === "conflict") tally.conflicts.push(kind.nameOf(item));
+      else tally[outcome]++;
+    }
+  };
+  for await (const item of items) if (waiting.push(item) >= kind.atOnce) await flush();
+  await flush();
+  return tally;
+}
+
+function verdict(what: string, written: boolean, equal: boolean): Outcome {
+  if (written && !equal) throw new DatabaseError(`The copy of ${what} reads back changed, so it was undone.`);
+  if (written) return "copied";
+  return equal ? "same" : "conflict";
+}
+
+const STEPS: Kind<StoredStep> = {
+  atOnce: ROWS_AT_ONCE,
+  nameOf: ({ run, key }) => `step ${key} of run ${run}`,
+  async copy(query, step) {
+    const written = await insertStep(query, step);
+    const select = "select value from crew_steps where run = $1 and key = $2";
+    const [row] = await query<{ value: string }>(select, [step.run, step.key]);
+    return verdict(this.nameOf(step), written, row?.value === step.value);
+  },
+};
+
+const RUNS: Kind<{ run: Run; at: Ms }> = {
+  atOnce: ROWS_AT_ONCE,
+  nameOf: ({ run }) => `run ${run.id}`,
+  async copy(query, item) {
+    const written = await insertRun(query, item.run, item.at);
+    return verdict(
+      this.nameOf(item),
+      written,
+      isDeepStrictEqual(await archivedRun(query, item.run.id), item.run),
+    );
+  },
+};
+
+/** A chat is copied whole or not at all, since its documents refer to each other. */
+const CHATS: Kind<ChatContents> = {
+  atOnce: 1,
+  nameOf: ({ name }) => `chat ${name}`,
+  async copy(query, chat) {
+    const { name, state, documents } = chat;
+    const { origin } = await lockChat(query, name);
+    const [ours, theirs] = [digestOf(chat), digestOf(await chatIn(query, name))];
+    if (theirs === ours) return "same";
+    if (theirs !== origin && theirs !== NOTHING) return origin === ours ? "newer" : "conflict";
+
+    await query("delete from crew_journal where chat = $1", [name]);
+    await query("delete from crew_documents where chat = $1", [name]);
+    await query("update crew_chats set origin = $2, live = false where chat = $1", [name, ours]);
+    if (state) await writeSnapshot(query, name, state);
+    for (const { kind, key, value } of documents) {
+      await query("insert into crew_documents values ($1, $2, $3, $4)", [name, kind, key, value]);
+    }
+    return verdict(this.nameOf(chat), true, digestOf(await chatIn(query, name)) === ours);
+  },
+};
+
+const PRESENCES: Kind<Presence> = {
+  atOnce: 1,
+  nameOf: ({ bot }) => `bot ${bot}`,
+  async copy(query, presence) {
+    const [name, value] = [nameOf(presence.bot), encode(presence)];
+    const stored = async (): Promise<string | undefined> =>
+      (
+        await query<{ value: string }>("select value from crew_presences where bot = $1 for update", [name])
+      )[0]?.value;
+    const theirs = await stored();
+    if (theirs === value) return "same";
+    const known = decode("A row of crew_presences", theirs ?? "", presenceSchema);
+    if ("data" in known && known.data.at >= presence.at) return "newer";
+    await query("insert into crew_presences values ($1, $2) on conflict (bot) do update set value = $2", [
+      name,
+      value,
+    ]);
+    return verdict(this.nameOf(presence), true, (await stored()) === value);
+  },
+};
+
+async function chatIn(query: Query, name: string): Promise<ChatContents> {
+  const select =
+    "select kind, key, value from crew_documents where chat = $1 and value is not null for update";
+  return { name, state: (await readJournal(query, name))?.state, documents: await query(select, [name]) };
+}
+
+function digestOf({ state, documents }: Omit<ChatContents, "name">): string {
+  const texts = documents.map(({ kind, key, value }) => `${kind}.${key}.${value}`).toSorted();
+  // Parsing puts the fields in one order, which edits do not.
+  return hashOf(JSON.stringify([state && chatSchema.parse(state), texts]));
+}
+
+const NOTHING = digestOf({ state: undefined, documents: [] });

@@ -1,0 +1,110 @@
+import type { Clock } from "../../support/clock.js";
+import type { Log } from "../../support/log.js";
+import { decode, encode, encodeChecked } from "../format.js";
+import { hashOf, nameOf } from "../lowdb/names.js";
+import { type CrewStore, presenceSchema } from "../store.js";
+import { trackWrites } from "../writes.js";
+import { archivedRun, findRuns, insertRun, runByMessage } from "./archive.js";
+import { Chats } from "./chats.js";
+import { addressOf, type Query } from "./connection.js";
+import { Database } from "./database.js";
+import { readDocument, updateDocument } from "./documents.js";
+import { Leases } from "./leases.js";
+import { prepareSchema } from "./schema.js";
+import { Session } from "./session.js";
+import { getStep, insertStep, prune } from "./steps.js";
+
+/** A database whose schema is up to date. One that cannot be reached fails at once. */
+export async function openDatabase(url: string, log: Log): Promise<Database> {
+  const database = new Database(url, log);
+  try {
+    await database.once(({ query }) => prepareSchema(query, addressOf(url)));
+    return database;
+  } catch (error) {
+    await database.end();
+    throw error;
+  }
+}
+
+/** The store in PostgreSQL. docs/data.md describes what is in it. */
+export async function openPostgres(url: string, options: { log: Log; clock?: Clock }): Promise<CrewStore> {
+  const { log } = options;
+  const database = await openDatabase(url, log);
+  const session = new Session(database);
+  await session.setClock().catch(async (error: unknown) => {
+    await Promise.all([session.end(), database.end()]);
+    throw error;
+  });
+  const clock = options.clock ?? session.clock;
+  const chats = new Chats(database);
+  const leases = new Leases(database, session, log);
+  const beating = leases.beat();
+  const { writing, written } = trackWrites();
+  const write = async (work: (query: Query) => Promise<unknown>): Promise<void> =>
+    void (await writing(database.transaction(work)));
+  let announced = Promise.resolve();
+  let closed: Promise<void> | undefined;
+
+  async function close(): Promise<void> {
+    database.stopTrying();
+    await Promise.all([written(), beating]);
+    await leases.leave();
+    await Promise.all([session.end(), database.end()]);
+  }
+
+  return {
+    clock,
+    read: (chat) => chats.read(chat),
+    update: (chat, change) => writing(chats.update(chat, change)),
+    liveChats: () => chats.live(),
+    chats: () => chats.all(),
+
+    signal: (bot, chat) =>
+      void writing(session.signal(bot, chat)).catch((err: unknown) =>
+        log.debug({ err, bot, chat }, "Could not signal the bot. It will find the change by polling."),
+      ),
+    watch: (bot, wake) => session.watch(bot, wake),
+
+    async put(run, data) {
+      const value = encode(data);
+      const key = hashOf(value);
+      await write((query) => insertStep(query, { run: nameOf(run), key, at: clock.now(), value }));
+      return key;
+    },
+    get: (run, key) => getStep(database.query, run, key),
+
+    archive: (run) => write((query) => insertRun(query, run, clock.now())),
+    archived: (run) => archivedRun(database.query, run),
+    archivedByMessage: (chat, messageId) => runByMessage(database.query, chat, messageId),
+    recent: async (count) => (await findRuns(database.query, { count })).runs,
+    runs: (query) => findRuns(database.query, query),
+    prune: (before) => writing(prune(database, chats, before)),
+
+    readDocument: (chat, kind, key) => readDocument(database, chat, kind, key),
+    updateDocument: (chat, kind, key, change) => writing(updateDocument(database, chat, kind, key, change)),
+
+    occupy: (bot) => writing(leases.occupy(bot)),
+    takeOver: (bot, signal) => leases.takeOver(bot, signal),
+    displaced: leases.displaced,
+    standbys: () => leases.standbys(),
+    isOccupied: (bot) => leases.isOccupied(bot),
+    announce(presence) {
+      const say = (): Promise<void> =>
+        write((query) =>
+          query("insert into crew_presences values ($1, $2) on conflict (bot) do update set value = $2", [
+            nameOf(presence.bot),
+            encodeChecked(`The presence of ${presence.bot}`, presence, presenceSchema),
+          ]),
+        );
+      announced = announced.then(say, say); // One at a time, so that the last word stands.
+      return writing(announced);
+    },
+    async presences() {
+      const rows = await database.query<{ value: string }>("select value from crew_presences order by bot");
+      const found = rows.map(({ value }) => decode("A row of crew_presences", value, presenceSchema));
+      return found.flatMap((presence) => ("data" in presence ? [presence.data] : []));
+    },
+
+    close: () => (closed ??= close()),
+  };
+}

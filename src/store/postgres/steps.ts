@@ -1,0 +1,56 @@
+import { z } from "zod";
+import type { RunId } from "../../run/state.js";
+import type { Ms } from "../../support/clock.js";
+import { decode } from "../format.js";
+import type { StoredStep } from "../lowdb/contents.js";
+import { nameOf } from "../lowdb/names.js";
+import type { Chats } from "./chats.js";
+import type { Query } from "./connection.js";
+import type { Database } from "./database.js";
+import { intact } from "./rows.js";
+
+const PRUNED_AT_ONCE = 200; // Runs. It keeps each transaction short.
+
+/** Adds the step, unless it is there. False if it was. */
+export async function insertStep(query: Query, { run, key, at, value }: StoredStep): Promise<boolean> {
+  const insert = "insert into crew_steps values ($1, $2, $3, $4) on conflict do nothing returning 1";
+  return (await query(insert, [run, key, at, value])).length > 0;
+}
+
+export async function getStep(query: Query, run: RunId, key: string): Promise<unknown> {
+  const names = [run, key].map(nameOf);
+  const where = `The row (${names.join(", ")}) of crew_steps`;
+  const [row] = await query<{ value: string }>(
+    "select value from crew_steps where run = $1 and key = $2",
+    names,
+  );
+  if (row === undefined) throw new Error(`${where} is gone. Steps are kept for retentionDays after a run.`);
+  return intact(where, decode(where, row.value, z.unknown()));
+}
+
+/** Also removes old steps of runs that never were, which it does not count. */
+export async function prune(database: Database, chats: Chats, before: Ms): Promise<number> {
+  // A run is archived before it leaves its chat. Looking in this order cannot miss it in both places.
+  const live: string[] = [];
+  for (const chat of await chats.live()) live.push(...Object.keys((await chats.read(chat)).runs).map(nameOf));
+  const old = await database.query<{ run: string; archived: boolean }>(
+    `select run, listed.at is not null as archived
+     from (select run, max(at) as at from crew_steps group by run) steps left join crew_summaries listed using (run)
+     where coalesce(listed.at, steps.at) < $1 and (listed.at is not null or run <> all($2)) order by run`,
+    [Math.ceil(before), live],
+  );
+  let count = 0;
+  while (old.length > 0) {
+    const batch = old.splice(0, PRUNED_AT_ONCE);
+    const removed = await database.transaction(async (query) => {
+      // Two that took turns at one run's steps would both count it.
+      await query("select pg_advisory_xact_lock(hashtext('crew_steps'))");
+      return query<{ run: string }>(
+        "with removed as (delete from crew_steps where run = any($1) returning run) select distinct run from removed",
+        [batch.map(({ run }) => run)],
+      );
+    });
+    count += batch.filter(({ run, archived }) => archived && removed.some((row) => row.run === run)).length;
+  }
+  return count;
+}

@@ -1,0 +1,49 @@
+import { randomUUID } from "node:crypto";
+import { link, mkdir, readFile, rm, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import type { Crew } from "../config/crew.js";
+import { FOLDER_MODE, ifPresent } from "./lowdb/disk.js";
+import type { Presence } from "./store.js";
+
+const ID_FILE = ".disk-id";
+
+/**
+ * The same for two processes only if both see one workspace and one data folder, however each has them
+ * mounted. A project needs both: its private repositories stay in the data folder, also with a database.
+ */
+export async function diskOf(crew: Pick<Crew, "workspace" | "dataDir">): Promise<string> {
+  return `${await idIn(crew.workspace)}/${await idIn(crew.dataDir)}`;
+}
+
+/** For `doctor`: why these bots cannot share a chat's files or a project, if they cannot. */
+export function sharedDiskFlaw(crew: Pick<Crew, "bots">, presences: Presence[]): string | undefined {
+  const known = presences.filter(
+    ({ bot, disk }) => disk && crew.bots.some(({ id, app }) => id === bot && app),
+  );
+  const disks = [...new Set(known.map(({ disk }) => disk))];
+  if (disks.length < 2) return undefined;
+  const groups = disks.map((disk) =>
+    known
+      .filter((presence) => presence.disk === disk)
+      .map(({ bot, host }) => `${bot} on ${host}`)
+      .join(", "),
+  );
+  return (
+    `These bots do not see the same disk, so they cannot share a project or a chat's files: ${groups.join("; ")}. ` +
+    "Run them on one host, or mount the same workspace and data folder on each, and restart them."
+  );
+}
+
+async function idIn(folder: string): Promise<string> {
+  const path = join(folder, ID_FILE);
+  const known = await ifPresent(readFile(path, "utf8"));
+  if (known !== undefined) return known;
+  const id = randomUUID();
+  const draft = `${path}.${id}`;
+  await mkdir(folder, { recursive: true, mode: FOLDER_MODE });
+  await writeFile(draft, id);
+  // Of bots that start at once, one wins. The others fail here, and read its id whole.
+  await link(draft, path).catch(() => {});
+  await rm(draft);
+  return readFile(path, "utf8");
+}

@@ -1,0 +1,45 @@
+import { once } from "node:events";
+import { connect, createServer, type Socket } from "node:net";
+import { join } from "node:path";
+import { onTestFinished } from "vitest";
+import { tempDir } from "../support/files.js";
+
+/**
+ * The network between a store and its database. `onSend` sees what a client sends, and may say to
+ * hang up in place of passing it on, or after. While `cut` is set, everything is swallowed in silence.
+ */
+export async function relayTo(socket: string, url: string) {
+  const dir = tempDir();
+  const open = new Set<Socket>();
+  const relay = {
+    url: url.replace(/host=[^&]+/, `host=${dir}`),
+    cut: false,
+    onSend: (_text: string): "before" | "after" | undefined => undefined,
+  };
+  const server = createServer((client) => {
+    const database = connect(socket);
+    for (const [end, other] of [
+      [client, database],
+      [database, client],
+    ]) {
+      open.add(end);
+      end.on("error", () => {}).on("close", () => relay.cut || other.end());
+    }
+    database.on("data", (bytes) => relay.cut || client.write(bytes));
+    client.on("data", (bytes) => {
+      const hangUp = relay.onSend(bytes.toString());
+      if (!relay.cut && hangUp !== "before") database.write(bytes);
+      if (hangUp) client.destroy();
+    });
+  });
+  await once(server.listen(join(dir, ".s.PGSQL.5432")), "listening");
+  const mend = () => {
+    relay.cut = false;
+    for (const end of open) end.destroy();
+  };
+  onTestFinished(() => {
+    mend();
+    server.close();
+  });
+  return Object.assign(relay, { mend });
+}
