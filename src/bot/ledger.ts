@@ -9,8 +9,11 @@ import type { Parts } from "./parts.js";
 /** Records an event. Gives the chat's state after it, or undefined if it was refused. */
 export type Commit = (chat: ChatId, event: Event) => Promise<Chat | undefined>;
 
-/** The only way that a bot changes a chat. `changed` is called after each write of its own. */
-export function ledger({ store, clock, crew, bot }: Parts, changed: (chat: ChatId) => void): Commit {
+/** Without `bot`, as for the console, every bot that has new work is signalled. */
+type Writer = Pick<Parts, "store" | "clock" | "crew"> & Partial<Pick<Parts, "bot">>;
+
+/** The only way that a chat is changed. `changed` is called after each write of its own. */
+export function ledger({ store, clock, crew, bot }: Writer, changed: (chat: ChatId) => void): Commit {
   return async (chat, event) => {
     let before: Chat | undefined;
     const after = await store.update(chat, async (current) => {
@@ -24,7 +27,7 @@ export function ledger({ store, clock, crew, bot }: Parts, changed: (chat: ChatI
     });
     if (before === undefined) return undefined;
     if (before !== after) {
-      for (const other of botsToWake(before, after)) if (other !== bot.id) store.signal(other, chat);
+      for (const other of botsToWake(before, after)) if (other !== bot?.id) store.signal(other, chat);
       changed(chat);
     }
     return after;

@@ -3,6 +3,7 @@ import { systemClock } from "../support/clock.js";
 import type { Log } from "../support/log.js";
 import { openStore } from "./lowdb/index.js";
 import type { CrewStore } from "./store.js";
+import { occupyAfterVisit } from "./visit.js";
 
 /** The store that the crew's settings name. */
 export async function openCrewStore(
@@ -17,7 +18,7 @@ export async function openCrewStore(
   return {
     ...store,
     clock: systemClock,
-    takeOver: (bot) => store.occupy(bot),
+    takeOver: (bot) => occupyAfterVisit(store, bot, systemClock),
     displaced: new Promise(() => {}),
     standbys: async () => [],
   };
