@@ -40,6 +40,7 @@ export function simulatedFeishu(world) {
         kind: fromBot ? "bot" : "person",
         openId: openId(bot, sender),
         unionId: fromHistory ? undefined : `on_${sender}`,
+        appId: fromHistory && fromBot ? sender : undefined,
       },
       parts: type === "text" ? [...at, { kind: "text", text: ` ${text}` }] : undefined,
     };
@@ -131,6 +132,8 @@ export function simulatedFeishu(world) {
     const calls = {
       identify: () => lookUp({ openId: openId(bot, bot), name: nameOf(bot) }),
       send: (message) => send(bot, message),
+      react: () => lookUp({}),
+      sendCard: () => failure("grant-scope", { scopes: [] }),
       botsIn: (chat) =>
         lookUp(world.botsOf(chat).map((id) => ({ openId: openId(bot, id), name: nameOf(id) }))),
       personName: (_, id) => lookUp(id.split("_")[1]),
