@@ -9,7 +9,9 @@ import type { Parts } from "./parts.js";
 import { rulesOf } from "./rules.js";
 import { type Found, readAll } from "./runs.js";
 import type { Language, MessageView, RunView, TaskView } from "./shapes.js";
-import { spansOf } from "./spans.js";
+import { isCarriedOver, spansOf } from "./spans.js";
+
+type Line = Pick<LogLine, "at" | "task" | "post" | "said"> & { from?: string };
 
 export async function runViewOf(parts: Parts, { run, live }: Found, language: Language): Promise<RunView> {
   const { crew, clock } = parts;
@@ -24,7 +26,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
     status: task.state === "ended" ? (task.report?.status ?? "done") : task.state,
     after: after.get(task.id) ?? [],
     critical: critical.has(task.id),
-    spans: spansOf(task, run.log, now),
+    spans: spansOf(task, run, now),
     tokens: task.tokens,
     usage: task.usage ?? {},
     cost: costOf([task], crew.prices),
@@ -34,6 +36,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
     ...summarize(run),
     live,
     canRetry: canRetry(run),
+retries: run.retries,
     until: taskOf(run, ROOT).endedAt ?? now,
     cost: costOf(all, crew.prices),
     tasks,
@@ -49,15 +52,18 @@ async function messagesOf({ crew, store }: Parts, run: Run, language: Language):
   const voice = voiceOf(crew);
   const [requester, owner] = [run.requester.name, voice.nameOf(run.owner)];
   const request = { at: run.createdAt, task: ROOT, said: taskOf(run, ROOT).input };
-  const lines: Pick<LogLine, "at" | "task" | "post" | "said">[] = [request, ...run.log];
-  const messages = lines.map(async ({ at, task, post, said }): Promise<MessageView[]> => {
+  // A foreign bot posts its own report, so the log has no post for it.
+  const reports = Object.values(run.tasks).filter((task) => task.foreign && !isCarriedOver(task, run))
+    .map(({ id, assignee, endedAt = 0, report }) => ({ at: endedAt, task: id, said: report?.text, from: assignee.slice(1) }));
+  const lines: Line[] = [request, ...reports, ...run.log];
+  const messages = lines.map(async ({ at, task, post, said, from = requester }): Promise<MessageView[]> => {
     if (said !== undefined)
-      return [{ at, task, from: requester, text: await readAll(store, run, [said], language) }];
+      return [{ at, task, from, text: await readAll(store, run, [said], language) }];
     if (post === undefined) return [];
     const { mention, paragraphs } = compose(post.content, run, voice);
     const to = mention && { assignee: voice.nameOf(taskOf(run, task).assignee), owner, requester }[mention];
     const text = await readAll(store, run, paragraphs, language);
-    return [{ at, task, from: voice.nameOf(post.sender), to, text }];
+    return [{ at, task, from: voice.nameOf(post.sender), to: to?.replace(/^@/, ""), text }];
   });
-  return (await Promise.all(messages)).flat();
+  return (await Promise.all(messages)).flat().sort((a, b) => a.at - b.at);
 }

@@ -85,6 +85,8 @@ export interface RunView extends Omit<Summary, "tasks"> {
   /** False once it is archived, and will not change. */
   live: boolean;
   canRetry: boolean;
+  /** The run that it takes up again. */
+  retries?: string;
   /** Its end, or the server's time while it runs. */
   until: number;
   cost: number | null;

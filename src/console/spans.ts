@@ -1,28 +1,48 @@
-import type { LogLine, Task } from "../run/state.js";
+import type { LogLine, Run, Task } from "../run/state.js";
 import type { Ms } from "../support/clock.js";
 import type { Span } from "./shapes.js";
 
 /** What a line of the run's log starts. */
-const TURNING_POINTS: [RegExp, Span["kind"]][] = [
-  [/^(?:started|resumed)/, "working"],
-  [/^(?:its dependencies are done|put back)/, "queued"],
-  [/^waits for the /, "person"],
-  [/^waits for /, "tasks"],
+const TURNING_POINTS: [LogLine["kind"], RegExp, Span["kind"]][] = [
+  ["task", /^(?:started|resumed)/, "working"],
+  ["task", /^(?:its dependencies are done|put back)/, "queued"],
+  ["task", /^waits for the /, "person"],
+  ["task", /^waits for /, "tasks"],
+  ["message", /^\d+: /, "queued"], // A question has its answer.
 ];
 
+/** A retry keeps the tasks that were done, with their times from the run before. */
+export function isCarriedOver(task: Task, run: Run): boolean {
+  return run.retries !== undefined && task.createdAt < run.createdAt;
+}
+
 /** Where a task's time went, from when it was made until it ended. */
-export function spansOf(task: Task, log: readonly LogLine[], now: Ms): Span[] {
+export function spansOf(task: Task, run: Run, now: Ms): Span[] {
+  if (isCarriedOver(task, run)) return [];
+  const children = Object.values(run.tasks).filter(({ parent, via }) => parent === task.id && via !== "notice");
+  // In a retry it may be made together with the tasks that it waits for.
+  const waits = task.inherited !== undefined && children.some(({ createdAt }) => createdAt === task.createdAt);
   const starts: Omit<Span, "to">[] = [
-    { kind: task.needs.length > 0 ? "blocked" : "queued", from: task.createdAt },
+    { kind: task.needs.length > 0 ? "blocked" : waits ? "tasks" : "queued", from: task.createdAt },
   ];
-  for (const line of log) {
-    if (line.task !== task.id) continue;
-    // Another team's bot makes no claim: it is at work once it has the message.
-    if (task.foreign && line.post?.content.kind === "task") starts.push({ kind: "working", from: line.at });
-    const kind = line.kind === "task" && TURNING_POINTS.find(([words]) => words.test(line.text))?.[1];
-    if (kind) starts.push({ kind, from: line.at });
+  for (const line of run.log) {
+    const kind = line.task === task.id ? startedBy(line, task) : undefined;
+    if (kind === undefined) continue;
+    const last = starts.at(-1);
+    if (last?.kind === "tasks") {
+      // From its last child's end until now, it has waited for a free turn.
+      const ends = children.flatMap(({ endedAt = Infinity }) => (endedAt <= line.at ? endedAt : []));
+      starts.push({ kind: "queued", from: Math.max(last.from, ...ends) });
+    }
+    starts.push({ kind, from: line.at });
   }
   const end = task.endedAt ?? now;
   // The hosts' clocks may differ.
   return starts.map((span, at) => ({ ...span, to: Math.max(starts[at + 1]?.from ?? end, span.from) }));
+}
+
+function startedBy({ kind, text, post }: LogLine, task: Task): Span["kind"] | undefined {
+  // A foreign bot makes no claim: it is at work once it has the message.
+  if (task.foreign && post?.content.kind === "task") return "working";
+  return TURNING_POINTS.find(([of, words]) => of === kind && words.test(text))?.[2];
 }

@@ -1,18 +1,32 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import type { About } from "../shapes.js";
+import { NONE } from "./format.js";
 import { en, type Words } from "./words/en.js";
 
 /** What every part of the page needs. */
 export interface Shared extends About {
   words: Words;
-  toast(text: string): void;
+  toast: (text: string) => void;
+}
+
+interface Naming {
+  nameOf: (assignee: string) => string;
+  /** Without the @ that nearly every request starts with. */
+  titleOf: (of: { title: string }) => string;
 }
 
 export const CrewContext = createContext<Shared>({ words: en, playground: false, names: {}, toast() {} });
 
-export function useCrew(): Shared & { nameOf: (assignee: string) => string } {
+export function useCrew(): Shared & Naming {
   const shared = useContext(CrewContext);
   const { names } = shared;
-  return { ...shared, nameOf: (id) => (Object.hasOwn(names, id) ? names[id] : undefined) ?? id };
+  return {
+    ...shared,
+    nameOf: (id) => (Object.hasOwn(names, id) ? names[id] : undefined) ?? id,
+    titleOf({ title }) {
+      const opening = Object.values(names).map((name) => `@${name} `).find((at) => title.startsWith(at));
+      return title.slice(opening?.length) || NONE;
+    },
+  };
 }

@@ -75,7 +75,7 @@ export function PlaygroundPage(): VNode {
             <Composer say={say} disabled={!view.ready} />
           </section>
           <aside class="panel beside">
-            {view.run === undefined ? <Empty icon="graph" {...words.noGraph} /> : <LatestRun id={view.run} />}
+            {view.run === undefined ? <Empty icon="graph" {...words.noGraph} /> : <LatestRun id={view.run} dead={view.killed?.back ? undefined : view.killed?.bot} />}
             <Sabotage view={view} reload={() => chat.reload()} />
           </aside>
         </div>
@@ -84,7 +84,7 @@ export function PlaygroundPage(): VNode {
   );
 }
 
-function LatestRun({ id }: { id: string }): VNode {
+function LatestRun({ id, dead }: { id: string; dead?: string }): VNode {
   const { words } = useCrew();
   const answer = useRun(id, POLL_MS);
   const open = (task: string): void => location.assign(hrefOf(`runs/${id}`, { task }));
@@ -100,7 +100,7 @@ function LatestRun({ id }: { id: string }): VNode {
               {run.status === "running" && <StopButton run={run} reload={() => answer.reload()} />}
               <a href={hrefOf(`runs/${id}`)}>{words.details}</a>
             </header>
-            <Graph run={run} choose={open} />
+            <Graph run={run} choose={open} dead={dead} />
             <Timeline run={run} choose={open} brief />
           </>
         )}

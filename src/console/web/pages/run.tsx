@@ -82,7 +82,7 @@ export function RunPage({ id, query }: { id: string; query: Route["query"] }): V
 }
 
 function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
-  const { words, nameOf } = useCrew();
+  const { words, nameOf, titleOf } = useCrew();
   const retry = async (): Promise<void> => {
     const { id } = await call<{ id: string }>("POST", `runs/${run.id}/retry`);
     location.assign(hrefOf(`runs/${id}`));
@@ -108,12 +108,12 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
   return (
     <>
       <header class="row head">
-        <h1>{run.title || run.id}</h1>
+        <h1>{titleOf(run)}</h1>
         <Badge state={run.status} />
         <span class="grow" />
         {run.status === "running" && <StopButton run={run} reload={reload} />}
         {run.canRetry && (
-          <Action class="primary" act={retry}>
+          <Action class="primary" act={retry} conflict={words.retried}>
             <Icon name="retry" /> {words.retry}
           </Action>
         )}
@@ -124,11 +124,12 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
           {run.place.chat}
         </a>{" "}
         · <span class="mono">{run.id}</span>
+{run.retries && <> · <a href={hrefOf(`runs/${run.retries}`)}>{words.retryOf}</a></>}
       </p>
       <Facts
         class="tiles"
         facts={[
-          [words.took, tile(durationText(tookMs), longest && `${longest.text} ${durationText(longest.ms)}`)],
+          [words.took, tile(durationText(tookMs), longest && words.most(`${longest.text} ${durationText(longest.ms)}`))],
           [
             words.tasksDone,
             tile(handedOut === 0 ? NONE : `${run.tasksDone}/${handedOut}`, handedOut === 0 && words.alone),
@@ -139,7 +140,7 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
               countText(run.tokens),
               dearest &&
                 run.tokens > 0 &&
-                `${nameOf(dearest.assignee)} ${percentText(dearest.tokens / run.tokens)}`,
+                words.most(`${nameOf(dearest.assignee)} ${percentText(dearest.tokens / run.tokens)}`),
             ),
           ],
           [words.cost, tile(costText(run.cost), run.cost === null && words.noPrices)],

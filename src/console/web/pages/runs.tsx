@@ -57,7 +57,7 @@ export function RunsPage({ query }: { query: Route["query"] }): VNode {
 }
 
 function Table({ runs }: RunList): VNode {
-  const { words, nameOf } = useCrew();
+  const { words, nameOf, titleOf } = useCrew();
   return (
     <table class="runs">
       <thead>
@@ -76,7 +76,7 @@ function Table({ runs }: RunList): VNode {
         {runs.map((run) => (
           <tr key={run.id}>
             <td class="request">
-              <a href={hrefOf(`runs/${run.id}`)}>{run.title || run.id}</a>
+              <a href={hrefOf(`runs/${run.id}`)}>{titleOf(run)}</a>
             </td>
             <td class="tight">
               <Badge state={run.status} />

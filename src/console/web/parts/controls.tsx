@@ -50,18 +50,20 @@ interface ActionProps {
   disabled?: boolean;
   /** Asked first. */
   confirm?: string;
+  /** Shown if the server finds that it is too late. */
+  conflict?: string;
   children: ComponentChildren;
 }
 
 /** A button that calls the server: once at a time, and with any failure shown. */
-export function Action({ act, confirm: question, children, ...rest }: ActionProps): VNode {
+export function Action({ act, confirm: question, conflict, children, ...rest }: ActionProps): VNode {
   const { words, toast } = useCrew();
   const [busy, setBusy] = useState(false);
   const press = (): void => {
     if (busy || (question !== undefined && !confirm(question))) return;
     setBusy(true);
     void act()
-      .catch((error: ApiError) => toast(errorText(error, words)))
+      .catch((error: ApiError) => toast((error.status === 409 && conflict) || errorText(error, words)))
       .finally(() => setBusy(false));
   };
   return (

@@ -26,22 +26,25 @@ interface Props {
   run: RunView;
   chosen?: string;
   choose: (task: string) => void;
+  /** A bot whose process is known to be gone. */
+  dead?: string;
 }
 
 /** The request at the top, the answer at the bottom, and each task below those that it follows. */
-export function Graph({ run, chosen, choose }: Props): VNode {
-  const { words, nameOf } = useCrew();
+export function Graph({ run, chosen, choose, dead }: Props): VNode {
+  const { words, nameOf, titleOf } = useCrew();
   const [ref, width] = useWidth();
   const [root, ...rest] = run.tasks;
   const nodes = rest.map((task): Node => {
-    const worked = task.spans.some(({ kind }) => kind === "working");
+    if (task.assignee === dead && task.status === "running") return { ...task, task: task.id, status: "failed", detail: words.dead };
+const worked = task.spans.some(({ kind }) => kind === "working");
     const time = worked
       ? ` · ${durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}`
       : "";
     return { ...task, task: task.id, detail: words.state[task.status] + time };
   });
   if (root) {
-    const own = { ...root, task: root.id };
+    const own = { ...root, task: root.id, title: titleOf(root) };
     const status = root.status === "waiting" && !isAsking(root) ? "blocked" : root.status;
     nodes.unshift({ ...own, status: "done", assignee: run.requester, detail: words.request });
     const after = run.last.length > 0 ? run.last : [root.id];

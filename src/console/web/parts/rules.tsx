@@ -4,9 +4,9 @@ import { useCrew } from "../context.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
 
-/** Where code stepped in. The advice comes once, with the first of its kind. */
+/** Where code stepped in. Each kind has its advice once. */
 export function Rules({ run, choose }: { run: RunView; choose: (task: string) => void }): VNode | null {
-  const { words, nameOf } = useCrew();
+  const { words, nameOf, titleOf } = useCrew();
   const kinds = [...new Set(run.rules.map(({ kind }) => kind))];
   if (kinds.length === 0) return null;
   return (
@@ -25,7 +25,7 @@ export function Rules({ run, choose }: { run: RunView; choose: (task: string) =>
                 return (
                   <li>
                     <button class="link" onClick={() => choose(id)}>
-                      {task ? `${nameOf(task.assignee)} · ${task.title}` : id}
+                      {task ? `${nameOf(task.assignee)} · ${titleOf(task)}` : id}
                     </button>
                     <Markdown text={text} />
                   </li>

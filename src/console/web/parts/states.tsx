@@ -61,5 +61,7 @@ export function Loaded<T>({
 
 export function errorText({ status, message }: ApiError, words: Words): string {
   if (status === 0) return words.unreachable;
+  if (status === 404) return words.gone;
+  if (status === 409) return words.tooLate;
   return status >= 500 ? `${message} ${words.seeLog}` : message;
 }

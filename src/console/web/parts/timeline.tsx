@@ -20,11 +20,12 @@ interface Props {
 }
 
 export function Timeline({ run, chosen, choose, brief }: Props): VNode {
-  const { words, nameOf } = useCrew();
+  const { words, nameOf, titleOf } = useCrew();
   const spans = run.tasks.flatMap((task) => task.spans);
   const total = Math.max(...spans.map(({ to }) => to - run.createdAt), 100);
   const share = (ms: number): string => `${(Math.max(ms, 0) / total) * 100}%`;
-  const step = roundUpMs(total / TICKS_MAX);
+  const marks = run.rules.filter(({ at }) => at !== undefined);
+const step = roundUpMs(total / TICKS_MAX);
   const ticks = Array.from({ length: Math.ceil((total * 0.92) / step) }, (_, at) => at * step);
 
   return (
@@ -50,7 +51,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
           onClick={() => choose(task.id)}
         >
           <span class="name">
-            <b>{nameOf(task.assignee)}</b> {!brief && task.title}
+            <b>{nameOf(task.assignee)}</b> {!brief && titleOf(task)}
           </span>
           <svg aria-hidden="true">
             {ticks.map((tick) => (
@@ -63,8 +64,9 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
                 width={share(Math.max(to - from, total / 300))}
               >
                 <title>{`${words.span[kind]} ${durationText(to - from)}`}</title>
-              </rect>
-            ))}
+              </rect>))}
+{marks.filter((rule) => rule.task === task.id).map(({ at = 0, kind }) => (
+<circle class="mark" cx={share(Math.min(at - run.createdAt, total))} cy="50%" r="4"><title>{words.rule[kind].title}</title></circle>))}
           </svg>
           <span class="number">
             {durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}
@@ -81,7 +83,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
         {KINDS.filter((kind) => spans.some((span) => span.kind === kind)).map((kind) => (
           <li class={kind}>{words.span[kind]}</li>
         ))}
-      </ul>
+      {marks.length > 0 && <li class="mark">{words.ruleMark}</li>}</ul>
     </div>
   );
 }

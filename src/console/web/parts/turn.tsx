@@ -10,7 +10,7 @@ import { Loaded } from "./states.js";
 
 /** One task's turn: what its model was told, what it called, and what that cost. */
 export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
-  const { words, nameOf } = useCrew();
+  const { words, nameOf, titleOf } = useCrew();
   const turn = useApi<TurnView>(`runs/${run.id}/tasks/${task.id}`, undefined, `${task.steps}/${task.status}`);
   const models = Object.entries(task.usage).map(([model, { input, output, cached }]): [string, string] => [
     model || words.model,
@@ -21,7 +21,7 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
       <header>
         <Avatar name={nameOf(task.assignee)} />
         <h3>
-          {nameOf(task.assignee)} · {task.title}
+          {nameOf(task.assignee)} · {titleOf(task)}
         </h3>
         <Badge state={task.status} />
       </header>
