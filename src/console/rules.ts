@@ -10,7 +10,9 @@ const NAMED = "tags became names: ";
 export function rulesOf(run: Run, crew: Crew, words: Words): RuleView[] {
   const rules: RuleView[] = [
     ...run.log.flatMap((line) => ofLine(line) ?? []),
-    ...Object.values(run.tasks).filter((task) => !isCarriedOver(task, run)).flatMap((task) => ofTask(task, crew, words)),
+    ...Object.values(run.tasks)
+      .filter((task) => !isCarriedOver(task, run))
+      .flatMap((task) => ofTask(task, crew, words)),
     ...run.notes.map((note): RuleView => ({ task: ROOT, kind: "note", text: reasonText(words, note) })),
   ];
   return rules.toSorted((a, b) => (a.at ?? Number.MAX_VALUE) - (b.at ?? Number.MAX_VALUE));

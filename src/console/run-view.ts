@@ -36,7 +36,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
     ...summarize(run),
     live,
     canRetry: canRetry(run),
-retries: run.retries,
+    retries: run.retries,
     until: taskOf(run, ROOT).endedAt ?? now,
     cost: costOf(all, crew.prices),
     tasks,
@@ -53,12 +53,17 @@ async function messagesOf({ crew, store }: Parts, run: Run, language: Language):
   const [requester, owner] = [run.requester.name, voice.nameOf(run.owner)];
   const request = { at: run.createdAt, task: ROOT, said: taskOf(run, ROOT).input };
   // A foreign bot posts its own report, so the log has no post for it.
-  const reports = Object.values(run.tasks).filter((task) => task.foreign && !isCarriedOver(task, run))
-    .map(({ id, assignee, endedAt = 0, report }) => ({ at: endedAt, task: id, said: report?.text, from: assignee.slice(1) }));
+  const reports = Object.values(run.tasks)
+    .filter((task) => task.foreign && !isCarriedOver(task, run))
+    .map(({ id, assignee, endedAt = 0, report }) => ({
+      at: endedAt,
+      task: id,
+      said: report?.text,
+      from: assignee.slice(1),
+    }));
   const lines: Line[] = [request, ...reports, ...run.log];
   const messages = lines.map(async ({ at, task, post, said, from = requester }): Promise<MessageView[]> => {
-    if (said !== undefined)
-      return [{ at, task, from, text: await readAll(store, run, [said], language) }];
+    if (said !== undefined) return [{ at, task, from, text: await readAll(store, run, [said], language) }];
     if (post === undefined) return [];
     const { mention, paragraphs } = compose(post.content, run, voice);
     const to = mention && { assignee: voice.nameOf(taskOf(run, task).assignee), owner, requester }[mention];

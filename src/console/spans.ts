@@ -19,9 +19,12 @@ export function isCarriedOver(task: Task, run: Run): boolean {
 /** Where a task's time went, from when it was made until it ended. */
 export function spansOf(task: Task, run: Run, now: Ms): Span[] {
   if (isCarriedOver(task, run)) return [];
-  const children = Object.values(run.tasks).filter(({ parent, via }) => parent === task.id && via !== "notice");
+  const children = Object.values(run.tasks).filter(
+    ({ parent, via }) => parent === task.id && via !== "notice",
+  );
   // In a retry it may be made together with the tasks that it waits for.
-  const waits = task.inherited !== undefined && children.some(({ createdAt }) => createdAt === task.createdAt);
+  const waits =
+    task.inherited !== undefined && children.some(({ createdAt }) => createdAt === task.createdAt);
   const starts: Omit<Span, "to">[] = [
     { kind: task.needs.length > 0 ? "blocked" : waits ? "tasks" : "queued", from: task.createdAt },
   ];

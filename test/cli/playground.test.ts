@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { addressed } from "../../src/cli/playground/stage.js";
+import { until } from "../support/crew.js";
 import { tempDir } from "../support/files.js";
 import { BOTS, cli, credentials, isAlive, launch, MAIN, servers } from "./support.js";
 
@@ -31,6 +32,18 @@ test("piped lines are all answered, in any crew and in their own language", asyn
   expect(stdout).toContain("你好，我是Web。");
   expect(stdout).toMatch(/Boss → @Web\n[^]*Web → @Boss\n[^]*1 of 1 tasks are done/);
   expect(code).toBe(0);
+});
+
+test("cards show their buttons, which /press presses by number or by label", async () => {
+  const dir = tempDir({ ...BOTS, "bots/boss.md": "---\nname: Boss\nrole: lead\ntools: [bash]\n---\n" });
+  const { child, output, ended } = launch(MAIN, ["playground", "--dir", dir]);
+  child.stdin.write("release it\n");
+  const [, number] = await until("a card", () => /\[(\d+) Production\]/.exec(output.stdout));
+  child.stdin.end(`/press ${number}\n/press refuse\nrelease it\n`);
+  const { code, stdout, stderr } = await ended;
+  expect(stdout).toMatch(/echo release[^]*Not released[^]*An admin refused/);
+  // Nobody is left to answer the second question.
+  expect([code, stderr]).toEqual([1, expect.stringContaining("waits for your answer")]);
 });
 
 test("with a key it uses that model, and none of the crew's own Feishu, rights or data", async () => {

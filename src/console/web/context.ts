@@ -25,7 +25,9 @@ export function useCrew(): Shared & Naming {
     ...shared,
     nameOf: (id) => (Object.hasOwn(names, id) ? names[id] : undefined) ?? id,
     titleOf({ title }) {
-      const opening = Object.values(names).map((name) => `@${name} `).find((at) => title.startsWith(at));
+      const opening = Object.values(names)
+        .map((name) => `@${name} `)
+        .find((at) => title.startsWith(at));
       return title.slice(opening?.length) || NONE;
     },
   };

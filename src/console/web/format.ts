@@ -37,10 +37,10 @@ export function timeText(at: number, locale: string): string {
   return `${day} ${clockText(at).slice(0, 5)}`;
 }
 
-/** The first of `steps`, times a power of ten, that is at least `least`. */
-export function roundUp(least: number, steps = [1, 2, 5, 10]): number {
+/** The next number with a single significant digit. */
+export function roundUp(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least));
-  return (steps.find((step) => step * power >= least) ?? 10) * power;
+  return Math.ceil(least / power) * power;
 }
 
 const TIME_STEPS_SECONDS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600];

@@ -8,6 +8,7 @@ export interface Lines {
   subagents: string;
   refused(why: string): string;
   realModel: string;
+  called(tool: string, result: string): string;
   release: {
     where: string;
     places: string[];
@@ -33,6 +34,7 @@ export const LINES: Record<"zh" | "en", Lines> = {
     subagents: "你没有要求群内协作，所以他们以子代理的身份完成了任务。加上「群内协作」就能在群里看到全过程。",
     refused: (why) => `任务没能分配出去：${why}\n\n${ZH_REAL}`,
     realModel: ZH_REAL,
+    called: (tool, result) => `脚本调用了 \`${tool}\`，结果是：\n\n> ${result}`,
     release: {
       where: "发布到哪个环境？",
       places: ["预发环境", "生产环境"],
@@ -52,6 +54,7 @@ export const LINES: Record<"zh" | "en", Lines> = {
       'You did not ask for work in the group, so they worked as subagents. Add "work together" to watch them.',
     refused: (why) => `The tasks could not be handed out: ${why}\n\n${EN_REAL}`,
     realModel: EN_REAL,
+    called: (tool, result) => `The script called \`${tool}\`, which answered:\n\n> ${result}`,
     release: {
       where: "Where shall it go?",
       places: ["Staging", "Production"],

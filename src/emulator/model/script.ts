@@ -1,6 +1,7 @@
 import { botsAskedFor, holdsKeyword } from "../../a2a/consent.js";
 import { sleep, systemClock } from "../../support/clock.js";
 import { oneLine } from "../../support/text.js";
+import { errand } from "./script-errands.js";
 import { type Lines, LINES } from "./script-lines.js";
 import { blocks, jobIn, nameOf, type Peer, QUESTION, rosterOf } from "./script-prompt.js";
 import { RELEASE, release } from "./script-release.js";
@@ -34,6 +35,8 @@ export async function playgroundScript(request: ScriptRequest, watched = false):
     return lines.report(task.origin["title"] ?? "");
   }
   if (RELEASE.test(job) && request.tools.includes("ask_user")) return release(request, lines);
+  const done = errand(request, job, lines);
+  if (done) return done;
   if (role === "tool") return summary(content, users.at(-1)?.content ?? "", lines);
   return plan(request, roster, text, job, lines) ?? lines.answer(nameOf(request.system), roster.length > 0);
 }

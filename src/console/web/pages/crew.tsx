@@ -36,9 +36,10 @@ export function CrewPage(): VNode {
 }
 
 function Bot({ bot }: { bot: BotView }): VNode {
-  const { words } = useCrew();
+  const { words, playground } = useCrew();
   const { id, name, connection, detail, lastError } = bot;
-  const advice = connection === "connected" ? undefined : words.connection[connection](id);
+  // The playground starts its bots itself.
+  const advice = connection === "connected" || playground ? undefined : words.connection[connection](id);
   return (
     <section class="panel bot">
       <header>

@@ -75,7 +75,11 @@ export function PlaygroundPage(): VNode {
             <Composer say={say} disabled={!view.ready} />
           </section>
           <aside class="panel beside">
-            {view.run === undefined ? <Empty icon="graph" {...words.noGraph} /> : <LatestRun id={view.run} dead={view.killed?.back ? undefined : view.killed?.bot} />}
+            {view.run === undefined ? (
+              <Empty icon="graph" {...words.noGraph} />
+            ) : (
+              <LatestRun id={view.run} dead={view.killed?.back ? undefined : view.killed?.bot} />
+            )}
             <Sabotage view={view} reload={() => chat.reload()} />
           </aside>
         </div>

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import type { RunView } from "../../shapes.js";
+import type { RunView, TaskView } from "../../shapes.js";
 import { type Answer, call, useApi } from "../api.js";
 import { useCrew } from "../context.js";
 import { clockText, costText, countText, durationText, NONE, percentText, timeText } from "../format.js";
@@ -98,7 +98,11 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
       })),
     )
     .toSorted((a, b) => b.ms - a.ms);
-  const [dearest] = run.tasks.toSorted((a, b) => (b.cost ?? 0) - (a.cost ?? 0) || b.tokens - a.tokens);
+  const largest = (of: (spender: RunView | TaskView) => number): string | undefined => {
+    const [task] = run.tasks.toSorted((a, b) => of(b) - of(a));
+    if (task === undefined || of(run) === 0 || run.tasks.length === 1) return undefined;
+    return words.most(`${nameOf(task.assignee)} (${task.id}) ${percentText(of(task) / of(run))}`);
+  };
   const handedOut = run.tasks.filter(({ via }) => via !== "request" && via !== "notice").length;
   const tile = (value: string, note: string | false | undefined): VNode => (
     <>
@@ -124,12 +128,20 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
           {run.place.chat}
         </a>{" "}
         · <span class="mono">{run.id}</span>
-{run.retries && <> · <a href={hrefOf(`runs/${run.retries}`)}>{words.retryOf}</a></>}
+        {run.retries && (
+          <>
+            {" "}
+            · <a href={hrefOf(`runs/${run.retries}`)}>{words.retryOf}</a>
+          </>
+        )}
       </p>
       <Facts
         class="tiles"
         facts={[
-          [words.took, tile(durationText(tookMs), longest && words.most(`${longest.text} ${durationText(longest.ms)}`))],
+          [
+            words.took,
+            tile(durationText(tookMs), longest && words.most(`${longest.text} ${durationText(longest.ms)}`)),
+          ],
           [
             words.tasksDone,
             tile(handedOut === 0 ? NONE : `${run.tasksDone}/${handedOut}`, handedOut === 0 && words.alone),
@@ -138,12 +150,13 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
             words.tokens,
             tile(
               countText(run.tokens),
-              dearest &&
-                run.tokens > 0 &&
-                words.most(`${nameOf(dearest.assignee)} ${percentText(dearest.tokens / run.tokens)}`),
+              largest(({ tokens }) => tokens),
             ),
           ],
-          [words.cost, tile(costText(run.cost), run.cost === null && words.noPrices)],
+          [
+            words.cost,
+            tile(costText(run.cost), run.cost === null ? words.noPrices : largest(({ cost }) => cost ?? 0)),
+          ],
         ]}
       />
     </>

@@ -36,8 +36,9 @@ export function Graph({ run, chosen, choose, dead }: Props): VNode {
   const [ref, width] = useWidth();
   const [root, ...rest] = run.tasks;
   const nodes = rest.map((task): Node => {
-    if (task.assignee === dead && task.status === "running") return { ...task, task: task.id, status: "failed", detail: words.dead };
-const worked = task.spans.some(({ kind }) => kind === "working");
+    if (task.assignee === dead && task.status === "running")
+      return { ...task, task: task.id, status: "failed", detail: words.dead };
+    const worked = task.spans.some(({ kind }) => kind === "working");
     const time = worked
       ? ` · ${durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}`
       : "";

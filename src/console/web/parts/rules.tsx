@@ -4,10 +4,21 @@ import { useCrew } from "../context.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
 
+const GRAVEST_FIRST = [
+  "timed-out",
+  "reported",
+  "cancelled",
+  "crash",
+  "note",
+  "named",
+  "subagent",
+  "other",
+] as const;
+
 /** Where code stepped in. Each kind has its advice once. */
 export function Rules({ run, choose }: { run: RunView; choose: (task: string) => void }): VNode | null {
   const { words, nameOf, titleOf } = useCrew();
-  const kinds = [...new Set(run.rules.map(({ kind }) => kind))];
+  const kinds = GRAVEST_FIRST.filter((kind) => run.rules.some((rule) => rule.kind === kind));
   if (kinds.length === 0) return null;
   return (
     <section class="panel rules">
@@ -27,7 +38,7 @@ export function Rules({ run, choose }: { run: RunView; choose: (task: string) =>
                     <button class="link" onClick={() => choose(id)}>
                       {task ? `${nameOf(task.assignee)} · ${titleOf(task)}` : id}
                     </button>
-                    <Markdown text={text} />
+                    <Markdown text={kind === "named" ? words.tagsOf(text) : text} />
                   </li>
                 );
               })}

@@ -25,7 +25,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
   const total = Math.max(...spans.map(({ to }) => to - run.createdAt), 100);
   const share = (ms: number): string => `${(Math.max(ms, 0) / total) * 100}%`;
   const marks = run.rules.filter(({ at }) => at !== undefined);
-const step = roundUpMs(total / TICKS_MAX);
+  const step = roundUpMs(total / TICKS_MAX);
   const ticks = Array.from({ length: Math.ceil((total * 0.92) / step) }, (_, at) => at * step);
 
   return (
@@ -64,9 +64,15 @@ const step = roundUpMs(total / TICKS_MAX);
                 width={share(Math.max(to - from, total / 300))}
               >
                 <title>{`${words.span[kind]} ${durationText(to - from)}`}</title>
-              </rect>))}
-{marks.filter((rule) => rule.task === task.id).map(({ at = 0, kind }) => (
-<circle class="mark" cx={share(Math.min(at - run.createdAt, total))} cy="50%" r="4"><title>{words.rule[kind].title}</title></circle>))}
+              </rect>
+            ))}
+            {marks
+              .filter((rule) => rule.task === task.id)
+              .map(({ at = 0, kind }) => (
+                <circle class="mark" cx={share(Math.min(at - run.createdAt, total))} cy="50%" r="4">
+                  <title>{words.rule[kind].title}</title>
+                </circle>
+              ))}
           </svg>
           <span class="number">
             {durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}
@@ -83,7 +89,8 @@ const step = roundUpMs(total / TICKS_MAX);
         {KINDS.filter((kind) => spans.some((span) => span.kind === kind)).map((kind) => (
           <li class={kind}>{words.span[kind]}</li>
         ))}
-      {marks.length > 0 && <li class="mark">{words.ruleMark}</li>}</ul>
+        {marks.length > 0 && <li class="mark">{words.ruleMark}</li>}
+      </ul>
     </div>
   );
 }

@@ -1,0 +1,208 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { playgroundScript } from "../../src/emulator/model/script.js";
+import { startModel } from "../../src/emulator/model/server.js";
+import { BOTS, MAIN } from "../cli/support.js";
+import { browserRefusal, linkIn, openBrowser } from "../support/browser.js";
+import { API_KEY, gate, until } from "../support/crew.js";
+
+let dir, model, playground, browser, page, link;
+/** Stands in for the playground's script where it gives a reply. */
+let script;
+const [requests, complaints] = [[], []];
+
+beforeAll(async () => {
+  if (browserRefusal) return;
+  model = await startModel(async (request) => (await script?.(request)) ?? playgroundScript(request));
+  dir = mkdtempSync(join(tmpdir(), "crew-"));
+  mkdirSync(join(dir, "bots"));
+  const files = { ...BOTS, "crew.yaml": "language: en\nprices: {m: {input: 2, output: 8}}\n" };
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(dir, path), text);
+  // No input, as under a service manager: it must stay up for the browser.
+  playground = spawn(process.execPath, [MAIN, "launch", "--dir", dir], {
+    env: { PATH: process.env.PATH, OPENAI_BASE_URL: model.url, OPENAI_API_KEY: API_KEY, OPENAI_MODEL: "m" },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  playground.closed = once(playground, "close");
+  let output = "";
+  playground.stdout.setEncoding("utf8").on("data", (text) => (output += text));
+  browser = await openBrowser();
+  page = await browser.newPage({ locale: "en", reducedMotion: "reduce" });
+  page.setDefaultTimeout(60_000);
+  page.on("request", (request) => requests.push(request.url()));
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("console", (line) => /Content Security|Trusted/i.test(line.text()) && complaints.push(line.text()));
+  link = await until("the link", () => linkIn(output));
+});
+
+beforeEach((context) => context.skip(browserRefusal !== undefined, browserRefusal));
+
+afterEach(() => {
+  script = undefined;
+  const elsewhere = requests.filter((url) => new URL(url).origin !== new URL(link).origin);
+  if (elsewhere.length + complaints.length > 0) throw new Error([...elsewhere, ...complaints].join("\n"));
+});
+
+afterAll(async () => {
+  playground?.kill();
+  await Promise.all([playground?.closed, browser?.close(), model?.close()]);
+  if (dir) rmSync(dir, { recursive: true });
+});
+
+const button = (name) => page.getByRole("button", { name, exact: true });
+const texts = (selector) => page.locator(selector).allInnerTexts();
+const shown = (selector, hasText) => page.locator(selector, { hasText }).last().waitFor();
+const open = (name) => page.getByRole("link", { name, exact: true }).click();
+
+async function say(text) {
+  await open("Playground");
+  await page.getByRole("textbox").fill(text);
+  await button("Send").click();
+}
+
+/** Keeps the worker at its task until the gate opens. */
+function holdWorker() {
+  const held = gate();
+  script = async ({ system }) => void (system.includes("(id: web)") && (await held));
+  return held;
+}
+
+test("without the token the page says how to get it, and with it the address bar forgets it", async () => {
+  await page.goto(new URL(link).origin);
+  await shown(".empty", "feishu-crew console --link");
+  await page.goto(link);
+  await shown(".welcome", "Watch the crew work");
+  expect(page.url()).not.toContain("token");
+  await page.reload();
+  await shown(".welcome", "Watch the crew work");
+});
+
+test("a collaboration ends although its worker is killed, and its page says what happened", async () => {
+  const held = holdWorker();
+  await page.getByRole("button", { name: "Work together" }).click();
+  await button("Kill a worker").click();
+  await shown(".sabotage", "Web is back");
+  held.open();
+  await shown(".bubble", "1 of 1 tasks are done");
+  expect(await texts(".bubble .mention")).toEqual(["@Boss", "@Web", "@Boss", "@You"]);
+
+  await open("Details →");
+  await expect.poll(() => texts(".transcript .message header b")).toEqual(["You", "Boss", "Web", "Boss"]);
+  expect(await texts(".rule h3")).toEqual(["A task went on after a crash"]);
+  expect(await texts(".lane.critical .name b")).toEqual(["Boss", "Web"]);
+  expect(await page.locator(".lane .span.tasks").count()).toBe(1);
+  expect((await texts(".tiles dd")).at(-1)).toMatch(/^0\.0\d+/);
+  await page.locator(".entry summary", { hasText: "team_task" }).press("Enter");
+  expect(await page.locator(".entry[open]").innerText()).toMatch(/"assignee": "web"[^]*Tasks: 1 done/);
+  await page.locator(".node", { hasText: "Web's part" }).press("Enter");
+  await shown(".turn .entry", "You make pages.");
+});
+
+test("a button of a card answers a question", async () => {
+  script = ({ messages }) => {
+    const { role, content } = messages.at(-1);
+    if (role === "tool") return `Heard: ${content.replace(/<.*>/g, "").trim()}`;
+    return { calls: [{ name: "ask_user", arguments: { question: "Which?", choices: ["Red", "Green"] } }] };
+  };
+  await say("pick a colour");
+  await button("Green").click();
+  await shown(".bubble", "Heard: Green");
+  await expect.poll(() => button("Green").count()).toBe(0);
+});
+
+test("a run is stopped from its live page, and retried from there", async () => {
+  const held = holdWorker();
+  await say("work together: build a shop");
+  await shown(".node.busy", "Web's part");
+  await open("Details →");
+  await shown("h1", "build a shop");
+  await button("Stop run").click();
+  await shown(".transcript .bubble", "the console");
+  expect(await texts(".head .badge")).toEqual(["Cancelled"]);
+
+  await button("Retry what is not done").click();
+  await shown(".origin", "The run that it retries");
+  held.open();
+  await shown(".head .badge", "Done");
+
+  await open("Runs");
+  await page.getByRole("searchbox").fill("SHOP");
+  await expect.poll(() => texts(".runs .badge")).toEqual(["Done", "Cancelled"]);
+  await page.getByRole("combobox").selectOption("cancelled");
+  await expect.poll(() => texts(".runs .badge")).toEqual(["Cancelled"]);
+});
+
+test("markup from a person or a model stays text, and a pasted key is never served", async () => {
+  const markup = [
+    "<script>document.title = 'ran'</script>",
+    "<img src=x onerror=\"document.title = 'ran'\">",
+    "[one](javascript:alert(1)) [two](JaVaScRiPt:alert(1)) <javascript:alert(1)> [three](data:text/html,x)",
+    `![picture](https://example.invalid/a.png) [fine](https://example.invalid/) **bold** ${API_KEY}`,
+  ].join("\n\n");
+  script = () => `${markup}\n\nThe end. @Web`;
+  await say(markup);
+  await shown(".bubble", "The end.");
+  for (const place of [".lines", ".transcript"]) {
+    if (place === ".transcript") await open("Details →");
+    await shown(`${place} .bubble`, "The end.");
+    expect(await page.locator(place).innerText()).toContain("<script>document.title = 'ran'</script>");
+    expect(await page.locator("main :is(script, img)").count()).toBe(0);
+    const hrefs = await page.locator(".markdown a").evaluateAll((links) => links.map(({ href }) => href));
+    expect([...new Set(hrefs)]).toEqual(["https://example.invalid/a.png", "https://example.invalid/"]);
+    expect(await page.content()).not.toContain(API_KEY);
+    expect(await page.title()).toContain("feishu-crew");
+  }
+});
+
+test("the keyboard completes an @, and the bot that was passed over says why", async () => {
+  await open("Playground");
+  const box = page.getByRole("textbox");
+  await box.pressSequentially("@");
+  await page.getByRole("option", { name: "Web" }).waitFor();
+  for (const key of ["ArrowDown", "Enter"]) await box.press(key);
+  await box.pressSequentially("is that @b");
+  await box.press("Tab");
+  expect(await box.inputValue()).toBe("@Web is that @Boss ");
+  script = () => "It is.";
+  await box.press("Enter");
+  await shown(".bubble", "It is.");
+  await open("Crew");
+  await shown("td.reason", "web");
+  expect(await texts(".bot .badge")).toEqual(["Connected", "Connected"]);
+  expect((await fetch(new URL("/healthz", link))).status).toBe(200);
+});
+
+test.each([
+  ["Memory", "remember that we release on Thursdays", "memory_store", "thursd"],
+  ["Teammates", "make a teammate for security reviews", "teammate_quick", "security"],
+  ["Schedules", "sum up our progress at 9 every weekday", "schedule_add", "progress"],
+])("%s: what the empty page suggests fills it, to be found and deleted", async (name, words, tool, part) => {
+  await open(name);
+  await shown(".empty", words);
+  await say(words);
+  await shown(".bubble", tool);
+  await open(name);
+  await page.getByRole("searchbox").fill("zebra");
+  await shown(".empty", "Nothing matches");
+  await page.getByRole("searchbox").fill(part);
+  page.once("dialog", (dialog) => dialog.accept());
+  await button("Delete").click();
+  await shown(".toast", "Deleted");
+  await open(name);
+  await shown(".empty", words);
+  expect(await page.locator(".kept").count()).toBe(0);
+});
+
+test("the figures are drawn, and the language and the theme outlast a reload", async () => {
+  await open("Figures");
+  await button("Dark theme").click();
+  await button("中文").click();
+  await page.reload();
+  await shown(".chart", "费用");
+  expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
+  expect(await page.getByRole("img", { name: /^已结束的运行.*已取消 1/ }).count()).toBe(1);
+});
