@@ -48,6 +48,7 @@ export function plan(...tasks) {
  * A crew folder, the emulator and a scripted model, with no bot running yet.
  *
  * `apps` maps each bot that has a Feishu app to its options there; `files` go into the folder.
+ * With `beside`, another crew, it shares that one's Feishu and people.
  * Set `crew.script` at any time. It gets the request, with `bot` (whose prompt it is), `last` (the
  * text of the last message) and `step` (how many replies this turn has had).
  */
@@ -56,9 +57,10 @@ export async function setUpCrew({
   files = {},
   feishu: options = {},
   env = {},
+  beside,
 } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "crew-"));
-  const feishu = await startFeishu({ rateLimits: false, ...options });
+  const feishu = beside?.feishu ?? await startFeishu({ rateLimits: false, ...options });
   const model = await startModel((request) => crew.script(Object.assign(request, partOf(request))), {
     apiKey: API_KEY,
   });
@@ -82,7 +84,7 @@ export async function setUpCrew({
     { log: openLog("silent", []) },
   );
   const processes = new Map();
-  const [ann, bo] = [feishu.addPerson("安然"), feishu.addPerson("柏舟")];
+  const [ann, bo] = beside ? [beside.ann, beside.bo] : [feishu.addPerson("安然"), feishu.addPerson("柏舟")];
 
   const crew = {
     dir,
@@ -181,7 +183,7 @@ export async function setUpCrew({
 
     async close() {
       await Promise.all([...processes.keys()].map((id) => crew.kill(id)));
-      await Promise.all([feishu.close(), model.close(), store.close()]);
+      await Promise.all([beside || feishu.close(), model.close(), store.close()]);
       rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
     },
   };
