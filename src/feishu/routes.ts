@@ -14,7 +14,7 @@ const SEND = "im:message:send_as_bot";
 const READ = "im:message:readonly";
 const READ_GROUP = "im:message.group_msg";
 
-const ROUTES = {
+export const ROUTES = {
   token: { purpose: "get a token", scopes: [] },
   endpoint: { purpose: "open the long connection", scopes: [] },
   identify: { purpose: "read the bot's details", scopes: [] },

@@ -40,7 +40,7 @@ export async function opening(
     return [
       userMessage([
         senderHeader(oneLine(inert(from).replace(/[<>[\]「」]/g, " "), 80), openId),
-        marked(purpose, { from }, asked),
+        marked(purpose, { from, time }, asked),
         ...known,
       ]),
     ];

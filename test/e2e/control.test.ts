@@ -1,10 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { DEFAULT_SCOPES } from "../../src/emulator/feishu/index.js";
 import { arrows, gate, plan, setUpCrew, until } from "../support/crew.js";
 import { call, calls, parts, postIn } from "../support/script.js";
 
 let crew, admin;
 beforeAll(async () => {
-  crew = await setUpCrew({ apps: { lead: {}, coder: {}, tester: {} } });
+  const scopes = [...DEFAULT_SCOPES, "im:message:readonly", "im:chat.members:bot_access"];
+  crew = await setUpCrew({ apps: { lead: { scopes }, coder: { scopes }, tester: { scopes } } });
   admin = crew.feishu.addPerson("管理员");
   crew.write("crew.yaml", `admins: [${admin.unionId}]\nlimits: {concurrentTurns: 3}`);
   await crew.start();
@@ -12,9 +14,7 @@ beforeAll(async () => {
 afterAll(() => crew.close());
 
 function group(options) {
-  const chat = crew.group(options);
-  crew.feishu.join(chat, admin);
-  return chat;
+  return crew.feishu.addGroup({ members: [crew.ann, crew.bo, admin, ...Object.values(crew.apps)], ...options });
 }
 const never = () => gate();
 const cardIn = (chat, passes = () => true) => until("a card", () => crew.feishu.cards(chat).find(passes));
@@ -159,8 +159,8 @@ describe("/retry", () => {
 describe("changing course", () => {
   const amend = (args) => (request) => {
     if (request.bot !== "lead") return `${request.bot} 做完了`;
-    if (request.last.includes("改一下")) return calls(call("amend_run", args));
-    return request.last.includes("<report") ? `汇总 ${request.last}` : `工具说 ${request.last}`;
+    if (request.last.includes("<report")) return `汇总 ${request.last}`;
+    return request.step === 0 ? calls(call("amend_run", args)) : `工具说 ${request.last}`;
   };
 
   test("the requester can reassign and add tasks, and the run's own answer covers them", async () => {

@@ -109,7 +109,7 @@ describe("a foreign bot gives a task to a crew bot", () => {
     await crew.ended(say("@开发 群内协作 读一下 x"), "coder");
     const [first] = crew.model.requests.slice(-2);
     expect(first.tools ?? []).toEqual([]);
-    expect(first.messages).toEqual([{ role: "user", content: expect.stringMatching(/^\[来自机器人「外援」[^]*<task from="外援">\n群内协作 读一下 x/) }]);
+    expect(first.messages).toEqual([{ role: "user", content: expect.stringMatching(/^\[来自机器人「外援」[^]*<task from="外援" .*>\n群内协作 读一下 x/) }]);
     expect(arrows(heard)).toEqual(["开发→外援"]);
     expect(heard[0].text).not.toContain("🔕");
 

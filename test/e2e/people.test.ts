@@ -7,7 +7,7 @@ import { call, calls, parts, postIn, use } from "../support/script.js";
 
 // These tests are not about the sandbox.
 const SETTINGS = "sandbox: off\n";
-const APPROVAL = /请求联网/;
+const APPROVAL = /请求批准/;
 const online = (command) => calls(call("bash", { command, network: true }));
 const echoResult = ({ last }) => `结果：${last}`;
 const codeOf = ({ text }) => /同意 (\d{4})/.exec(text)[1];
