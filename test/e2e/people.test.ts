@@ -40,7 +40,7 @@ describe("an approval", () => {
     const job = crew.feishu.say(chat, crew.ann, "@队长 群内协作 装依赖");
     const question = await postIn(crew, chat, APPROVAL);
     expect(question.text).toMatch(
-      /开发请求联网[^]*````bash\ntouch one # ``` \\u\{202e\}\n````[^]*@队长 回复「同意 \d{4}」/,
+      /开发请求批准[^]*````bash\n# 联网运行\ntouch one # ``` \\u\{202e\}\n````[^]*@队长 回复「同意 \d{4}」/,
     );
 
     expect(await tell(chat, crew.ann, "@队长 同意")).toContain(`你的 union_id 是 \`${crew.ann.unionId}\``);
