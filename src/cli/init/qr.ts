@@ -2,7 +2,7 @@ import { encode, renderUnicodeCompact } from "uqr";
 import { hasColours, printable } from "../terminal.js";
 import type { Dialog } from "./dialog.js";
 
-const OPTIONS = { ecc: "L", border: 2 } as const;
+const OPTIONS = { ecc: "L", border: 1 } as const;
 // Set outright, since a scanner needs dark on light whatever the terminal's theme is.
 const WHITE_ON_BLACK = "\u001B[97;40m";
 const RESET = "\u001B[0m";
