@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { openStore } from "../../../src/store/lowdb/index.js";
@@ -27,11 +27,15 @@ const NEWER = '{"format":999,"data":{}}';
 
 const pathOf = (chat, file) => join("data", "chats", nameOf(chat.id), file);
 
-/** Every write goes through tmp/, so without it none succeeds. Gives a function that mends it. */
-function breakDisk({ dir }) {
-  const [temp, away] = [join(dir, "data", "tmp"), join(dir, "away")];
-  renameSync(temp, away);
-  return () => renameSync(away, temp);
+/** Without tmp/ no file is replaced, and with a folder for its lock the chat takes no commit. Gives the mending. */
+function breakDisk({ dir }, chat) {
+  const paths = [join(dir, "data", "tmp"), join(dir, pathOf(chat, "live.lock"))];
+  for (const path of paths) renameSync(path, `${path}.away`);
+  mkdirSync(paths[1]);
+  return () => {
+    rmSync(paths[1], { recursive: true });
+    renameSync(`${paths[0]}.away`, paths[0]);
+  };
 }
 
 describe("a lead alone", () => {
@@ -56,7 +60,7 @@ describe("a lead alone", () => {
     const first = crew.feishu.say(chat, crew.ann, "@队长 甲");
     await until("the model call", () => calls().length > 0);
 
-    const mend = breakDisk(crew);
+    const mend = breakDisk(crew, chat);
     finish.open();
     const second = crew.feishu.say(chat, crew.ann, "@队长 乙");
     await logged(crew, /did not take a write/);
@@ -78,14 +82,14 @@ describe("a lead alone", () => {
     const spared = crew.feishu.say(other, crew.ann, "@队长 丙");
     await until("both model calls", () => calls().length === 3);
 
-    crew.write(pathOf(chat, "live.json"), '{"format":1,"da');
+    crew.write(pathOf(chat, "live.jsonl"), '{"format":1,"da');
     finish.open();
     await crew.feishu.redeliver(answered);
     await crew.ask(chat, "@队长 丁");
     await crew.ended(spared);
 
     expect([textsIn(crew, chat), textsIn(crew, other)]).toEqual([["答甲", "答丁"], ["答丙"]]);
-    const { movedTo } = await logged(crew, /live.json is damaged/);
+    const { movedTo } = await logged(crew, /live.jsonl is damaged/);
     expect(readFileSync(movedTo, "utf8")).toBe('{"format":1,"da');
     await until("the hang-up", () => calls().find((call) => echo(call) === "答乙").signal.aborted);
   });
@@ -119,7 +123,7 @@ describe("a lead alone", () => {
     await until("the run", () => crew.live(live));
     await crew.kill("lead");
 
-    const file = pathOf(chat, "live.json");
+    const file = pathOf(chat, "live.jsonl");
     crew.write(file, NEWER);
     crew.script = echo;
     const request = crew.feishu.say(other, crew.ann, "@队长 乙");
@@ -157,7 +161,7 @@ test("a store that cannot write does not make a living worker pass for one that 
   const request = crew.feishu.say(chat, crew.ann, JOB);
   await until("the worker's call", () => crew.model.requests.length === 2);
 
-  const mend = breakDisk(crew);
+  const mend = breakDisk(crew, chat);
   const beatOf = async (id) => (await presenceOf(crew, id)).at;
   for (const id of ["lead", "coder"])
     await until("an old sign of life", async () => Date.now() - (await beatOf(id)) > downAfterSeconds * 1000);
