@@ -5,24 +5,27 @@ import { setUpCrew, until } from "../support/crew.js";
 import { sharedDir } from "../support/files.js";
 
 const answered = (words) => ({ posts: ["好的"], prompt: expect.stringContaining(words) });
-const declined = (words) => ({ posts: [expect.stringContaining(words)] });
+/** The emulator does not have what the sample refers to, and the answer says so. */
+const answeredWithout = (words) => ({ posts: [expect.stringMatching(/^好的\s+ℹ️/)], prompt: expect.stringContaining(words) });
+const reported = { posts: [expect.stringContaining("汇报")], prompt: expect.stringContaining("[来自机器人") };
+const silent = { posts: [] };
 const ignored = (reason) => ({ posts: [], reason: expect.stringMatching(reason) });
 
 const OUTCOMES = {
   "text-mentions.json": answered("@Coder 请修一下登录超时的问题，完成后告诉 @Omar Reyes"),
-  "post-rich.json": answered("[第 418 次构建](https://ci.example.com/runs/418)"),
-  "quoted-reply.json": answered("mobile client"),
-  "thread-reply.json": answered("在这个话题里继续"),
+  "post-rich.json": answeredWithout("[第 418 次构建](https://ci.example.com/runs/418)"),
+  "quoted-reply.json": answeredWithout("mobile client"),
+  "thread-reply.json": answeredWithout("在这个话题里继续"),
   "many-mentions.json": answered("@纪明. @Coder collect their answers, starting with @安然."),
-  "file.json": declined("读不了文件"),
-  "image.json": declined("读不了图片"),
-  "merge-forward.json": declined("读不了合并转发"),
+  "file.json": answeredWithout("[file: "),
+  "image.json": answeredWithout("[image]"),
+  "merge-forward.json": answeredWithout("[forwarded messages]"),
   "at-all.json": ignored(/addresses no bot/),
-  "text-from-bot.json": ignored(/from a bot/),
-  "post-from-bot.json": ignored(/from a bot/),
-  "bot-added.json": ignored(/\w/),
-  "recalled.json": ignored(/\w/),
-  "card-action.json": ignored(/\w/),
+  "text-from-bot.json": reported,
+  "post-from-bot.json": reported,
+  "bot-added.json": silent,
+  "recalled.json": silent,
+  "card-action.json": silent,
 };
 
 async function coderAlone(app = {}) {
@@ -34,7 +37,7 @@ async function coderAlone(app = {}) {
   return crew.start();
 }
 
-test("every sample event is answered, declined in words, or ignored with a logged reason", async (context) => {
+test("every sample event is acknowledged, and every message answered or ignored with a logged reason", async (context) => {
   const dir = sharedDir(context, "payloads");
   const events = readdirSync(dir)
     .filter((name) => name.endsWith(".json"))
@@ -57,19 +60,19 @@ test("every sample event is answered, declined in words, or ignored with a logge
     if (message) message.create_time = String(Date.now());
     const [logged, posted] = [crew.logs.length, crew.feishu.transcript().length];
     expect(await crew.feishu.push(crew.apps.coder, payload), name).toBe(200);
-    const line = await until(name, () =>
-      crew.logs.slice(logged).find(({ msg }) => /ignored|request stored/.test(msg)),
+    const line = message && await until(name, () =>
+      crew.logs.slice(logged).find(({ msg }) => /^message (ignored|stored)/.test(msg)),
     );
-    if (line.run) await crew.ended({ id: message.message_id, chat: message.chat_id }, "coder");
+    if (line && !line.reason) await crew.ended({ id: message.message_id, chat: message.chat_id }, "coder");
     const posts = crew.feishu
       .transcript()
       .slice(posted)
       .map(({ text }) => text);
-    seen[name] = { posts, reason: line.reason, prompt: crew.model.requests.at(-1)?.last };
+    seen[name] = { posts, reason: line?.reason, prompt: crew.model.requests.at(-1)?.last };
   }
 
   expect(seen).toMatchObject(OUTCOMES);
-  expect(crew.model.requests).toHaveLength(5);
+  expect(crew.model.requests).toHaveLength(10);
 });
 
 test("a malformed event is logged, and the process lives", async () => {
