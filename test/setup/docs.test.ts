@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { addDoctor } from "../../src/cli/doctor/command.js";
 import { addInit } from "../../src/cli/init/command.js";
 import { PROVIDERS } from "../../src/cli/init/providers.js";
+import { ROUTES } from "../../src/feishu/routes.js";
 import { GRANTS } from "../../src/feishu/setup/grants.js";
 import { ROOT_DIR } from "../support/files.js";
 
@@ -15,6 +16,13 @@ test("the page's table has every scope, event and callback, with its cost", () =
   expect(rows.map(([, name, kind, need, cost]) => [name, kind, need === "Required", cost])).toEqual(
     GRANTS.map(({ name, kind, required = false, cost }) => [name, kind, required, cost]),
   );
+});
+
+test("every scope that a call needs is asked for", () => {
+  const needed = Object.values(ROUTES).flatMap((route) =>
+    [...route.scopes.slice(0, 1), route.groupScope ?? []].flat(),
+  );
+  expect(GRANTS.map(({ name }) => name)).toEqual(expect.arrayContaining(needed));
 });
 
 test("the page names every flag and provider", () => {

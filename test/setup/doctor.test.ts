@@ -307,6 +307,25 @@ test("a sandbox that cannot start fails with its fix", async (context) => {
   );
 });
 
+test("bots that do not share a disk are told apart by their hosts", async () => {
+  const it = stage();
+  const store = await storeOf(it.crew());
+  onTestFinished(() => store.close());
+  const said = { pid: 1, startedAt: 1, at: 1, turns: 0, queued: 0, link: { state: "stopped" } };
+  for (const bot of ["lead", "web"]) await store.announce({ ...said, bot, host: `${bot}-host`, disk: bot });
+  expect(await it.problems()).toEqual(
+    like(/^warning crew disk: .*web on web-host\. \| Run them on one host/),
+  );
+});
+
+test("a bot's agent is started, in place of a call to its model", async () => {
+  const it = stage({ lead: "model: unused\nagent: {command: no-such-agent}" });
+  expect(await it.problems()).toEqual(
+    like(/^failed lead agent: .*no-such-agent.* \| Check agent in bots\/lead.md/),
+  );
+  expect(model.requests.map((request) => request.model)).not.toContain("unused");
+});
+
 test("projects are asked for their default branch", async () => {
   const [full, empty] = [tempDir(), tempDir()];
   const git = (cwd, ...args) =>

@@ -1,6 +1,6 @@
 import type { Message } from "../../a2a/message.js";
 import type { Connection, Link } from "../../feishu/port.js";
-import type { Presence, Store } from "../../store/store.js";
+import type { CrewStore, Presence, Store } from "../../store/store.js";
 import { announceVisit } from "../../store/visit.js";
 import { sleep, systemClock as clock } from "../../support/clock.js";
 import { storeOf } from "../reading.js";
@@ -48,14 +48,14 @@ export async function watch<T>(
   }
 }
 
-async function overhear(patient: Patient, store: Store, waitMs: number): Promise<Ear> {
+async function overhear(patient: Patient, store: CrewStore, waitMs: number): Promise<Ear> {
   const { bot, crew } = patient;
   const read = async (): Promise<Presence | undefined> =>
     (await store.presences()).find((said) => said.bot === bot.id);
   const isFresh = (said?: Presence): said is Presence =>
     said !== undefined &&
     said.link.state !== "stopped" &&
-    clock.now() - said.at <= crew.limits.downAfterSeconds * 1000;
+    store.clock.now() - said.at <= crew.limits.downAfterSeconds * 1000;
   const said = await watch(read, (seen) => isFresh(seen) && seen.link.state === "connected", waitMs);
   const silent = "A process holds this bot, and gives no sign of life.";
   return {
@@ -63,7 +63,7 @@ async function overhear(patient: Patient, store: Store, waitMs: number): Promise
       ? findingOf(
           patient,
           said.link,
-          `It has been running for ${durationText(clock.now() - said.startedAt)} (pid ${said.pid}).`,
+          `It has been running for ${durationText(store.clock.now() - said.startedAt)} (pid ${said.pid}).`,
         )
       : failed(
           "connection",

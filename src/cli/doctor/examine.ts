@@ -8,6 +8,7 @@ import { examineProject, examineSandbox, examineSettings, examineStore } from ".
 import { examineModels } from "./models.js";
 import { Patient } from "./patient.js";
 import { probe } from "./probe.js";
+import { examineAgent } from "./programs.js";
 
 export interface Examination {
   env: NodeJS.ProcessEnv;
@@ -21,25 +22,23 @@ export async function examine(crew: Crew, examination: Examination): Promise<Sec
   const { env, chat } = examination;
   const patients = crew.bots.flatMap((bot) => (bot.app ? new Patient(crew, bot, bot.app) : []));
   const store = await examineStore(crew);
-  const [probes, models, sandbox, projects] = await Promise.all([
-    examineBots(patients, store.status === "ok", examination),
+  const [probes, agents, models, sandbox, projects] = await Promise.all([
+    examineBots(patients, store[0]?.status === "ok", examination),
+    Promise.all(crew.bots.map((bot) => examineAgent(crew, bot))),
     examineModels(crew),
     examineSandbox(crew, env),
     Promise.all(Object.entries(crew.projects).map(([id, project]) => examineProject(crew, id, project))),
   ]);
-  const bots = crew.bots.map((bot) => ({
-    bot: bot.id,
-    title: `${bot.name} (${bot.id})`,
-    findings: patients.find((patient) => patient.bot === bot)?.findings ?? [
-      skipped(
-        "credentials",
-        `None, so it works as a subagent. \`feishu-crew init --add ${bot.id}\` gives it an app.`,
-      ),
-    ],
-  }));
+  const bots = crew.bots.map((bot, at) => {
+    const faceless = `None, so it works as a subagent. \`feishu-crew init --add ${bot.id}\` gives it an app.`;
+    const ofApp = patients.find((patient) => patient.bot === bot)?.findings ?? [
+      skipped("credentials", faceless),
+    ];
+    return { bot: bot.id, title: `${bot.name} (${bot.id})`, findings: [...ofApp, ...(agents[at] ?? [])] };
+  });
   return [
     ...bots,
-    { title: "Crew", findings: [...examineSettings(crew), ...models, store, sandbox, ...projects] },
+    { title: "Crew", findings: [...examineSettings(crew), ...models, ...store, sandbox, ...projects] },
     ...(chat === undefined ? [] : [{ title: `Chat ${chat}`, findings: probes }]),
   ];
 }

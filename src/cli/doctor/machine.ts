@@ -4,6 +4,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Crew, Project } from "../../config/crew.js";
 import { remoteOf } from "../../config/repo.js";
+import { sharedDiskFlaw } from "../../store/shared-disk.js";
+import type { Presence } from "../../store/store.js";
 import { systemClock as clock } from "../../support/clock.js";
 import { maskOf } from "../../support/secrets.js";
 import { messageOf, oneLine } from "../../support/text.js";
@@ -37,7 +39,8 @@ export function examineSettings({ dir, admins, bots, warnings }: Crew): Finding[
   return findings.length > 0 ? findings : [ok("settings", dir)];
 }
 
-export async function examineStore(crew: Crew): Promise<Finding> {
+/** The first finding says whether the store works. */
+export async function examineStore(crew: Crew): Promise<Finding[]> {
   const [where, fix] = crew.databaseUrl
     ? ["PostgreSQL", "Check CREW_DATABASE_URL, and that the database is up and lets this user create tables."]
     : [
@@ -50,13 +53,24 @@ export async function examineStore(crew: Crew): Promise<Finding> {
       const value = randomUUID();
       const read = await store.get(PROBE_RUN, await store.put(PROBE_RUN, value));
       if (read !== value) throw new Error("What was read is not what was written.");
+      return [
+        ok("store", `${where} takes a write, and gives it back.`),
+        ...examineDisk(crew, await store.presences()),
+      ];
     } finally {
       await store.close();
     }
-    return ok("store", `${where} takes a write, and gives it back.`);
   } catch (error) {
-    return failed("store", `${where}: ${messageOf(error)}`, fix);
+    return [failed("store", `${where}: ${messageOf(error)}`, fix)];
   }
+}
+
+function examineDisk(crew: Crew, presences: Presence[]): Finding[] {
+  const flaw = sharedDiskFlaw(crew, presences);
+  if (flaw === undefined) return [];
+  const fixAt = flaw.lastIndexOf(". ") + 2;
+  const rate = Object.keys(crew.projects).length > 0 ? failed : warning;
+  return [rate("disk", flaw.slice(0, fixAt).trim(), flaw.slice(fixAt))];
 }
 
 export async function examineSandbox(crew: Crew, env: NodeJS.ProcessEnv): Promise<Finding> {
