@@ -1,23 +1,19 @@
 import type { Run, RunId } from "../run/state.js";
 import { retryOf } from "../runners/retry.js";
-import { type Commit, ledger } from "./ledger.js";
-import type { Edges, Parts } from "./parts.js";
+import { ledger } from "./ledger.js";
+import type { Edges } from "./parts.js";
 
 type Outside = Pick<Edges, "store" | "crew" | "clock">;
-
-function commitOf(outside: Outside): Commit {
-  return ledger({ ...outside, bot: { id: "" } } as Parts, () => {});
-}
 
 /** Stops a run from outside any bot. False if it has ended already. */
 export async function stopRun(outside: Outside, run: Run, by: string): Promise<boolean> {
   const event = { type: "stopped", run: run.id, reason: { kind: "stopped", by } } as const;
-  return (await commitOf(outside)(run.place.chat, event)) !== undefined;
+  return (await ledger(outside, () => {})(run.place.chat, event)) !== undefined;
 }
 
 /** The id of the new run. Undefined if there is nothing to retry, or it has been retried. */
 export async function retryRun(outside: Outside, run: Run): Promise<RunId | undefined> {
   const request = await retryOf(run, outside.store, outside.clock.now());
   if (typeof request === "string") return undefined;
-  return (await commitOf(outside)(run.place.chat, { type: "heard", request })) && request.run;
+  return (await ledger(outside, () => {})(run.place.chat, { type: "heard", request })) && request.run;
 }

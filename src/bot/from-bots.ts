@@ -100,7 +100,8 @@ async function foreignName(
   }
   const member = memberNamed(members, name);
   const mayBeOurs = member?.shownAs !== undefined && foldName(member.shownAs) === foldName(name);
-  if (mayBeOurs && peers.provenIdOf(member.id) === undefined)
+  // Another event may have proven this very sender while this one waited.
+  if (mayBeOurs && (peers.provenIdOf(member.id) ?? sender.openId) === sender.openId)
     return { reason: `its sender has the name of ${member.id}, and it belongs to no run` };
   const shared =
     member !== undefined || bots.filter((other) => foldName(other.name) === foldName(name)).length > 1;

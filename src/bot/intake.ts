@@ -110,7 +110,7 @@ export class Intake {
       keepText(store, id, text),
     ]);
     // Starting a stage is consent to @ the bots that play its parts.
-    const parts: Consent = isFlow(command) && command.name !== "rollback" ? flowBots(crew) : foreign;
+    const further: Consent = isFlow(command) && command.name !== "rollback" ? flowBots(crew) : foreign;
     const request: Request = {
       run: id,
       owner: bot.id,
@@ -124,7 +124,7 @@ export class Intake {
       enclosed: enclosedIn(message, earlier),
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
       input,
-      consent: united(verdict.consent, parts),
+      consent: united(verdict.consent, further),
       withdraws: withdraws(words, members, crew.keywords),
       stageWords: crew.projects[place.chat] && stageWordsIn(words),
       alwaysDelegates: bot.delegation === "always",

@@ -73,7 +73,7 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
       if (event.mode === "alone") for (const run of Object.values(chat.runs)) run.consent = [];
       return true;
     case "cleared":
-      return change(chat.runs[event.run], ({ run }) => void delete chat.consents[talkKey(run)]);
+      return change(chat.runs[event.run], ({ run }) => delete chat.consents[talkKey(run)]);
     case "down":
       for (const run of Object.values(chat.runs))
         change(run, (draft) => tellDown(draft, event.bot, event.seenBy));

@@ -22,9 +22,11 @@ export function compose(content: Content, run: Run, voice: Voice): Composed {
     }
     case "reminder":
     case "call-off": {
-      const { reminder, callOff } = voice.words.chat;
-      const say = content.kind === "reminder" ? reminder : callOff;
-      return { mention: "assignee", paragraphs: [say(taskOf(run, content.task).title)] };
+      const [{ chat }, { title }] = [voice.words, taskOf(run, content.task)];
+      return {
+        mention: "assignee",
+        paragraphs: [content.kind === "reminder" ? chat.reminder(title) : chat.callOff(title)],
+      };
     }
     case "report": {
       const task = taskOf(run, content.task);

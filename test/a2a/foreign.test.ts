@@ -14,7 +14,9 @@ test.each([
   ["Done", "words"],
   ["42", "words"],
   ["收到 🔕 仅通知", "notice"],
-])("a foreign bot's %j is %s", (typed, tone) => expect(toneOf(heardBy("lead", `[队长] ${typed}`))).toBe(tone));
+])("a foreign bot's %j is %s", (typed, tone) =>
+  expect(toneOf(heardBy("lead", `[队长] ${typed}`))).toBe(tone),
+);
 
 test.each([
   ["让画图和Solo看看", ["@画图", "@Solo"]],

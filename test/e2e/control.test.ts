@@ -14,7 +14,10 @@ beforeAll(async () => {
 afterAll(() => crew.close());
 
 function group(options) {
-  return crew.feishu.addGroup({ members: [crew.ann, crew.bo, admin, ...Object.values(crew.apps)], ...options });
+  return crew.feishu.addGroup({
+    members: [crew.ann, crew.bo, admin, ...Object.values(crew.apps)],
+    ...options,
+  });
 }
 const never = () => gate();
 const cardIn = (chat, passes = () => true) => until("a card", () => crew.feishu.cards(chat).find(passes));
@@ -48,7 +51,9 @@ describe("stopping", () => {
     const answer = await postIn(crew, chat, /安然叫停了[^]*接口写好了[^]*已完成：「写接口」/);
     expect(arrows([answer])).toEqual(["队长→安然"]);
     expect(arrows([await postIn(crew, chat, /^@队长\s+⚠️ 「写用例」/)])).toEqual(["测试→队长"]);
-    await until("the aborted call", () => crew.logs.some(({ bot, msg }) => bot === "tester" && msg === "turn aborted"));
+    await until("the aborted call", () =>
+      crew.logs.some(({ bot, msg }) => bot === "tester" && msg === "turn aborted"),
+    );
     expect(crew.model.requests).toHaveLength(asked);
   });
 
@@ -104,7 +109,10 @@ describe("stopping", () => {
     const other = group();
     const second = await halfDone(other);
     crew.feishu.leave(other, crew.apps.lead);
-    expect((await crew.ended(second)).tasks.t2.report).toMatchObject({ status: "cancelled", reason: { kind: "removed" } });
+    expect((await crew.ended(second)).tasks.t2.report).toMatchObject({
+      status: "cancelled",
+      reason: { kind: "removed" },
+    });
   });
 });
 
@@ -123,7 +131,9 @@ describe("/retry", () => {
     });
     crew.feishu.say(chat, crew.ann, "@队长 停");
     await crew.ended(request);
-    expect((await crew.ask(chat, "@队长 /retry", { from: crew.bo })).answer.text).toContain("没有你未完成的请求");
+    expect((await crew.ask(chat, "@队长 /retry", { from: crew.bo })).answer.text).toContain(
+      "没有你未完成的请求",
+    );
 
     const [asked, posted] = [crew.model.requests.length, crew.feishu.transcript(chat).length];
     crew.script = ({ bot }) => `${bot} 收尾`;
@@ -166,12 +176,19 @@ describe("changing course", () => {
   test("the requester can reassign and add tasks, and the run's own answer covers them", async () => {
     const chat = group();
     const request = await halfDone(chat);
-    crew.script = amend({ reassign: [{ task: "t2", assignee: "开发" }], add: [{ id: "4", title: "写迁移", assignee: "coder" }] });
+    crew.script = amend({
+      reassign: [{ task: "t2", assignee: "开发" }],
+      add: [{ id: "4", title: "写迁移", assignee: "coder" }],
+    });
     const change = await crew.ask(chat, "@队长 改一下：用例交给开发，再加个迁移");
     expect(JSON.stringify(change.calls[0].messages)).toContain("t2 [running] 写用例 (测试)");
 
     const run = await crew.ended(request);
-    expect(Object.values(run.tasks).slice(1).map(({ title, assignee, report }) => `${title} ${assignee} ${report.status}`)).toEqual([
+    expect(
+      Object.values(run.tasks)
+        .slice(1)
+        .map(({ title, assignee, report }) => `${title} ${assignee} ${report.status}`),
+    ).toEqual([
       "写接口 coder done",
       "写用例 tester cancelled",
       "写文档 coder done",
@@ -202,7 +219,9 @@ describe("cards", () => {
     const request = await halfDone(chat);
     const card = await cardIn(chat);
     expect(request.reactions).toEqual([{ app: crew.apps.lead, emoji: "OnIt" }]);
-    expect(card.text).toMatch(/✅ \*\*开发\*\* · 写接口 · 已完成 · \d+ 秒\n🔵 \*\*测试\*\* · 写用例 · 进行中[^]*写文档 · 等前序任务[^]*tokens/);
+    expect(card.text).toMatch(
+      /✅ \*\*开发\*\* · 写接口 · 已完成 · \d+ 秒\n🔵 \*\*测试\*\* · 写用例 · 进行中[^]*写文档 · 等前序任务[^]*tokens/,
+    );
 
     expect(await crew.feishu.press(card, crew.bo, "停止")).toEqual({ toast: "只有提出人或管理员可以操作" });
     expect(await crew.feishu.press(card, crew.ann, "停止")).toEqual({ toast: "好的" });
@@ -223,14 +242,24 @@ describe("cards", () => {
       await crew.ended(request);
       const inTopic = (all) => all.filter(({ thread, fromBot }) => fromBot && thread === request.thread);
       expect(inTopic(crew.feishu.cards(chat))).toMatchObject([{ tone: "good" }]);
-      expect(arrows(inTopic(crew.feishu.transcript(chat))).slice(0, 4)).toEqual(["队长→开发", "开发→队长", `队长→${request.sender.name}`, "队长→"]);
+      expect(arrows(inTopic(crew.feishu.transcript(chat))).slice(0, 4)).toEqual([
+        "队长→开发",
+        "开发→队长",
+        `队长→${request.sender.name}`,
+        "队长→",
+      ]);
     }
   });
 
   test("a card that Feishu refuses costs nothing else", async () => {
     const chat = group();
     const held = gate();
-    const mend = crew.feishu.failNext({ route: "send", code: 230099, times: 9, when: (body) => body.msg_type === "interactive" });
+    const mend = crew.feishu.failNext({
+      route: "send",
+      code: 230099,
+      times: 9,
+      when: (body) => body.msg_type === "interactive",
+    });
     crew.script = parts({ lead: [plan(["coder", "写接口"])], coder: [() => held] });
     const request = crew.feishu.say(chat, crew.ann, "@队长 群内协作");
     await until("the card's end", async () => (await crew.live(request))?.cards.run?.lost);
@@ -241,7 +270,12 @@ describe("cards", () => {
 
   test("a question's choices are buttons for the requester", async () => {
     const chat = group();
-    crew.script = parts({ lead: [calls(call("ask_user", { question: "用哪个库？", choices: ["MySQL", "SQLite"] })), ({ last }) => last] });
+    crew.script = parts({
+      lead: [
+        calls(call("ask_user", { question: "用哪个库？", choices: ["MySQL", "SQLite"] })),
+        ({ last }) => last,
+      ],
+    });
     const request = crew.feishu.say(chat, crew.ann, "@队长 建表");
     const card = await cardIn(chat);
     expect(await crew.feishu.press(card, admin, "MySQL")).toEqual({ toast: "只有提出人可以回答" });
@@ -272,7 +306,10 @@ describe("a slow answer", () => {
   /** Pieces of a reply that keep coming until `done` holds. */
   function dripping(done) {
     const pieces = Array.from({ length: 400 }, gate);
-    void until("the stream", () => (pieces.find((piece) => !piece.gone && (piece.gone = true))?.open("字"), done())).then(() => {
+    void until(
+      "the stream",
+      () => (pieces.find((piece) => !piece.gone && (piece.gone = true))?.open("字"), done()),
+    ).then(() => {
       for (const piece of pieces) piece.open("");
     });
     return { pieces: ["开头", ...pieces, "结尾"] };
@@ -283,7 +320,9 @@ describe("a slow answer", () => {
     crew.script = () => dripping(() => crew.feishu.cards(chat)[0]?.updates > 0);
     const { posts } = await crew.ask(chat, "@队长 写篇长文");
     expect(posts).toEqual([]);
-    expect(crew.feishu.cards(chat)).toMatchObject([{ streaming: false, text: expect.stringMatching(/^开头字+结尾$/) }]);
+    expect(crew.feishu.cards(chat)).toMatchObject([
+      { streaming: false, text: expect.stringMatching(/^开头字+结尾$/) },
+    ]);
   });
 
   test("is posted if its card cannot be finished", async () => {
@@ -328,6 +367,8 @@ describe("other commands", () => {
     await crew.feishu.idle();
     await crew.ask(chat, "@队长 /whoami");
     await postIn(crew, chat, /大家好/);
-    expect(arrows(crew.feishu.transcript(chat).filter(({ text }) => text.includes("大家好")))).toEqual(["队长→"]);
+    expect(arrows(crew.feishu.transcript(chat).filter(({ text }) => text.includes("大家好")))).toEqual([
+      "队长→",
+    ]);
   });
 });

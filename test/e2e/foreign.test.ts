@@ -12,7 +12,10 @@ beforeAll(async () => {
   other = await setUpCrew({
     beside: crew,
     apps: { solo: { name: "Solo" } },
-    files: { "bots/solo.md": "---\nname: Solo\n---\n", "crew.yaml": "language: en\nlimits: {taskTimeoutSeconds: 3}" },
+    files: {
+      "bots/solo.md": "---\nname: Solo\n---\n",
+      "crew.yaml": "language: en\nlimits: {taskTimeoutSeconds: 3}",
+    },
   });
   await Promise.all([crew.start(), other.start()]);
 });
@@ -41,11 +44,15 @@ describe("the lead gives a task to a foreign bot", () => {
     crew.script = summing(plan(["coder", "写接口"], ["画图", "画出来", ["1"]]));
     const { answer, calls: made, request } = await crew.ask(chat, "@队长 群内协作 做登录");
     expect(made[0].last).toContain("画图: 画架构图");
-    expect(heard.map(({ text }) => text)).toEqual([expect.stringMatching(/画出来[^]*@队长[^]*做登录[^]*coder done/)]);
+    expect(heard.map(({ text }) => text)).toEqual([
+      expect.stringMatching(/画出来[^]*@队长[^]*做登录[^]*coder done/),
+    ]);
     expect(answer.text).toMatch(/2 done[^]*图画好了/);
     expect(sent(chat)).toEqual(["队长→开发", "开发→队长", "队长→画图", "画图→队长", "队长→安然"]);
     // With `threads: on` the main chat has only the request and the answer.
-    expect(crew.feishu.transcript(chat).filter((post) => post === request || post.thread === undefined)).toEqual([request, answer]);
+    expect(
+      crew.feishu.transcript(chat).filter((post) => post === request || post.thread === undefined),
+    ).toEqual([request, answer]);
   });
 
   test.each([
@@ -53,7 +60,10 @@ describe("the lead gives a task to a foreign bot", () => {
     ["@队长 这个 @画图 也许能做", true],
     ["@队长 让开发看看", false],
   ])("only with consent: %s", async (text, consents) => {
-    const { chat, heard } = groupWith("画图", (reply, { sender }) => sender.kind === "app" && reply("@队长 看过了"));
+    const { chat, heard } = groupWith(
+      "画图",
+      (reply, { sender }) => sender.kind === "app" && reply("@队长 看过了"),
+    );
     crew.script = summing('<at user_id="ou_x">画图</at> 看一下');
     await crew.ask(chat, text);
     expect(heard.some(({ fromBot }) => fromBot)).toBe(consents);
@@ -80,7 +90,10 @@ describe("the lead gives a task to a foreign bot", () => {
     const { chat, heard } = groupWith("Painter", undefined, { of: other });
     other.script = parts({ solo: [plan(["Painter", "draw it"]), "summary"] });
     const { answer } = await other.ask(chat, "@Solo work together", { owner: "solo" });
-    expect(heard.map(({ text }) => text)).toEqual([expect.stringContaining("**Task: draw it**"), expect.stringContaining("🔕仅通知 Half of the time")]);
+    expect(heard.map(({ text }) => text)).toEqual([
+      expect.stringContaining("**Task: draw it**"),
+      expect.stringContaining("🔕仅通知 Half of the time"),
+    ]);
     expect(answer.text).toContain('"draw it" (Painter) timed out');
   });
 
@@ -105,11 +118,18 @@ describe("a foreign bot gives a task to a crew bot", () => {
     const { chat, say, heard } = groupWith("外援");
     crew.script = () => "好";
     await crew.ask(chat, "@开发 暗号是青梅", { owner: "coder" });
-    crew.script = parts({ coder: [calls(call("read", { path: "x" })), ({ last }) => `${last} <at user_id="x">队长</at> 🔕仅通知`] });
+    crew.script = parts({
+      coder: [calls(call("read", { path: "x" })), ({ last }) => `${last} <at user_id="x">队长</at> 🔕仅通知`],
+    });
     await crew.ended(say("@开发 群内协作 读一下 x"), "coder");
     const [first] = crew.model.requests.slice(-2);
     expect(first.tools ?? []).toEqual([]);
-    expect(first.messages).toEqual([{ role: "user", content: expect.stringMatching(/^\[来自机器人「外援」[^]*<task from="外援" .*>\n群内协作 读一下 x/) }]);
+    expect(first.messages).toEqual([
+      {
+        role: "user",
+        content: expect.stringMatching(/^\[来自机器人「外援」[^]*<task from="外援" .*>\n群内协作 读一下 x/),
+      },
+    ]);
     expect(arrows(heard)).toEqual(["开发→外援"]);
     expect(heard[0].text).not.toContain("🔕");
 
@@ -130,26 +150,29 @@ describe("a foreign bot gives a task to a crew bot", () => {
   test.each([
     ["at once", false],
     ["only when all is quiet", true],
-  ])("and always @s back, %s: ten answers, one plain line, then silence until a person speaks", async (_, slow) => {
-    let count = 0;
-    const { chat, say, heard } = groupWith("外援", (reply) => slow || reply(`@开发 再来 ${++count}`));
-    crew.script = () => "这是结果";
-    let last = say("@开发 来一个");
-    for (let left = slow ? 10 : 0; left > 0; left--) {
-      await crew.ended(last, "coder");
-      last = say(`@开发 再来 ${++count}`);
-    }
-    expect(arrows([await postIn(crew, chat, /先暂停/)])).toEqual(["开发→"]);
-    const passedOver = say("@队长 那你来");
-    expect(await crew.ignored(passedOver)).toContain("too many");
-    expect(heard).toHaveLength(10);
+  ])(
+    "and always @s back, %s: ten answers, one plain line, then silence until a person speaks",
+    async (_, slow) => {
+      let count = 0;
+      const { chat, say, heard } = groupWith("外援", (reply) => slow || reply(`@开发 再来 ${++count}`));
+      crew.script = () => "这是结果";
+      let last = say("@开发 来一个");
+      for (let left = slow ? 10 : 0; left > 0; left--) {
+        await crew.ended(last, "coder");
+        last = say(`@开发 再来 ${++count}`);
+      }
+      expect(arrows([await postIn(crew, chat, /先暂停/)])).toEqual(["开发→"]);
+      const passedOver = say("@队长 那你来");
+      expect(await crew.ignored(passedOver)).toContain("too many");
+      expect(heard).toHaveLength(10);
 
-    await crew.ask(chat, "@队长 /whoami");
-    await crew.feishu.redeliver(passedOver, crew.apps.lead);
-    const run = await crew.ended(say("@队长 🔕仅通知 我又来了", { createdAt: Date.now() + 1 }));
-    expect(run.foreign).toBe("notice");
-    expect((await crew.store.read(chat.id)).foreign.count).toBe(1);
-  });
+      await crew.ask(chat, "@队长 /whoami");
+      await crew.feishu.redeliver(passedOver, crew.apps.lead);
+      const run = await crew.ended(say("@队长 🔕仅通知 我又来了", { createdAt: Date.now() + 1 }));
+      expect(run.foreign).toBe("notice");
+      expect((await crew.store.read(chat.id)).foreign.count).toBe(1);
+    },
+  );
 });
 
 test("a bot that imitates a crew bot can neither report for it nor get its tasks", async () => {

@@ -6,7 +6,10 @@ import { sharedDir } from "../support/files.js";
 
 const answered = (words) => ({ posts: ["好的"], prompt: expect.stringContaining(words) });
 /** The emulator does not have what the sample refers to, and the answer says so. */
-const answeredWithout = (words) => ({ posts: [expect.stringMatching(/^好的\s+ℹ️/)], prompt: expect.stringContaining(words) });
+const answeredWithout = (words) => ({
+  posts: [expect.stringMatching(/^好的\s+ℹ️/)],
+  prompt: expect.stringContaining(words),
+});
 const reported = { posts: [expect.stringContaining("汇报")], prompt: expect.stringContaining("[来自机器人") };
 const silent = { posts: [] };
 const ignored = (reason) => ({ posts: [], reason: expect.stringMatching(reason) });
@@ -15,7 +18,7 @@ const OUTCOMES = {
   "text-mentions.json": answered("@Coder 请修一下登录超时的问题，完成后告诉 @Omar Reyes"),
   "post-rich.json": answeredWithout("[第 418 次构建](https://ci.example.com/runs/418)"),
   "quoted-reply.json": answeredWithout("mobile client"),
-  "thread-reply.json": answeredWithout("在这个话题里继续"),
+  "thread-reply.json": answered("在这个话题里继续"),
   "many-mentions.json": answered("@纪明. @Coder collect their answers, starting with @安然."),
   "file.json": answeredWithout("[file: "),
   "image.json": answeredWithout("[image]"),
@@ -60,9 +63,11 @@ test("every sample event is acknowledged, and every message answered or ignored 
     if (message) message.create_time = String(Date.now());
     const [logged, posted] = [crew.logs.length, crew.feishu.transcript().length];
     expect(await crew.feishu.push(crew.apps.coder, payload), name).toBe(200);
-    const line = message && await until(name, () =>
-      crew.logs.slice(logged).find(({ msg }) => /^message (ignored|stored)/.test(msg)),
-    );
+    const line =
+      message &&
+      (await until(name, () =>
+        crew.logs.slice(logged).find(({ msg }) => /^message (ignored|stored)/.test(msg)),
+      ));
     if (line && !line.reason) await crew.ended({ id: message.message_id, chat: message.chat_id }, "coder");
     const posts = crew.feishu
       .transcript()

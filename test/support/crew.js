@@ -60,7 +60,7 @@ export async function setUpCrew({
   beside,
 } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "crew-"));
-  const feishu = beside?.feishu ?? await startFeishu({ rateLimits: false, ...options });
+  const feishu = beside?.feishu ?? (await startFeishu({ rateLimits: false, ...options }));
   const model = await startModel((request) => crew.script(Object.assign(request, partOf(request))), {
     apiKey: API_KEY,
   });

@@ -9,7 +9,10 @@ import { voiceOf } from "../../src/view/voice.js";
 import { chatWith, spec } from "../run/support.js";
 
 test.each([
-  ["zh", "全都做完了\n\n⚠️ 「coder的活」（开发）超时：超过了 1800 秒的时限（`limits.taskTimeoutSeconds`）\n发送 `/retry` 可以接着做没完成的部分。"],
+  [
+    "zh",
+    "全都做完了\n\n⚠️ 「coder的活」（开发）超时：超过了 1800 秒的时限（`limits.taskTimeoutSeconds`）\n发送 `/retry` 可以接着做没完成的部分。",
+  ],
   [
     "en",
     '全都做完了\n\n⚠️ "coder的活" (开发) timed out: it took more than 1800 seconds (`limits.taskTimeoutSeconds`)\nSend `/retry` to go on with what is not done.',
