@@ -6,6 +6,7 @@ import type { Bot, Transport } from "./crew.js";
 import { ENDPOINT_KEYS, endpointsOf, fallback, type ModelDefaults } from "./endpoints.js";
 import { expanded } from "./expand.js";
 import type { Findings } from "./findings.js";
+import { serverTools } from "./mcp.js";
 import { programFrom } from "./places.js";
 import { type Shelf, skillsOf } from "./skills.js";
 import { toolsOf } from "./tools.js";
@@ -28,6 +29,7 @@ const frontMatter = section({
   fallback,
   agent: agentSection,
   tools: names,
+  mcp: names,
   skills: names,
   transport: oneOf(["websocket", "webhook"]),
   port: number(
@@ -48,6 +50,8 @@ export interface Surroundings {
   variables: Variables;
   defaults: ModelDefaults;
   shelf: Shelf;
+  /** Undefined when crew.yaml could not be read. */
+  serverNames: string[] | undefined;
 }
 
 export type FiledBot = Bot & { file: string };
@@ -75,7 +79,7 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
     description: fields.description ?? "",
     prompt: read?.body ?? "",
     delegation: fields.delegation ?? "consent",
-    tools: toolsOf(fields.tools ?? [], file, findings),
+    tools: [...toolsOf(fields.tools ?? [], file, findings), ...serverTools(fields.mcp ?? [], around.serverNames, file, findings)],
     skills: skillsOf(fields.skills, around.shelf, file, findings),
     transport: transportOf(fields, file, findings),
     ...(agent && { agent: { ...agent, command: programFrom(around.dir, agent.command) } }),

@@ -4,6 +4,8 @@ import type { FlowPart } from "../run/stage.js";
 import type { Prices } from "../stats/spending.js";
 import type { Agent } from "./agent.js";
 import type { ConsoleSettings } from "./console.js";
+import type { McpServer } from "./mcp.js";
+import type { HostRule } from "./web.js";
 
 export interface App {
   id: string;
@@ -33,7 +35,7 @@ export interface Bot {
   description: string;
   prompt: string;
   delegation: "consent" | "always";
-  /** Every tool that it may use, by name: groups are expanded, and `-name` is applied. */
+  /** Every tool that it may use, by name: groups are expanded, and `-name` is applied. `mcp__<server>` stands for all of a server's. */
   tools: string[];
   /** The names of its skills. None of them is `flowOnly`. */
   skills: string[];
@@ -97,6 +99,9 @@ export interface Crew {
   /** By chat id. */
   projects: Record<string, Project>;
   prices: Prices;
+  web: { allowHosts: HostRule[] };
+  /** Without the disabled ones. */
+  mcpServers: McpServer[];
   /** How long the steps of a finished run are kept. 0 keeps them for good. */
   retentionDays: number;
   /** The lead first, then by id. */

@@ -7,6 +7,7 @@ import { readModelDefaults } from "./endpoints.js";
 import { readEnvironment } from "./environment.js";
 import { ConfigError } from "./error.js";
 import { Findings } from "./findings.js";
+import { secretsOf } from "./mcp.js";
 import { remoteOf } from "./repo.js";
 import { readSettings } from "./settings.js";
 import { readSkills } from "./skills.js";
@@ -23,17 +24,17 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
   const findings = new Findings();
   const variables = new Variables(home, env, findings);
   const environment = readEnvironment(home, variables);
-  const settings = readSettings(home, environment.dataDir, env, findings);
+  const { serverNames, ...settings } = readSettings(home, environment.dataDir, env, variables, findings);
   const shelf = readSkills(home, findings);
   const bots = readBots(
     home,
-    { dir: home, variables, defaults: readModelDefaults(variables), shelf },
+    { dir: home, variables, defaults: readModelDefaults(variables), shelf, serverNames },
     findings,
   );
   variables.checkUnused(bots.map((bot) => bot.id));
 
   const inRepos = Object.values(settings.projects).flatMap(({ repo }) => remoteOf(repo).secrets);
-  const secrets = [...variables.secrets(), ...inRepos];
+  const secrets = [...variables.secrets(), ...inRepos, ...settings.mcpServers.flatMap(secretsOf)];
   const mask = maskOf(secrets); // A secret may have been pasted where a key or a name belongs.
   if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes.map(mask));
   const warnings = findings.warnings.map(mask);

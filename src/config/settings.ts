@@ -6,10 +6,13 @@ import { consoleSection, DEFAULT_CONSOLE } from "./console.js";
 import type { Crew } from "./crew.js";
 import { readLines } from "./files.js";
 import type { Findings } from "./findings.js";
+import { mcpSection, serversOf } from "./mcp.js";
 import { pathFrom, workspaceFlaw } from "./places.js";
 import { prices } from "./prices.js";
 import { projects, projectsOf } from "./projects.js";
-import { check, flag, names, number, oneOf, phrases, section, text, word } from "./values.js";
+import { check, flag, names, number, oneOf, phrases, seconds, section, text, word } from "./values.js";
+import type { Variables } from "./variables.js";
+import { webSection } from "./web.js";
 import { readYaml } from "./yaml.js";
 
 const DEFAULT_RETENTION_DAYS = 30;
@@ -34,7 +37,12 @@ type Settings = Pick<
   | "sandbox"
   | "projects"
   | "prices"
->;
+  | "web"
+  | "mcpServers"
+> & {
+  /** The names under `mcpServers`, disabled ones too. Undefined when they could not be read. */
+  serverNames: string[] | undefined;
+};
 
 /** An id of the wrong kind would match nobody, and so lock people out without a word. */
 function ids(prefix: string, kind: string): z.ZodType<string[]> {
@@ -50,7 +58,6 @@ function ids(prefix: string, kind: string): z.ZodType<string[]> {
 }
 
 const people = ids("on_", "union_id");
-const seconds = number((value) => value > 0, "must be a number of seconds above 0, without a unit.");
 const count = number(
   (value) => Number.isSafeInteger(value) && value > 0,
   "must be a whole number above 0, without a unit.",
@@ -92,6 +99,8 @@ const crewYaml = section({
   sandbox: flag,
   projects,
   prices,
+  web: webSection,
+  mcpServers: mcpSection,
 });
 
 /** crew.yaml, which is optional. */
@@ -99,11 +108,14 @@ export function readSettings(
   dir: string,
   dataDir: string,
   env: NodeJS.ProcessEnv,
+  variables: Variables,
   findings: Findings,
 ): Settings {
   const [file, second] = ["crew.yaml", "crew.yml"].map((name) => join(dir, name)).filter(existsSync);
   if (second) findings.mistake(second, undefined, "there is a crew.yaml too. Keep one of the two.");
+  const mistakesBefore = findings.mistakes.length;
   const fields = file ? readFields(file, findings) : {};
+  const servers = fields.mcpServers ?? (findings.mistakes.length > mistakesBefore ? undefined : {});
   const places = {
     workspace: pathFrom(dir, fields.workspace ?? "work"),
     projects: projectsOf(dir, fields.projects ?? {}),
@@ -124,6 +136,9 @@ export function readSettings(
     retentionDays: fields.retentionDays ?? DEFAULT_RETENTION_DAYS,
     sandbox: fields.sandbox ?? true,
     prices: fields.prices ?? {},
+    web: { allowHosts: fields.web?.allowHosts ?? [] },
+    mcpServers: serversOf(servers ?? {}, dir, { file: file ?? "", key: "mcpServers", variables, findings }),
+    serverNames: servers && Object.keys(servers),
     ...places,
   };
 }

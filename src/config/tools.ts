@@ -25,12 +25,14 @@ const GROUPS = {
   ],
   memory: ["memory_store", "memory_recall", "memory_stats", "memory_forget"],
   schedules: ["schedule_add", "schedule_list", "schedule_remove"],
+  web: ["web_fetch"],
+  docs: ["doc_read", "doc_create"],
   services: SERVICES,
   // A command that would stay running is pointed to the service tools, so they come with it.
   bash: ["bash", ...SERVICES],
 };
 
-const DEFAULT_TOOLS = [...GROUPS.team, ...GROUPS.memory, ...GROUPS.schedules, "ask_user", "chat_history"];
+const DEFAULT_TOOLS = [...GROUPS.team, ...GROUPS.memory, ...GROUPS.schedules, ...GROUPS.web, ...GROUPS.docs, "ask_user", "chat_history"];
 export const WORKSPACE_TOOLS = ["read", "write", "edit", "glob", "grep", "send_file", ...GROUPS.bash];
 
 const TOOLS_BY_NAME = new Map<string, readonly string[]>([

@@ -33,6 +33,8 @@ export function number(passes: (value: number) => boolean, fix: string): z.ZodTy
     .pipe(z.number(fix).refine(passes, fix));
 }
 
+export const seconds = number((value) => value > 0, "must be a number of seconds above 0, without a unit.");
+
 /** A YAML list, or one text with commas. */
 export const phrases = z
   .preprocess(

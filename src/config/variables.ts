@@ -4,7 +4,7 @@ import { type Assignment, labelOf, readEnvFile } from "./env-file.js";
 import { type Findings, nearest, suggestion } from "./findings.js";
 
 const OUR_PREFIX = /^(?:FEISHU|LARK|OPENAI|CREW)[_-]/i;
-const SECRET_NAME = /SECRET|KEY|TOKEN|PASSWORD|DATABASE_URL/i;
+export const SECRET_NAME = /SECRET|KEY|TOKEN|PASSWORD|DATABASE_URL/i;
 const TYPO_EDITS_MAX = 2;
 
 // The value goes into HTTP requests, and anything else in it came along with a paste.

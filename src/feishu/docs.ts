@@ -1,5 +1,13 @@
+import { randomUUID } from "node:crypto";
+import { unescape } from "node:querystring";
+import { z } from "zod";
+import { backoffMs, sleep } from "../support/clock.js";
 import type { Api } from "./api.js";
 import type { Context } from "./context.js";
+import { batchesOf, convertedSchema } from "./docs/blocks.js";
+import type { DocLink } from "./docs/links.js";
+import type { Call, Reply } from "./http.js";
+import type { Failure, Outcome } from "./port.js";
 
 /** What `doc_read` and `doc_create` need. All are optional. */
 export const DOC_SCOPES = [
@@ -12,8 +20,143 @@ export const DOC_SCOPES = [
   "drive:drive.metadata:readonly",
 ];
 
-export type Docs = object;
+const TRIES_MAX = 6;
+const PAUSE_MS_FIRST = 250;
+const PAUSE_MS_MAX = 4000;
+const NO_ACCESS = [2889902, 131006];
+const GONE = [2889906, 2889914, 131005];
+const FOLDER_BUSY = 1770036; // An app makes one document at a time.
 
-export function openDocs(_api: Api, _context?: Context): Docs {
-  return {};
+export type Reading =
+  | { kind: "read"; markdown: string }
+  | { kind: "no-access" | "gone" }
+  /** A sheet, a base, a file and so on. */
+  | { kind: "other-type"; type: string };
+
+export interface Draft {
+  title: string;
+  markdown: string;
+  /** Who may edit it. A person may also share and delete it. */
+  shareWith: { chat: string } | { unionId: string };
+}
+
+export interface Made {
+  token: string;
+  url: string;
+  /** Why only its beginning was written, if so. */
+  unfinished?: Failure;
+}
+
+/** Both wait out rate limits and passing faults, and throw only when `signal` aborts. */
+export interface Docs {
+  read(link: DocLink, signal: AbortSignal): Promise<Outcome<Reading>>;
+  create(draft: Draft, signal: AbortSignal): Promise<Outcome<Made>>;
+}
+
+const id = z.string().min(1);
+const nodeSchema = z.object({ data: z.object({ node: z.object({ obj_token: id, obj_type: id }) }) });
+const contentSchema = z.object({ data: z.object({ content: z.string().default("") }) });
+const createdSchema = z.object({ data: z.object({ document: z.object({ document_id: id }) }) });
+const metasSchema = z.object({ data: z.object({ metas: z.tuple([z.object({ url: id })], z.unknown()) }) });
+const anything = z.unknown();
+
+export function openDocs(api: Api, { clock, domain }: Pick<Context, "clock" | "domain">): Docs {
+  const patient =
+    (signal: AbortSignal): Api =>
+    async (call) => {
+      for (let tries = 1; ; tries++) {
+        const reply = await api({ ...call, signal });
+        signal.throwIfAborted();
+        if (reply.ok || tries === TRIES_MAX || !passes(call, reply)) return reply;
+        const pauseMs = backoffMs(tries, PAUSE_MS_FIRST, PAUSE_MS_MAX);
+        await sleep(clock, reply.next === "wait" ? Math.max(reply.afterMs, pauseMs) : pauseMs, signal);
+        signal.throwIfAborted();
+      }
+    };
+  return {
+    read: (link, signal) => read(patient(signal), link),
+    create: (draft, signal) => create(patient(signal), draft, domain),
+  };
+}
+
+/** Creating has no key, so after a lost answer another try would make a second document. */
+function passes({ route }: Call<unknown>, { next, code }: Failure & { code?: number }): boolean {
+  return next === "wait" || code === FOLDER_BUSY || (next === "retry" && route !== "docCreate");
+}
+
+async function read(api: Api, { type, token }: DocLink): Promise<Outcome<Reading>> {
+  if (type === "wiki") {
+    const path = "/wiki/v2/spaces/get_node";
+    const found = await api({ route: "wikiNode", path, query: { token }, answer: nodeSchema });
+    if (!found.ok) return refused(found);
+    ({ obj_type: type, obj_token: token } = found.value.data.node);
+  }
+  if (type !== "docx") return { ok: true, value: { kind: "other-type", type } };
+  const query = { doc_token: token, doc_type: type, content_type: "markdown" };
+  const got = await api({ route: "docRead", path: "/docs/v1/content", query, answer: contentSchema });
+  return got.ok ? { ok: true, value: { kind: "read", markdown: tidied(got.value.data.content) } } : refused(got);
+}
+
+function refused(failure: Reply<never> & Failure): Outcome<Reading> {
+  const { code = 0 } = failure;
+  if (NO_ACCESS.includes(code)) return { ok: true, value: { kind: "no-access" } };
+  return GONE.includes(code) ? { ok: true, value: { kind: "gone" } } : failure;
+}
+
+/** Feishu percent-encodes a whole link, which nobody could then follow. */
+function tidied(markdown: string): string {
+  return markdown.replace(/(?<=\]\()https?%3A%2F%2F[^)\s]*/gi, (link) => unescape(link)).trim();
+}
+
+async function create(api: Api, draft: Draft, domain: string): Promise<Outcome<Made>> {
+  const converted = await api({
+    route: "docConvert",
+    path: "/docx/v1/documents/blocks/convert",
+    body: { content_type: "markdown", content: draft.markdown },
+    answer: convertedSchema,
+  });
+  if (!converted.ok) return converted;
+  const batches = batchesOf(converted.value.data);
+  const body = { title: draft.title };
+  const created = await api({ route: "docCreate", path: "/docx/v1/documents", body, answer: createdSchema });
+  if (!created.ok) return created;
+  const token = created.value.data.document.document_id;
+  const safeToken = encodeURIComponent(token);
+
+  // Before it is filled: one that nobody can open then stays empty, and half of one can be read.
+  const shared = await api({
+    route: "docShare",
+    path: `/drive/v1/permissions/${safeToken}/members`,
+    query: { type: "docx" },
+    body:
+      "chat" in draft.shareWith
+        ? { member_type: "openchat", member_id: draft.shareWith.chat, type: "chat", perm: "edit" }
+        : { member_type: "unionid", member_id: draft.shareWith.unionId, type: "user", perm: "full_access" },
+    answer: anything,
+  });
+  if (!shared.ok) return shared;
+
+  const made = { token, url: await urlOf(api, token, domain) };
+  for (const batch of batches) {
+    const written = await api({
+      route: "docWrite",
+      path: `/docx/v1/documents/${safeToken}/blocks/${safeToken}/descendant`,
+      query: { client_token: randomUUID() },
+      body: batch,
+      answer: anything,
+    });
+    if (!written.ok) return { ok: true, value: { ...made, unfinished: written } };
+  }
+  return { ok: true, value: made };
+}
+
+/** Only this call knows the company's own host name. Without it, the link names the platform's. */
+async function urlOf(api: Api, token: string, domain: string): Promise<string> {
+  const found = await api({
+    route: "docLink",
+    path: "/drive/v1/metas/batch_query",
+    body: { request_docs: [{ doc_token: token, doc_type: "docx" }], with_url: true },
+    answer: metasSchema,
+  });
+  return found.ok ? found.value.data.metas[0].url : `${domain.replace("//open.", "//www.")}/docx/${token}`;
 }

@@ -9,6 +9,7 @@ import { botFile, botOf, crewOf, MODEL, mistakesOf } from "./support.js";
 const DEFAULTS = toolsOf([], "", undefined);
 const MEMORY = ["memory_store", "memory_recall", "memory_stats", "memory_forget"];
 const SERVICES = ["service_start", "service_stop", "service_list", "service_logs"];
+const NONE = "-team, -memory, -schedules, -web, -docs, -ask_user, -chat_history";
 const PLAIN =
   "---\nname: 后端\nrole: lead\ntools: [read, write]\n---\n你负责：接口，数据库。\n\n---\nrole：x\n";
 
@@ -54,7 +55,7 @@ test.each([
     name: "后端",
     role: "lead",
     description: "",
-    tools: [...DEFAULTS, "read", "write"],
+    tools: [...DEFAULTS, "send_file", "read", "write"],
     prompt: "你负责：接口，数据库。\n\n---\nrole：x",
   });
 });
@@ -83,10 +84,12 @@ test("a name or a model that looks like a number stays text", () => {
 });
 
 test.each([
-  ["-team", [...MEMORY, "ask_user"]],
+  ["-team, -schedules, -web, -docs", [...MEMORY, "ask_user", "chat_history"]],
   ["[-team_task]", DEFAULTS.filter((tool) => tool !== "team_task")],
-  ["-team, -memory, team_status, bash", ["ask_user", "team_status", "bash", ...SERVICES]],
-  ["-team, -memory, -ask_user, bash, -services", ["bash"]],
+  [`${NONE}, team_status, bash`, ["team_status", "bash", ...SERVICES]],
+  [`${NONE}, bash, -services`, ["bash"]],
+  [`${NONE}, read`, ["send_file", "read"]],
+  [`${NONE}, -send_file, read`, ["read"]],
   ["[]", DEFAULTS],
 ])("tools: %s", (typed, tools) => {
   expect(botOf(["name: A", `tools: ${typed}`])?.tools).toEqual(tools);
