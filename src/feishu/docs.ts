@@ -87,7 +87,7 @@ function passes({ route }: Call<unknown>, { next, code }: Failure & { code?: num
 async function read(api: Api, { type, token }: DocLink): Promise<Outcome<Reading>> {
   if (type === "wiki") {
     const path = "/wiki/v2/spaces/get_node";
-    const found = await api({ route: "wikiNode", path, query: { token }, answer: nodeSchema });
+    const found = await api({ route: "docRead", path, query: { token }, answer: nodeSchema });
     if (!found.ok) return refused(found);
     ({ obj_type: type, obj_token: token } = found.value.data.node);
   }

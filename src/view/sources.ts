@@ -1,0 +1,34 @@
+/** What code says about web pages and documents. */
+interface SourceWords {
+  nothingRead: string;
+  madeUnread: string;
+  document(url: string): string;
+  noAccess(app: string): string;
+  unread(cause: string): string;
+  notMade(cause: string): string;
+  unfinished(url: string, cause: string): string;
+}
+
+const zh: SourceWords = {
+  nothingRead: "想查的网页或文档都没能读到，以上内容没有这些来源的支持",
+  madeUnread: "写文档时没有读取任何网页或云文档，内容未经外部来源核实",
+  document: (url) => `文档：${url}`,
+  noAccess: (app) =>
+    `「${app}」没有权限读这份文档。请在文档右上角点「分享」，把本群加为协作者；或点「…」>「更多」>「添加文档应用」，添加「${app}」`,
+  unread: (cause) => `没能读取文档：${cause}`,
+  notMade: (cause) => `没能创建文档：${cause}`,
+  unfinished: (url, cause) => `文档 ${url} 没有写完：${cause}`,
+};
+
+const en: SourceWords = {
+  nothingRead: "None of the pages or documents that were tried could be read, so they do not back this answer",
+  madeUnread: "The document was written without reading any web page or Feishu document",
+  document: (url) => `Document: ${url}`,
+  noAccess: (app) =>
+    `${app} may not read that document. At its top right, choose Share and add this group, or choose … > More > Add Applications and add ${app}`,
+  unread: (cause) => `A document could not be read: ${cause}`,
+  notMade: (cause) => `The document could not be made: ${cause}`,
+  unfinished: (url, cause) => `The document ${url} is incomplete: ${cause}`,
+};
+
+export const SOURCE_WORDS = { zh, en };
