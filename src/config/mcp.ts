@@ -114,9 +114,10 @@ function transportOf(fields: Typed, dir: string, { file, key, findings }: Origin
     }
     return { kind: "stdio", command: programFrom(dir, command ?? ""), args, env, cwd: pathFrom(dir, cwd) };
   }
+  // After a variable that is not set, one line is enough.
   if (fields.url !== undefined && !(/^https?:\/\/[^\s@/]+(?:\/\S*)?$/i.test(url) && URL.canParse(url))) {
     const fix = 'must be a URL such as https://example.com/mcp. A password goes in "headers".';
-    findings.mistake(file, `${key}.url`, fix);
+    findings.missing(file, `${key}.url`, fix);
   }
   for (const [name, value] of Object.entries(headers)) {
     if (/[^ -~]/.test(value)) findings.mistake(file, `${key}.headers.${name}`, "must be ASCII text on one line.");

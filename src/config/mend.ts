@@ -1,6 +1,8 @@
 const KEY_LINE = /^( *)([A-Za-z_][\w.-]*)\s*(?::(?!\/\/)|：)\s*(.*)$/;
 /** Under `prices`, a model's name and then its map. The name may hold a colon, as qwen3:8b does. */
 const MODEL_LINE = /^ +[^\s：]+:(?:\s+[{#&*].*|\s*)$/;
+/** Under `foreignBots`, a name in any script and then free text. */
+const BOT_LINE = /^( +)([^\s"'#{-][^:：]*?)\s*[:：]\s*(.*)$/;
 const COMMENT = /^\s*#/;
 const QUOTED = /^(?:"(?:[^"\\]|\\.)*"|'(?:[^']|'')*')\s*(?:#.*)?$/;
 const BLOCK_HEADER = /^[|>][-+\d]*\s*(?:#.*)?$/;
@@ -22,7 +24,8 @@ export function mendYaml(typed: readonly string[], doubt: Doubt): string[] {
       doubt(at, 'starts with "-" and no space. Write a list item as "- item".');
     }
     if (line.startsWith("```")) doubt(at, "is a Markdown code fence. Remove it.");
-    const [, indent = "", key, value = ""] = KEY_LINE.exec(line) ?? [];
+    const botLine = topKey === "foreignBots" ? BOT_LINE.exec(line) : null;
+    const [, indent = "", key, value = ""] = botLine ?? KEY_LINE.exec(line) ?? [];
     if (key === undefined) {
       // A list item can open a block of text too.
       if (/(?:^\s*-|:)\s+[|>][-+\d]*\s*$/.test(line))
@@ -30,7 +33,7 @@ export function mendYaml(typed: readonly string[], doubt: Doubt): string[] {
       continue;
     }
     lines[at] = `${indent}${key}: ${value}`;
-    const isText = indent === "" && TEXT_KEYS.has(key);
+    const isText = botLine ? !/^[[{]/.test(value) : indent === "" && TEXT_KEYS.has(key);
     if (!isText && (value === "" || /^(?:#|&\S+\s*$)/.test(value))) continue; // A map or a list may follow.
 
     const below = typed.slice(at + 1, at + 1 + countBelow(lines, at, indent.length));

@@ -1,5 +1,6 @@
 import type { Place, Run } from "../run/state.js";
 import type { Crew } from "./crew.js";
+import { isTrustedBot } from "./trust.js";
 
 /** Why a person's message is not heard, if it is not. */
 export function barredBy(
@@ -16,6 +17,7 @@ export function barredBy(
 
 /** Anyone in the company can open a direct chat, and nobody sees what happens there. */
 export function mayUseWorkspace(crew: Crew, { place, requester }: Pick<Run, "place" | "requester">): boolean {
+  if (requester.bot) return isTrustedBot(crew, requester);
   if (barredBy(crew, place, requester.unionId)) return false;
   return !place.direct || crew.allow.users.length > 0 || crew.admins.includes(requester.unionId);
 }

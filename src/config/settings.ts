@@ -7,6 +7,7 @@ import type { Crew } from "./crew.js";
 import { readLines } from "./files.js";
 import type { Findings } from "./findings.js";
 import { mcpSection, serversOf } from "./mcp.js";
+import { withPastedJson } from "./pasted.js";
 import { pathFrom, workspaceFlaw } from "./places.js";
 import { prices } from "./prices.js";
 import { projects, projectsOf } from "./projects.js";
@@ -64,6 +65,8 @@ const count = number(
 );
 
 function isTimezone(timeZone: string): boolean {
+  // Intl takes CST for Chicago, where a user in China means Beijing.
+  if (!/^UTC$|\//i.test(timeZone) || /^Etc\/GMT[+-]/i.test(timeZone)) return false;
   try {
     return Boolean(new Intl.DateTimeFormat("en", { timeZone }));
   } catch {
@@ -144,7 +147,7 @@ export function readSettings(
 }
 
 function readFields(file: string, findings: Findings): z.output<typeof crewYaml> {
-  const typed = readYaml(readLines(file, findings) ?? [], file, findings);
+  const typed = readYaml(withPastedJson(readLines(file, findings) ?? []), file, findings);
   const fields = check(crewYaml, typed ?? {}, file, findings);
   if (fields.sandbox === false) {
     findings.warn(

@@ -23,6 +23,9 @@ const SYNTAX_FIXES: Partial<Record<ErrorCode, string>> = {
 };
 const SYNTAX_FIX =
   'is not valid YAML. Write "key: value", check the indentation, close every quote and bracket, and put a value with punctuation in quotes.';
+// Inside [ ] or { }, YAML takes these for its own. Private-use characters stand in for them while it reads.
+const LITERAL = /\$\{[^{}\n]*\}|(?<=[\s[,])\*\.(?=\w)/g;
+const STAND_INS = { "{": "\uE000", "}": "\uE001", "*": "\uE002", ":": "\uE003" };
 const FENCE = /^\s*-{3,}\s*$/;
 
 /** A YAML map. Its scalars are text as typed, except under `extra`. Undefined, with mistakes, if unreadable. */
@@ -38,7 +41,7 @@ export function readYaml(typed: readonly string[], file: string, findings: Findi
   if (!readable) return undefined;
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(lines.join("\n").trimEnd(), { lineCounter, logLevel: "error" });
+  const document = parseDocument(hidden(lines.join("\n").trimEnd()), { lineCounter, logLevel: "error" });
   const refuseAt = (offset: number, text: string): void => refuse(lineCounter.linePos(offset).line - 1, text);
   // Later errors mostly follow from the first.
   const error = document.errors[0] ?? document.warnings[0];
@@ -48,9 +51,19 @@ export function readYaml(typed: readonly string[], file: string, findings: Findi
 
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return {};
-  if (isMap(contents)) return document.toJS({ maxAliasCount: -1 }) as Fields;
+  if (isMap(contents)) return document.toJS({ maxAliasCount: -1, reviver: (_, value) => shown(value) }) as Fields;
   refuseAt(contents.range[0], 'is not a setting. Write "key: value".');
   return undefined;
+}
+
+function hidden(yaml: string): string {
+  const pairs = Object.entries(STAND_INS);
+  return yaml.replace(LITERAL, (found) => pairs.reduce((text, [own, standIn]) => text.replaceAll(own, standIn), found));
+}
+
+function shown(value: unknown): unknown {
+  if (typeof value !== "string") return value;
+  return Object.entries(STAND_INS).reduce((text, [own, standIn]) => text.replaceAll(standIn, own), value);
 }
 
 function keepAsTyped(document: Document, refuseAt: (offset: number, text: string) => void): void {

@@ -1,6 +1,5 @@
-import { z } from "zod";
-import type { ToolCall } from "../agent/model.js";
 import { ToolError } from "../agent/turn.js";
+import { MCP_PREFIX } from "../config/mcp.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import { maskOf } from "../support/secrets.js";
 import { messageOf } from "../support/text.js";
@@ -9,33 +8,28 @@ import { marked } from "../view/marked.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { backlogTools } from "./backlog.js";
 import { historyTools, sendingTools } from "./chat.js";
-import { type CrewTool, defineTool, type ToolContext } from "./context.js";
+import type { CrewTool, ToolContext } from "./context.js";
+import { docTools } from "./docs.js";
 import { fileTools } from "./files.js";
 import { deliverTool, stageTool, startsStages } from "./flows.js";
+import { onDemand, type Toolbox } from "./loader.js";
+import { serverTools } from "./mcp.js";
 import { memoryTools } from "./memory.js";
-import { list } from "./parameters.js";
 import { askTool, withApproval } from "./people.js";
+import { admitHeard } from "./posted-links.js";
 import { scheduleTools } from "./schedules.js";
 import { shellTools } from "./shell.js";
 import { skillTool } from "./skills.js";
 import { statusTools } from "./status.js";
 import { ownerTools, subagentTool } from "./team.js";
 import { teammateTools } from "./teammates.js";
-
-const LOADER = "load_tools";
-
-export interface Toolbox {
-  /** All that the turn can call, whether it has been shown them or not. */
-  tools: CrewTool[];
-  /** What the model is shown after making these calls. It only grows at its end, which providers can cache. */
-  offer: (calls: ToolCall[]) => CrewTool[];
-}
-
-const loaderParameters = z.object({ names: list });
+import { webTool } from "./web.js";
 
 /** The tools of a turn: those of its doer that its kind of task may use. */
-export async function toolboxOf(context: ToolContext, _signal: AbortSignal): Promise<Toolbox> {
+export async function toolboxOf(context: ToolContext, signal: AbortSignal): Promise<Toolbox> {
   const { crew, run, task, doer } = context;
+  await admitHeard(context);
+  const mask = maskOf(crew.secrets);
   const allowed = (tools: CrewTool[]): CrewTool[] => tools.filter((tool) => doer.tools.includes(tool.name));
   const hands = allowed([...fileTools(context), ...shellTools(context), ...sendingTools(context)]);
   const usable = mayUseWorkspace(crew, run);
@@ -51,44 +45,33 @@ export async function toolboxOf(context: ToolContext, _signal: AbortSignal): Pro
       ...memoryTools(context),
       ...historyTools(context),
       ...scheduleTools(context),
+      webTool(context),
+      ...docTools(context),
     ]),
     ...(usable ? inWorkspace(hands, context) : []),
     ...(task.duty ? [deliverTool(task.duty)] : []),
     ...(startsStages(context) ? [stageTool(context)] : []),
     ...(doer.skills.length > 0 ? [skillTool(doer.skills)] : []),
   ];
-  const rare = tools.filter((tool) => tool.onDemand);
-  const usual = [...tools.filter((tool) => !tool.onDemand), ...(rare.length > 0 ? [loader(rare)] : [])];
-  const barred = usable
-    ? []
-    : hands.map((tool) => ({
-        ...tool,
-        run: () => Promise.reject(new ToolError(en.noWorkspaceHere(run.requester.unionId))),
-      }));
-  const mask = maskOf(crew.secrets);
+  const refuse = (): Promise<never> => Promise.reject(new ToolError(en.noWorkspaceHere(run.requester.unionId)));
+  const barred = usable ? [] : hands.map((tool) => ({ ...tool, run: refuse }));
+  const shelves = crew.mcpServers
+    .filter((server) => doer.tools.includes(MCP_PREFIX + server.name))
+    .map((server) => ({
+      name: server.name,
+      description: mask(server.description),
+      barred: !usable,
+      open: usable ? () => serverTools(server, context, signal) : refuse,
+    }));
+  const toolbox = onDemand({ usable: tools, barred, shelves }, (tool) => masked(tool, mask));
   return {
-    tools: [...usual, ...rare, ...barred].map((tool) => masked(tool, mask)),
+    ...toolbox,
     offer(calls) {
-      const names = calls.flatMap((call) =>
-        call.name === LOADER ? (call.arguments.match(/\w+/g) ?? []) : [call.name],
-      );
-      return [...usual, ...[...new Set(names)].flatMap((name) => rare.filter((tool) => tool.name === name))];
+      // An approved call never ran if its server had gone. Its leave must not pass to a new call with its id.
+      context.permitted.clear();
+      return toolbox.offer(calls);
     },
   };
-}
-
-function loader(rare: readonly CrewTool[]): CrewTool {
-  const known = rare.map((tool) => tool.name);
-  return defineTool({
-    name: LOADER,
-    description: `Makes more tools available: ${known.join(", ")}.`,
-    parameters: loaderParameters,
-    async run({ names }) {
-      const unknown = names.filter((name) => !known.includes(name));
-      if (names.length > 0 && unknown.length === 0) return `You can now call ${names.join(", ")}.`;
-      throw new ToolError(`Cannot load "${unknown.join(", ")}". Choose from: ${known.join(", ")}.`);
-    },
-  });
 }
 
 /** Adds approvals, marks the results as data, and tells the turn once if the project's setup has failed. */

@@ -74,7 +74,8 @@ export function readInParts(
     });
     await recordSource(context, "read");
     // Before it is cut, which could cut a secret.
-    return (last = { asked, url, text: maskOf(context.crew.secrets)(text) });
+    last = { asked, url, text: maskOf(context.crew.secrets)(text) };
+    return last;
   }
   return async (args, signal) => {
     const part = args.part || 1;
