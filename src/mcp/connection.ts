@@ -1,6 +1,6 @@
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { ErrorCode, McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { McpError, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { z } from "zod";
 import type { McpServer } from "../config/mcp.js";
 import { within } from "../support/clock.js";
@@ -15,8 +15,12 @@ import { stdioLink } from "./stdio.js";
 const PAGES_MAX = 100; // Then the list ends with what has been read.
 const PING_MS = 5000;
 const CAUSE_LENGTH_MAX = 500;
-const TIMER_MS_MAX = 2 ** 31 - 1;
+const NEVER_MS = 2 ** 31 - 1; // For the SDK's own timers, since ours follow the clock.
 const CLIENT = { name: "feishu-crew", version: "1" };
+
+const anything = z.unknown();
+
+class Overdue extends Error {}
 
 /** One session with a server. Once it has `ended` it is of no more use. Its methods throw an McpFault. */
 export class Connection {
@@ -34,7 +38,7 @@ export class Connection {
   constructor(server: McpServer, parts: McpParts) {
     this.#server = server;
     this.#parts = parts;
-    this.#timeoutMs = Math.min(server.timeoutSeconds * 1000, TIMER_MS_MAX);
+    this.#timeoutMs = server.timeoutSeconds * 1000;
     const { transport } = server;
     this.#link = transport.kind === "stdio" ? stdioLink(transport, parts) : httpLink(transport);
     this.#client.onclose = () => {
@@ -56,17 +60,11 @@ export class Connection {
     await this.#ready;
     await this.#probe;
     if (this.ended) return "stale";
-    signal.throwIfAborted();
-    // The SDK never stops listening to a signal, and would cancel calls that are long over.
-    const own = new AbortController();
-    const abort = (): void => own.abort();
-    signal.addEventListener("abort", abort);
     try {
-      const request = { method: "tools/call", params: { name, arguments: args } };
-      return await this.#client.request(request, resultSchema, { signal: own.signal, timeout: this.#timeoutMs });
+      return await this.#request("tools/call", { name, arguments: args }, resultSchema, this.#timeoutMs, signal);
     } catch (error) {
       signal.throwIfAborted();
-      if (isTimeout(error)) {
+      if (error instanceof Overdue) {
         void this.#check();
         throw this.#fault("did not finish the call, which was cancelled and may have had its effect", error);
       }
@@ -77,8 +75,6 @@ export class Connection {
       // The protocol says 404, and the SDK's examples say 400.
       if (isStale && (error.code === 404 || error.code === 400)) return "stale";
       throw fault;
-    } finally {
-      signal.removeEventListener("abort", abort);
     }
   }
 
@@ -89,9 +85,8 @@ export class Connection {
 
   async #connect(): Promise<void> {
     try {
-      // The SDK's limit covers the handshake, and not the opening of a stream before it.
-      const connected = this.#client.connect(this.#link.transport, { timeout: this.#timeoutMs }).then(() => true);
-      if (!(await within(this.#parts.clock, this.#timeoutMs, connected))) throw new McpError(ErrorCode.RequestTimeout, "");
+      const connected = this.#client.connect(this.#link.transport, { timeout: NEVER_MS }).then(() => true);
+      if (!(await within(this.#parts.clock, this.#timeoutMs, connected))) throw new Overdue();
     } catch (error) {
       const fault = this.#fault("is not available", error);
       void this.close();
@@ -108,8 +103,7 @@ export class Connection {
     const cursors = new Set<string>();
     try {
       for (let params = {}; cursors.size < PAGES_MAX; ) {
-        const request = { method: "tools/list", params };
-        const page = await this.#client.request(request, toolPageSchema, { timeout: this.#timeoutMs });
+        const page = await this.#request("tools/list", params, toolPageSchema, this.#timeoutMs);
         for (const tool of page.tools) if (!tools.has(tool.name)) tools.set(tool.name, tool);
         if (!page.nextCursor || cursors.has(page.nextCursor)) break;
         cursors.add(page.nextCursor);
@@ -126,27 +120,46 @@ export class Connection {
 
   /** Ends the connection unless the server still answers, so that one that hangs is started again. */
   #check(): Promise<void> {
-    return (this.#probe ??= this.#client
-      .ping({ timeout: Math.min(PING_MS, this.#timeoutMs) })
-      .then(undefined, (error: unknown) => {
-        if (!isTimeout(error) && !isLost(error)) return;
+    return (this.#probe ??= this.#request("ping", {}, anything, PING_MS)
+      .catch((error: unknown) => {
+        if (!(error instanceof Overdue) && !isLost(error)) return;
         this.#link.cause ??= "it no longer answers";
         void this.close();
       })
       .then(() => (this.#probe = undefined)));
   }
 
+  /** At the limit or the signal, the server is told to cancel. */
+  async #request<T>(
+    method: string,
+    params: Record<string, unknown>,
+    answer: z.ZodType<T>,
+    limitMs: number,
+    signal?: AbortSignal,
+  ): Promise<T> {
+    signal?.throwIfAborted();
+    // The SDK never stops listening to a signal, and would cancel calls that are long over.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    const cancel = this.#parts.clock.after(limitMs, abort);
+    signal?.addEventListener("abort", abort);
+    try {
+      return await this.#client.request({ method, params }, answer, { signal: own.signal, timeout: NEVER_MS });
+    } catch (error) {
+      throw own.signal.aborted ? new Overdue() : error;
+    } finally {
+      cancel();
+      signal?.removeEventListener("abort", abort);
+    }
+  }
+
   #fault(what: string, error: unknown): McpFault {
-    const cause = isTimeout(error)
+    const cause = error instanceof Overdue
       ? `no answer within ${this.#server.timeoutSeconds} s, its timeoutSeconds`
       : (this.#link.cause ?? causeOf(error));
     const shown = oneLine(maskOf(this.#parts.crew.secrets)(cause), CAUSE_LENGTH_MAX);
     return new McpFault(`The MCP server "${this.#server.name}" ${what} (${shown}).`);
   }
-}
-
-function isTimeout(error: unknown): boolean {
-  return error instanceof McpError && error.code === Number(ErrorCode.RequestTimeout);
 }
 
 /** As opposed to an answer, even if that is an error or makes no sense. */

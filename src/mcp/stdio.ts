@@ -1,9 +1,11 @@
 import { finished } from "node:stream/promises";
 import { getDefaultEnvironment } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ReadBuffer, serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
+import { serializeMessage } from "@modelcontextprotocol/sdk/shared/stdio.js";
 import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import { JSONRPCMessageSchema } from "@modelcontextprotocol/sdk/types.js";
 import type { McpTransport } from "../config/mcp.js";
 import { within } from "../support/clock.js";
+import { parseJson } from "../support/json.js";
 import { maskOf } from "../support/secrets.js";
 import { type Outside, startOutside } from "../workspace/shell/outside.js";
 import { ANSWER_BYTES_MAX, type Link, type McpParts, TOO_LARGE } from "./link.js";
@@ -19,30 +21,27 @@ export function stdioLink(
   { command, args, env, cwd }: Extract<McpTransport, { kind: "stdio" }>,
   { crew, clock }: McpParts,
 ): Link {
-  const buffer = new ReadBuffer({ maxBufferSize: ANSWER_BYTES_MAX });
+  let unfinished = "";
   let starting: Promise<Outside> | undefined;
   let stderr = "";
 
-  function hear(chunk: Buffer, program: Outside): void {
-    try {
-      buffer.append(chunk);
-    } catch {
-      link.cause ??= TOO_LARGE;
-      program.kill();
+  function hear(text: string, program: Outside): void {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? "";
+    for (const line of lines) {
+      // Many servers print a banner or a log line where only messages belong.
+      const message = JSONRPCMessageSchema.safeParse(parseJson(line)).data;
+      if (message) transport.onmessage?.(message);
     }
-    for (;;) {
-      try {
-        const message = buffer.readMessage();
-        if (message === null) return;
-        transport.onmessage?.(message);
-      } catch {
-        // Many servers print a banner or a log line where only messages belong.
-      }
-    }
+    if (unfinished.length <= ANSWER_BYTES_MAX) return;
+    unfinished = "";
+    link.cause ??= TOO_LARGE;
+    program.kill();
   }
 
   async function watch(program: Outside): Promise<void> {
-    program.stdout.on("data", (chunk: Buffer) => hear(chunk, program));
+    program.stdout.setEncoding("utf8").on("data", (text: string) => hear(text, program));
     program.stderr.setEncoding("utf8").on("data", (text: string) => {
       stderr = (stderr + text).slice(-STDERR_KEPT_LENGTH);
     });

@@ -1,6 +1,8 @@
+import { runInNewContext } from "node:vm";
 import { type DomNode, type FormatCallback, htmlToText, type SelectorDefinition } from "html-to-text";
 
 const DEPTH_MAX = 200; // What lies deeper is left out, before it overflows the stack.
+const CONVERT_MS_MAX = 1500; // The bot does nothing else meanwhile, and Feishu waits three seconds for it.
 const LINK_LENGTH_MAX = 300;
 const UNSEEN = ["script", "style", "noscript", "template", "svg", "img", "iframe", "select", "[hidden]"];
 
@@ -36,6 +38,23 @@ const cell: FormatCallback = (element, walk, builder) => {
 
 /** A page's words, with its headings, lists and table rows, and with links that can be fetched in turn. */
 export function readable(html: string, base: URL): string {
+  try {
+    // Some markup takes the parser minutes, and only this way of calling it can be interrupted.
+    const convert = (): string => converted(html, base);
+    return runInNewContext("convert()", { convert }, { timeout: CONVERT_MS_MAX }) as string;
+  } catch {
+    return withoutTags(html);
+  }
+}
+
+function withoutTags(html: string): string {
+  return html
+    .replace(/<(script|style)\b[^]*?(?:<\/\1>|$)|<[^<>]*>/gi, " ")
+    .replace(/\s+/g, " ")
+    .trim();
+}
+
+function converted(html: string, base: URL): string {
   const link: FormatCallback = (element, walk, builder) => {
     walk(element.children, builder);
     const target = targetOf(element, base);
