@@ -79,7 +79,10 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
     description: fields.description ?? "",
     prompt: read?.body ?? "",
     delegation: fields.delegation ?? "consent",
-    tools: [...toolsOf(fields.tools ?? [], file, findings), ...serverTools(fields.mcp ?? [], around.serverNames, file, findings)],
+    tools: [
+      ...toolsOf(fields.tools ?? [], file, findings),
+      ...serverTools(fields.mcp ?? [], around.serverNames, file, findings),
+    ],
     skills: skillsOf(fields.skills, around.shelf, file, findings),
     transport: transportOf(fields, file, findings),
     ...(agent && { agent: { ...agent, command: programFrom(around.dir, agent.command) } }),

@@ -4,7 +4,7 @@ import { maskOf } from "../support/secrets.js";
 import { readBots } from "./bots.js";
 import type { Crew } from "./crew.js";
 import { readModelDefaults } from "./endpoints.js";
-import { readEnvironment } from "./environment.js";
+import { databaseSecrets, readEnvironment } from "./environment.js";
 import { ConfigError } from "./error.js";
 import { Findings } from "./findings.js";
 import { secretsOf } from "./mcp.js";
@@ -34,7 +34,12 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
   variables.checkUnused(bots.map((bot) => bot.id));
 
   const inRepos = Object.values(settings.projects).flatMap(({ repo }) => remoteOf(repo).secrets);
-  const secrets = [...variables.secrets(), ...inRepos, ...settings.mcpServers.flatMap(secretsOf)];
+  const secrets = [
+    ...variables.secrets(),
+    ...inRepos,
+    ...databaseSecrets(environment.databaseUrl),
+    ...settings.mcpServers.flatMap(secretsOf),
+  ];
   const mask = maskOf(secrets); // A secret may have been pasted where a key or a name belongs.
   if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes.map(mask));
   const warnings = findings.warnings.map(mask);

@@ -41,7 +41,11 @@ const IGNORED = new Map([
 
 const ARGS_FIX = 'must be a list with one argument in each item, such as ["-y", "some-server"].';
 const texts = (key: RegExp, what: string): z.ZodType<Record<string, string>> =>
-  z.record(z.string().regex(key), z.string("needs a value, as text."), `must be a map from ${what} to values.`);
+  z.record(
+    z.string().regex(key),
+    z.string("needs a value, as text."),
+    `must be a map from ${what} to values.`,
+  );
 
 const server = z.preprocess(
   (value) =>
@@ -84,7 +88,8 @@ export function serversOf(typed: Record<string, Typed>, dir: string, origin: Ori
       findings.mistake(file, key, `is not a name that models take for a tool. ${fix}`);
     }
     for (const [ignored, fix] of IGNORED) {
-      if (ignored in fields) findings.warn(file, `${key}.${ignored}`, `is another client's, and is ignored. ${fix}`);
+      if (ignored in fields)
+        findings.warn(file, `${key}.${ignored}`, `is another client's, and is ignored. ${fix}`);
     }
     // A disabled server's variables may stay in .env, and need not be there.
     const unheard = { ...origin, key, findings: new Findings() };
@@ -120,7 +125,8 @@ function transportOf(fields: Typed, dir: string, { file, key, findings }: Origin
     findings.missing(file, `${key}.url`, fix);
   }
   for (const [name, value] of Object.entries(headers)) {
-    if (/[^ -~]/.test(value)) findings.mistake(file, `${key}.headers.${name}`, "must be ASCII text on one line.");
+    if (/[^ -~]/.test(value))
+      findings.mistake(file, `${key}.headers.${name}`, "must be ASCII text on one line.");
   }
   const isSse = type === undefined ? /\/sse\/?(?:\?|$)/.test(url) : type === "sse";
   return { kind: isSse ? "sse" : "http", url, headers };
@@ -146,7 +152,11 @@ export function serverTools(
 ): string[] {
   for (const name of wanted) {
     if (known === undefined || known.includes(name)) continue;
-    findings.mistake(file, "mcp", `"${name}" is not under mcpServers in crew.yaml. ${suggestion(name, known)}`);
+    findings.mistake(
+      file,
+      "mcp",
+      `"${name}" is not under mcpServers in crew.yaml. ${suggestion(name, known)}`,
+    );
   }
   return wanted.map((name) => MCP_PREFIX + name);
 }

@@ -32,7 +32,15 @@ const GROUPS = {
   bash: ["bash", ...SERVICES],
 };
 
-const DEFAULT_TOOLS = [...GROUPS.team, ...GROUPS.memory, ...GROUPS.schedules, ...GROUPS.web, ...GROUPS.docs, "ask_user", "chat_history"];
+const DEFAULT_TOOLS = [
+  ...GROUPS.team,
+  ...GROUPS.memory,
+  ...GROUPS.schedules,
+  ...GROUPS.web,
+  ...GROUPS.docs,
+  "ask_user",
+  "chat_history",
+];
 export const WORKSPACE_TOOLS = ["read", "write", "edit", "glob", "grep", "send_file", ...GROUPS.bash];
 
 const TOOLS_BY_NAME = new Map<string, readonly string[]>([

@@ -30,7 +30,8 @@ function ruleOf(entry: string): HostRule | undefined {
   if (isIP(address)) return Number(bits) <= (isIP(address) === 4 ? 32 : 128) ? { host: entry } : undefined;
   const bare = isIP(entry) === 6 ? `[${entry}]` : entry.replace(/^https?:\/\/|\/$/gi, "");
   const [, wildcard = "", name, port] = HOST_AND_PORT.exec(bare) ?? [];
-  if (name === undefined || name.startsWith(".") || !URL.canParse(`http://${name}:${port ?? ""}`)) return undefined;
+  if (name === undefined || name.startsWith(".") || !URL.canParse(`http://${name}:${port ?? ""}`))
+    return undefined;
   const host = wildcard + new URL(`http://${name}`).hostname.replace(/\.$/, "");
   return port === undefined ? { host } : { host, port: Number(port) };
 }

@@ -51,14 +51,17 @@ export function readYaml(typed: readonly string[], file: string, findings: Findi
 
   const { contents } = document;
   if (contents === null || (isScalar(contents) && contents.value === null)) return {};
-  if (isMap(contents)) return document.toJS({ maxAliasCount: -1, reviver: (_, value) => shown(value) }) as Fields;
+  if (isMap(contents))
+    return document.toJS({ maxAliasCount: -1, reviver: (_, value) => shown(value) }) as Fields;
   refuseAt(contents.range[0], 'is not a setting. Write "key: value".');
   return undefined;
 }
 
 function hidden(yaml: string): string {
   const pairs = Object.entries(STAND_INS);
-  return yaml.replace(LITERAL, (found) => pairs.reduce((text, [own, standIn]) => text.replaceAll(own, standIn), found));
+  return yaml.replace(LITERAL, (found) =>
+    pairs.reduce((text, [own, standIn]) => text.replaceAll(own, standIn), found),
+  );
 }
 
 function shown(value: unknown): unknown {

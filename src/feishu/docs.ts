@@ -94,7 +94,9 @@ async function read(api: Api, { type, token }: DocLink): Promise<Outcome<Reading
   if (type !== "docx") return { ok: true, value: { kind: "other-type", type } };
   const query = { doc_token: token, doc_type: type, content_type: "markdown" };
   const got = await api({ route: "docRead", path: "/docs/v1/content", query, answer: contentSchema });
-  return got.ok ? { ok: true, value: { kind: "read", markdown: tidied(got.value.data.content) } } : refused(got);
+  return got.ok
+    ? { ok: true, value: { kind: "read", markdown: tidied(got.value.data.content) } }
+    : refused(got);
 }
 
 function refused(failure: Reply<never> & Failure): Outcome<Reading> {

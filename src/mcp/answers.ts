@@ -11,7 +11,9 @@ const toolSchema = z.object({
 export type McpTool = z.infer<typeof toolSchema>;
 
 export const toolPageSchema = z.object({
-  tools: z.array(z.unknown()).transform((tools) => tools.flatMap((tool) => toolSchema.safeParse(tool).data ?? [])),
+  tools: z
+    .array(z.unknown())
+    .transform((tools) => tools.flatMap((tool) => toolSchema.safeParse(tool).data ?? [])),
   nextCursor: z.string().nullish(),
 });
 
@@ -23,7 +25,10 @@ const partSchema = z.object({
   mimeType: optionalText,
   uri: optionalText,
   name: optionalText,
-  resource: z.object({ uri: optionalText, text: optionalText, mimeType: optionalText }).optional().catch(undefined),
+  resource: z
+    .object({ uri: optionalText, text: optionalText, mimeType: optionalText })
+    .optional()
+    .catch(undefined),
 });
 type Part = z.infer<typeof partSchema>;
 
@@ -49,7 +54,10 @@ export const resultSchema = z
       text: [...parts.map(textOf), ...structured].join("\n").trim(),
       images: parts.flatMap(({ type, data, mimeType = "" }) =>
         type === "image" && data
-          ? { name: `image.${/^image\/([a-z]{3,4})\b/.exec(mimeType)?.[1] ?? "png"}`, bytes: Buffer.from(data, "base64") }
+          ? {
+              name: `image.${/^image\/([a-z]{3,4})\b/.exec(mimeType)?.[1] ?? "png"}`,
+              bytes: Buffer.from(data, "base64"),
+            }
           : [],
       ),
     };

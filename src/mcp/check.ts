@@ -20,11 +20,18 @@ export async function checkServers(crew: Crew, log: Log): Promise<ServerCheck[]>
       const tools = (await mcp.tools(server, new AbortController().signal)).map((tool) => tool.name);
       const unknown = trusted === true ? [] : trusted.filter((tool) => !tools.includes(tool));
       if (unknown.length > 0) {
-        return { name, ok: false, detail: `"trusted" names ${unknown.join(", ")}, but its tools are: ${tools.join(", ")}.` };
+        return {
+          name,
+          ok: false,
+          detail: `"trusted" names ${unknown.join(", ")}, but its tools are: ${tools.join(", ")}.`,
+        };
       }
       const users = crew.bots.filter((bot) => bot.tools.includes(MCP_PREFIX + name)).map((bot) => bot.id);
       const asking = trusted === true ? 0 : tools.length - trusted.length;
-      const use = users.length > 0 ? `Used by ${users.join(", ")}.` : `No bot uses it: add "mcp: [${name}]" to a bot's file.`;
+      const use =
+        users.length > 0
+          ? `Used by ${users.join(", ")}.`
+          : `No bot uses it: add "mcp: [${name}]" to a bot's file.`;
       return { name, ok: true, detail: `Tools: ${tools.length}, of which ${asking} need approval. ${use}` };
     } catch (error) {
       return { name, ok: false, detail: messageOf(error) };

@@ -42,7 +42,8 @@ export class Connection {
     const { transport } = server;
     this.#link = transport.kind === "stdio" ? stdioLink(transport, parts) : httpLink(transport);
     this.#client.onclose = () => {
-      if (!this.ended) parts.log.warn({ server: server.name, cause: this.#link.cause }, "an MCP server has gone");
+      if (!this.ended)
+        parts.log.warn({ server: server.name, cause: this.#link.cause }, "an MCP server has gone");
       this.ended = true;
     };
     this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
@@ -61,7 +62,13 @@ export class Connection {
     await this.#probe;
     if (this.ended) return "stale";
     try {
-      return await this.#request("tools/call", { name, arguments: args }, resultSchema, this.#timeoutMs, signal);
+      return await this.#request(
+        "tools/call",
+        { name, arguments: args },
+        resultSchema,
+        this.#timeoutMs,
+        signal,
+      );
     } catch (error) {
       signal.throwIfAborted();
       if (error instanceof Overdue) {
@@ -70,7 +77,10 @@ export class Connection {
       }
       if (!this.ended && !isLost(error)) throw this.#fault("failed the call", error);
       const isStale = error instanceof StreamableHTTPError && this.#link.transport.sessionId !== undefined;
-      const fault = this.#fault("was lost during the call, whose outcome is unknown. The next call starts anew", error);
+      const fault = this.#fault(
+        "was lost during the call, whose outcome is unknown. The next call starts anew",
+        error,
+      );
       void this.close();
       // The protocol says 404, and the SDK's examples say 400.
       if (isStale && (error.code === 404 || error.code === 400)) return "stale";
@@ -102,7 +112,7 @@ export class Connection {
     const tools = new Map<string, McpTool>();
     const cursors = new Set<string>();
     try {
-      for (let params = {}; cursors.size < PAGES_MAX; ) {
+      for (let params = {}; cursors.size < PAGES_MAX;) {
         const page = await this.#request("tools/list", params, toolPageSchema, this.#timeoutMs);
         for (const tool of page.tools) if (!tools.has(tool.name)) tools.set(tool.name, tool);
         if (!page.nextCursor || cursors.has(page.nextCursor)) break;
@@ -144,7 +154,10 @@ export class Connection {
     const cancel = this.#parts.clock.after(limitMs, abort);
     signal?.addEventListener("abort", abort);
     try {
-      return await this.#client.request({ method, params }, answer, { signal: own.signal, timeout: NEVER_MS });
+      return await this.#client.request({ method, params }, answer, {
+        signal: own.signal,
+        timeout: NEVER_MS,
+      });
     } catch (error) {
       throw own.signal.aborted ? new Overdue() : error;
     } finally {
@@ -154,9 +167,10 @@ export class Connection {
   }
 
   #fault(what: string, error: unknown): McpFault {
-    const cause = error instanceof Overdue
-      ? `no answer within ${this.#server.timeoutSeconds} s, its timeoutSeconds`
-      : (this.#link.cause ?? causeOf(error));
+    const cause =
+      error instanceof Overdue
+        ? `no answer within ${this.#server.timeoutSeconds} s, its timeoutSeconds`
+        : (this.#link.cause ?? causeOf(error));
     const shown = oneLine(maskOf(this.#parts.crew.secrets)(cause), CAUSE_LENGTH_MAX);
     return new McpFault(`The MCP server "${this.#server.name}" ${what} (${shown}).`);
   }

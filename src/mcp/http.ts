@@ -21,6 +21,8 @@ export function httpLink({ kind, url, headers }: Exclude<McpTransport, { kind: "
   }
 
   const Transport = kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-  const link: Link = { transport: new Transport(new URL(url), { requestInit: { headers }, fetch: boundedFetch }) };
+  const link: Link = {
+    transport: new Transport(new URL(url), { requestInit: { headers }, fetch: boundedFetch }),
+  };
   return link;
 }

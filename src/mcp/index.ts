@@ -27,16 +27,27 @@ export function openMcp(parts: McpParts): McpServers {
     return connection;
   }
 
-  async function call(server: McpServer, tool: string, args: object, signal: AbortSignal): Promise<McpResult> {
-    const attempt = async (): Promise<McpResult | "stale"> => (await connectionTo(server)).call(tool, args, signal);
+  async function call(
+    server: McpServer,
+    tool: string,
+    args: object,
+    signal: AbortSignal,
+  ): Promise<McpResult> {
+    const attempt = async (): Promise<McpResult | "stale"> =>
+      (await connectionTo(server)).call(tool, args, signal);
     const first = await attempt();
     const result = first === "stale" ? await attempt() : first;
-    if (result === "stale") throw new McpFault(`The MCP server "${server.name}" refused the call, in a new session too.`);
+    if (result === "stale")
+      throw new McpFault(`The MCP server "${server.name}" refused the call, in a new session too.`);
     return result;
   }
 
   return {
-    tools: (server, signal) => untilAbort(signal, connectionTo(server).then((connection) => connection.tools())),
+    tools: (server, signal) =>
+      untilAbort(
+        signal,
+        connectionTo(server).then((connection) => connection.tools()),
+      ),
     call: (server, tool, args, signal) => untilAbort(signal, call(server, tool, args, signal)),
     async close() {
       closed = true;

@@ -55,7 +55,10 @@ export function stdioLink(
 
   const transport: Transport = {
     async start() {
-      starting = startOutside(crew, [...IN_FOLDER, cwd, command, ...args], { ...getDefaultEnvironment(), ...env });
+      starting = startOutside(crew, [...IN_FOLDER, cwd, command, ...args], {
+        ...getDefaultEnvironment(),
+        ...env,
+      });
       void watch(await starting);
     },
     async send(message) {

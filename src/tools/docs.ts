@@ -29,7 +29,8 @@ export function docTools(context: ToolContext): CrewTool[] {
     }),
     defineTool({
       name: "doc_create",
-      description: "Makes a Feishu document, shares it with this chat, and gives its link. Name your sources in it.",
+      description:
+        "Makes a Feishu document, shares it with this chat, and gives its link. Name your sources in it.",
       parameters: createParameters,
       sideEffects: true,
       onDemand: true,
@@ -44,7 +45,9 @@ async function read(url: string, context: ToolContext, signal: AbortSignal): Pro
   if (!link) throw new ToolError("Give the document's whole link, with /docx/ or /wiki/ in it.");
   const posted = await wasPosted(link.token, context, signal);
   if (posted !== true) {
-    const unseen = posted ? ` Messages that were not addressed to a bot cannot be seen: ${posted.detail}` : "";
+    const unseen = posted
+      ? ` Messages that were not addressed to a bot cannot be seen: ${posted.detail}`
+      : "";
     throw new ToolError(
       `Only a link that a person has posted in this chat is read. Ask the requester to send it to you.${unseen}`,
     );
@@ -62,7 +65,11 @@ async function read(url: string, context: ToolContext, signal: AbortSignal): Pro
   throw new ToolError(tell(words.noAccess(voice.nameOf(task.host)), context));
 }
 
-async function create(draft: z.infer<typeof createParameters>, context: ToolContext, signal: AbortSignal): Promise<string> {
+async function create(
+  draft: z.infer<typeof createParameters>,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<string> {
   const { feishu, crew, run } = context;
   const words = SOURCE_WORDS[crew.language];
   const mask = maskOf(crew.secrets);
@@ -75,7 +82,9 @@ async function create(draft: z.infer<typeof createParameters>, context: ToolCont
     signal,
   );
   if (!made.ok) {
-    throw new ToolError(`${tell(words.notMade(causeOf(made, context)), context)}\nGive its text in your answer instead.`);
+    throw new ToolError(
+      `${tell(words.notMade(causeOf(made, context)), context)}\nGive its text in your answer instead.`,
+    );
   }
   const { token, url, unfinished } = made.value;
   await admit([token], context);

@@ -53,7 +53,8 @@ export async function toolboxOf(context: ToolContext, signal: AbortSignal): Prom
     ...(startsStages(context) ? [stageTool(context)] : []),
     ...(doer.skills.length > 0 ? [skillTool(doer.skills)] : []),
   ];
-  const refuse = (): Promise<never> => Promise.reject(new ToolError(en.noWorkspaceHere(run.requester.unionId)));
+  const refuse = (): Promise<never> =>
+    Promise.reject(new ToolError(en.noWorkspaceHere(run.requester.unionId)));
   const barred = usable ? [] : hands.map((tool) => ({ ...tool, run: refuse }));
   const shelves = crew.mcpServers
     .filter((server) => doer.tools.includes(MCP_PREFIX + server.name))

@@ -45,7 +45,10 @@ export function onDemand(
   const named = shelves.filter((shelf) => !shelf.barred);
   const choices = [
     ...rare.map((tool) => tool.name),
-    ...named.map(({ name, description }) => `${MCP_PREFIX}${name} (${oneLine(description, SUMMARY_LENGTH_MAX) || "a server's tools"})`),
+    ...named.map(
+      ({ name, description }) =>
+        `${MCP_PREFIX}${name} (${oneLine(description, SUMMARY_LENGTH_MAX) || "a server's tools"})`,
+    ),
   ].join(", ");
 
   const loadable = (): CrewTool[] => [...rare, ...[...opened.values()].flat()];
@@ -57,7 +60,10 @@ export function onDemand(
     if (failure !== undefined) return `Cannot load "${name}". ${failure}`;
     if (loadable().some((tool) => tool.name === name)) return `You can now call ${name}.`;
     const tools = shelved(name);
-    if (tools) return isSmall(tools) ? `You can now call ${namesOf(tools) || "nothing more: it has no tools"}.` : listing(name, tools);
+    if (tools)
+      return isSmall(tools)
+        ? `You can now call ${namesOf(tools) || "nothing more: it has no tools"}.`
+        : listing(name, tools);
     const others = opened.get(serverIn(name) ?? "");
     return `Cannot load "${name}". Choose from: ${others ? namesOf(others) : choices}.`;
   }
@@ -121,7 +127,9 @@ function isSmall(tools: readonly CrewTool[]): boolean {
 }
 
 function listing(server: string, tools: readonly CrewTool[]): string {
-  const lines = tools.map(({ name, description }) => `${name}: ${oneLine(description, SUMMARY_LENGTH_MAX)}`).join("\n");
+  const lines = tools
+    .map(({ name, description }) => `${name}: ${oneLine(description, SUMMARY_LENGTH_MAX)}`)
+    .join("\n");
   const shown = lines.length > LISTING_LENGTH_MAX ? namesOf(tools) : lines;
   return `${marked("tool-result", { tool: server }, shown)}\nCall ${LOADER} with those of these tools that you need.`;
 }
@@ -129,5 +137,7 @@ function listing(server: string, tools: readonly CrewTool[]): string {
 /** Stands in for a tool of a server that has failed, so that the call is told why. */
 function refusal(name: string, failure: string | undefined): CrewTool[] {
   if (failure === undefined) return [];
-  return [{ name, description: "", parameters: anyArguments, run: () => Promise.reject(new ToolError(failure)) }];
+  return [
+    { name, description: "", parameters: anyArguments, run: () => Promise.reject(new ToolError(failure)) },
+  ];
 }

@@ -21,7 +21,11 @@ const IMAGES_MAX = 5; // Of one server, between two waits of a turn.
 export const anyArguments = z.record(z.string(), z.unknown());
 
 /** A server's tools, as a model calls them. Starts the server if need be. */
-export async function serverTools(server: McpServer, context: ToolContext, signal: AbortSignal): Promise<CrewTool[]> {
+export async function serverTools(
+  server: McpServer,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<CrewTool[]> {
   const mask = maskOf(context.crew.secrets);
   const allowance = { images: IMAGES_MAX };
   return (await context.mcp.tools(server, signal)).map((tool) => {
@@ -29,7 +33,8 @@ export async function serverTools(server: McpServer, context: ToolContext, signa
     const trusted = server.trusted === true || server.trusted.some((each) => each === tool.name);
     const crewTool = defineTool({
       name,
-      description: clip(mask(tool.description), DESCRIPTION_LENGTH_MAX) + (trusted ? "" : " (Asks an admin.)"),
+      description:
+        clip(mask(tool.description), DESCRIPTION_LENGTH_MAX) + (trusted ? "" : " (Asks an admin.)"),
       parameters: anyArguments,
       jsonSchema: schemaOf(tool, mask),
       sideEffects: !(trusted && tool.annotations?.readOnlyHint),
@@ -58,7 +63,9 @@ export async function serverTools(server: McpServer, context: ToolContext, signa
 
 /** The whole schema. Providers refuse `$schema`, and an object without `properties`. */
 function schemaOf({ inputSchema }: McpTool, mask: (text: string) => string): Record<string, unknown> {
-  const masked = JSON.stringify(inputSchema, (_, value: unknown) => (typeof value === "string" ? mask(value) : value));
+  const masked = JSON.stringify(inputSchema, (_, value: unknown) =>
+    typeof value === "string" ? mask(value) : value,
+  );
   const { $schema: _draft, properties, ...rest } = JSON.parse(masked) as Record<string, unknown>;
   return { ...rest, type: "object", properties: isRecord(properties) ? properties : {} };
 }
@@ -75,7 +82,8 @@ async function postImages(
   for (const { name, bytes } of images) {
     if (allowance.images-- <= 0) break;
     const upload = await patiently(() => context.feishu.upload(name, bytes), context, signal);
-    if (!upload.ok) return [`[You cannot see images, and one could not be posted in the chat: ${upload.detail}]`];
+    if (!upload.ok)
+      return [`[You cannot see images, and one could not be posted in the chat: ${upload.detail}]`];
     context.post(upload.value);
     posted++;
   }

@@ -41,7 +41,11 @@ export async function admitHeard(context: ToolContext): Promise<void> {
 }
 
 /** Whether a person has posted the link here. A failure means that it was not found where Feishu let us look. */
-export async function wasPosted(token: string, context: ToolContext, signal: AbortSignal): Promise<boolean | Failure> {
+export async function wasPosted(
+  token: string,
+  context: ToolContext,
+  signal: AbortSignal,
+): Promise<boolean | Failure> {
   const { store, feishu, run } = context;
   const { place, enclosed } = run;
   if ((await store.readDocument(place.chat, POSTED, "chat")).tokens.includes(token)) return true;

@@ -33,7 +33,8 @@ export async function recordSource(
   await store.updateDocument(run.place.chat, SOURCES, "chat", (current) => {
     const known = current.runs.find((record) => record.run === run.id);
     if (typeof event === "string" && known?.[event]) return current;
-    const change = typeof event === "string" ? { [event]: true } : { made: [...(known?.made ?? []), event.made] };
+    const change =
+      typeof event === "string" ? { [event]: true } : { made: [...(known?.made ?? []), event.made] };
     const others = current.runs.filter((record) => record !== known);
     return { runs: [...others, { ...known, run: run.id, ...change }].slice(-RUNS_KEPT) };
   });

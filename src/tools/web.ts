@@ -28,7 +28,9 @@ export function webTool(context: ToolContext): CrewTool {
 async function page(typed: string, { crew, run, clock }: ToolContext, signal: AbortSignal): Promise<Source> {
   const address = /^[a-z][a-z\d+.-]*:(?!\d)/i.test(typed) ? typed : `https://${typed}`;
   if (!URL.canParse(address) || address.length > URL_LENGTH_MAX) {
-    throw new ToolError(`Give an address such as https://example.com/page, of at most ${URL_LENGTH_MAX} characters.`);
+    throw new ToolError(
+      `Give an address such as https://example.com/page, of at most ${URL_LENGTH_MAX} characters.`,
+    );
   }
   const url = new URL(address);
   const mask = maskOf(crew.secrets);
@@ -41,6 +43,8 @@ async function page(typed: string, { crew, run, clock }: ToolContext, signal: Ab
   const allowed = mayUseWorkspace(crew, run) ? crew.web.allowHosts : [];
   return fetchPage(url, { allowed, clock, signal }).catch((error: unknown) => {
     if (!(error instanceof WebError)) throw error;
-    throw new ToolError(`The page was not read. ${error.message} Do not pass off what you remember as its content.`);
+    throw new ToolError(
+      `The page was not read. ${error.message} Do not pass off what you remember as its content.`,
+    );
   });
 }

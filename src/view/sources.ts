@@ -21,7 +21,8 @@ const zh: SourceWords = {
 };
 
 const en: SourceWords = {
-  nothingRead: "None of the pages or documents that were tried could be read, so they do not back this answer",
+  nothingRead:
+    "None of the pages or documents that were tried could be read, so they do not back this answer",
   madeUnread: "The document was written without reading any web page or Feishu document",
   document: (url) => `Document: ${url}`,
   noAccess: (app) =>

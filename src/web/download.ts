@@ -33,7 +33,11 @@ export interface Download {
 }
 
 /** One GET and its redirects, with no cookie, credential or proxy. */
-export async function download(first: URL, allowed: readonly HostRule[], signal: AbortSignal): Promise<Download> {
+export async function download(
+  first: URL,
+  allowed: readonly HostRule[],
+  signal: AbortSignal,
+): Promise<Download> {
   for (let url = first, redirects = 0; ; redirects++) {
     const response = await request(url, allowed, signal);
     try {

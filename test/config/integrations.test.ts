@@ -33,9 +33,15 @@ test.each([
   ["JSON below the key", `mcpServers:\n${INNER}`],
   ["a whole file below the key", `mcpServers:\n${WHOLE}`],
   ["the entries below the key", `mcpServers:\n${INNER.split("\n").slice(1, -1).join("\n")}`],
-  ["JSON with comments and trailing commas", WHOLE.replace('"npx",', '"npx", // fetches it').replace('b"', 'b",')],
+  [
+    "JSON with comments and trailing commas",
+    WHOLE.replace('"npx",', '"npx", // fetches it').replace('b"', 'b",'),
+  ],
   ["an editor's key for it", JSON.stringify({ servers: SERVERS }, undefined, 4)],
-  ["other clients' spellings", YAML.replace("url:", "transport: streamable-http\n    serverUrl:").replaceAll("{TOKEN", "{env:TOKEN")],
+  [
+    "other clients' spellings",
+    YAML.replace("url:", "transport: streamable-http\n    serverUrl:").replaceAll("{TOKEN", "{env:TOKEN"),
+  ],
 ])("mcpServers reads the same as %s", (_, text) => {
   const crew = crewOf({ "crew.yaml": text, ".env": `TOKEN=${SECRET}` });
   expect(crew.mcpServers.map(({ name, transport }) => [name, transport])).toEqual([
@@ -47,7 +53,9 @@ test.each([
 
 test("a pasted key is a secret, a folder is none, and a default stands in for a variable", () => {
   const crew = crewOf(
-    { "crew.yaml": `mcpServers:\n  a: {command: ./bin/a, args: [\${HOME}, \${PORT:-80}]}\n  b: {url: "https://x.example/sse?key=${SECRET}"}` },
+    {
+      "crew.yaml": `mcpServers:\n  a: {command: ./bin/a, args: [\${HOME}, \${PORT:-80}]}\n  b: {url: "https://x.example/sse?key=${SECRET}"}`,
+    },
     { HOME: import.meta.dirname },
   );
   expect(crew.mcpServers.map(({ transport }) => transport)).toMatchObject([
@@ -59,7 +67,8 @@ test("a pasted key is a secret, a folder is none, and a default stands in for a 
 
 test("another client's approvals grant nothing, and a disabled server needs no variable", () => {
   const crew = crewOf({
-    "crew.yaml": "mcpServers:\n  a: {command: a, autoApprove: [rm], disabled: false}\n  b: {command: b, args: [${GONE}], disabled: true}",
+    "crew.yaml":
+      "mcpServers:\n  a: {command: a, autoApprove: [rm], disabled: false}\n  b: {command: b, args: [${GONE}], disabled: true}",
     "bots/x.md": botFile("name: X", "mcp: a，b"),
   });
   expect(crew.mcpServers).toMatchObject([{ name: "a", trusted: [] }]);
@@ -80,7 +89,10 @@ test.each([
   [withServer("command: a, trustd: true"), /Did you mean trusted/],
   [{ "crew.yaml": "mcpServers: {高德: {command: a}}" }, /高德: is not a name/],
   [{ "crew.yaml": "mcpServers: {a__b: {command: a}}" }, /a__b: is not a name/],
-  [{ ...withServer("command: a"), "bots/x.md": botFile("name: X", "mcp: [b]") }, /x\.md: mcp: "b" is not under/],
+  [
+    { ...withServer("command: a"), "bots/x.md": botFile("name: X", "mcp: [b]") },
+    /x\.md: mcp: "b" is not under/,
+  ],
   [{ ...withServer("comand: a"), "bots/x.md": botFile("name: X", "mcp: [a]") }, /Did you mean command/],
   [{ "crew.yaml": "web: {allowHosts: [wiki.corp/a]}" }, /web\.allowHosts: entry 1 is not a host/],
   [{ "crew.yaml": "web: {allowHosts: [a, 10.0.0.0/33]}" }, /entry 2 is not a host/],
@@ -113,7 +125,10 @@ test("a foreign bot's description is free text under any name", () => {
 
 test("a bot with an agent needs no model, and its variables are secrets", () => {
   const agent = "agent: {command: bin/agent, env: {KEY: ${AGENT_LOGIN}}}";
-  const crew = crewOf({ "bots/a.md": botFile("name: A", agent) }, { AGENT_LOGIN: SECRET, OPENAI_API_KEY: "x" });
+  const crew = crewOf(
+    { "bots/a.md": botFile("name: A", agent) },
+    { AGENT_LOGIN: SECRET, OPENAI_API_KEY: "x" },
+  );
   expect(() => requireModels(crew)).not.toThrow();
   expect(crew.bots[0].agent).toMatchObject({ command: join(crew.dir, "bin/agent"), env: { KEY: SECRET } });
   expect(crew.secrets).toContain(SECRET);

@@ -111,7 +111,7 @@ test.each([
   { ".env": `OPENAI_API_KEY=${SECRET}\nOPENAI_API_KEY=other` },
   { ".env": `FEISHU_LEAD_APP_ID=${SECRET}\nFEISHU_LEAD_APP_SECRET=${APP_ID}` },
   { ".env": `OPENAI_BASE_URL=https://me:${SECRET}@example.com/v1` },
-  { ".env": `CREW_DATABASE_URL=postgres://me:${SECRET}@localhost/crew` },
+  { ".env": `CREW_DATABASE_URL=mysql://me:${SECRET}@localhost/crew` },
   { "bots/a.md": botFile("name: A", `apiKeyEnv: ${SECRET}`) },
   { "bots/a.md": botFile("name: A", `apiKey: ${SECRET}`) },
   { "bots/a.md": botFile("name: A", `apiKey: "${SECRET}`) },

@@ -15,19 +15,30 @@ async function documents({ scopes = DOC_SCOPES, ...options } = {}) {
     ...staged,
     read: (doc) => feishu.docs.read(docLinksIn(doc.url)[0], signal),
     async create(markdown) {
-      const made = await feishu.docs.create({ title: "报告", markdown, shareWith: { chat: group.id } }, signal);
+      const made = await feishu.docs.create(
+        { title: "报告", markdown, shareWith: { chat: group.id } },
+        signal,
+      );
       return { ...made, doc: platform.docs.all.at(-1) };
     },
   };
 }
 
 test("links are found in Chinese text and in Markdown, on any company's host", () => {
-  expect(docLinksIn(`看https://a.feishu.cn/docx/${TOKEN}?from=x和[它](https://docs.corp/wiki/${TOKEN})。/docx/short`)).toEqual([
+  expect(
+    docLinksIn(
+      `看https://a.feishu.cn/docx/${TOKEN}?from=x和[它](https://docs.corp/wiki/${TOKEN})。/docx/short`,
+    ),
+  ).toEqual([
     { type: "docx", token: TOKEN },
     { type: "wiki", token: TOKEN },
   ]);
   const hosts = ["a.feishu.cn", "a.sg.larksuite.com", "notfeishu.cn"];
-  expect(hosts.map((host) => isDocUrl(new URL(`https://${host}/wiki/${TOKEN}`)))).toEqual([true, true, false]);
+  expect(hosts.map((host) => isDocUrl(new URL(`https://${host}/wiki/${TOKEN}`)))).toEqual([
+    true,
+    true,
+    false,
+  ]);
 });
 
 test("a document or a wiki page is read, or it is said why not", async () => {
@@ -55,7 +66,13 @@ test("a document or a wiki page is read, or it is said why not", async () => {
 
 test("Markdown becomes blocks in its order, with an image as its address", async () => {
   const { create, group } = await documents();
-  const paragraphs = ["## 结论", "- 甲\n    - 乙", [...HEAD, "| 1 |  | 空 |"].join("\n"), "```\nlet a;\n\n  b();\n```", "> 引文"];
+  const paragraphs = [
+    "## 结论",
+    "- 甲\n    - 乙",
+    [...HEAD, "| 1 |  | 空 |"].join("\n"),
+    "```\nlet a;\n\n  b();\n```",
+    "> 引文",
+  ];
   const { value, doc } = await create([...paragraphs, "![图](https://a.example/b.png)"].join("\n\n"));
   expect(doc.paragraphs).toEqual([...paragraphs, "https://a.example/b.png"]);
   expect([value.url, doc.access.has(group)]).toEqual([doc.url, true]);
@@ -67,7 +84,9 @@ test("a long text is written whole and once, through a rate limit and a lost ans
   platform.failNext({ route: "doc-write", lose: "answer" });
   platform.failNext({ route: "doc-write", code: 99991400 });
   const items = Array.from({ length: 1100 }, (_, at) => `- ${at}`);
-  const { value, doc } = await create([...HEAD, ...rows(300), "", "- 总", ...items.map((item) => `  ${item}`)].join("\n"));
+  const { value, doc } = await create(
+    [...HEAD, ...rows(300), "", "- 总", ...items.map((item) => `  ${item}`)].join("\n"),
+  );
   const lines = doc.paragraphs.join("\n").split("\n");
   expect(value.unfinished).toBeUndefined();
   expect(lines.filter((line) => !HEAD.includes(line))).toEqual([...rows(300), "- 总", ...items]);
@@ -83,7 +102,9 @@ test("a fault makes no second document, and half of one is reported as that", as
 });
 
 test("a missing scope is named, and the link needs none", async () => {
-  const { create, app } = await documents({ scopes: DOC_SCOPES.filter((scope) => !scope.startsWith("drive:")) });
+  const { create, app } = await documents({
+    scopes: DOC_SCOPES.filter((scope) => !scope.startsWith("drive:")),
+  });
   const { value, doc } = await create("正文");
   expect(value.url).toBe(doc.url);
   app.scopes.splice(app.scopes.indexOf("docs:permission.member:create"), 1);

@@ -11,7 +11,8 @@ import { crewOf, SECRET } from "../config/support.js";
 import { everything, odd } from "./servers.js";
 
 const log = openLog("silent", []);
-const crewWith = (mcpServers) => crewOf({ "crew.yaml": JSON.stringify({ mcpServers }), ".env": `KEY=${SECRET}` });
+const crewWith = (mcpServers) =>
+  crewOf({ "crew.yaml": JSON.stringify({ mcpServers }), ".env": `KEY=${SECRET}` });
 
 function open(fields) {
   const crew = crewWith({ it: fields });
@@ -50,7 +51,11 @@ test("the reference server over stdio: text, images, resources, errors, and only
   expect(await call("get-sum", { a: "one" })).toMatchObject({ isError: true });
   const { GIVEN, ...inherited } = JSON.parse(await text("get-env"));
   expect(GIVEN).toBe(SECRET);
-  expect(Object.keys(inherited).filter((name) => !/^(?:HOME|LOGNAME|PATH|SHELL|TERM|USER|(?:OLD)?PWD|SHLVL|_.*)$/.test(name))).toEqual([]);
+  expect(
+    Object.keys(inherited).filter(
+      (name) => !/^(?:HOME|LOGNAME|PATH|SHELL|TERM|USER|(?:OLD)?PWD|SHLVL|_.*)$/.test(name),
+    ),
+  ).toEqual([]);
 });
 
 test("the reference server over HTTP may be down, forget its sessions, or die in a call", async () => {
@@ -62,7 +67,9 @@ test("the reference server over HTTP may be down, forget its sessions, or die in
   const onLoopback = `import{Server as S}from"node:net";const l=S.prototype.listen;S.prototype.listen=function(p,f){return l.call(this,p,"127.0.0.1",f)}`;
   async function start() {
     const { command, args } = everything("streamableHttp");
-    const child = spawn(command, ["--import", `data:text/javascript,${onLoopback}`, ...args], { env: { PORT: port } });
+    const child = spawn(command, ["--import", `data:text/javascript,${onLoopback}`, ...args], {
+      env: { PORT: port },
+    });
     onTestFinished(() => void child.kill("SIGKILL"));
     let output = "";
     for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));

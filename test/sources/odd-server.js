@@ -8,7 +8,10 @@ const PAGES = [
 ];
 const SCHEMA = {
   type: "object",
-  properties: { id: { $ref: "#/$defs/id" }, tags: { type: "object", additionalProperties: { type: "string" } } },
+  properties: {
+    id: { $ref: "#/$defs/id" },
+    tags: { type: "object", additionalProperties: { type: "string" } },
+  },
   $defs: { id: { type: "string", pattern: "^x" } },
 };
 
@@ -32,17 +35,23 @@ const TOOLS = {
   },
 };
 const METHODS = {
-  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "odd", version: "1" } }),
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: {} },
+    serverInfo: { name: "odd", version: "1" },
+  }),
   ping: () => ({}),
   "notifications/cancelled": ({ requestId }) => void cancelled.push(requestId),
   // The last page points at itself.
   "tools/list": ({ cursor = "0" } = {}) => ({
-    tools: [...PAGES[cursor].map((name) => ({ name, inputSchema: name === "which" ? SCHEMA : undefined })), { nameless: true }],
+    tools: [
+      ...PAGES[cursor].map((name) => ({ name, inputSchema: name === "which" ? SCHEMA : undefined })),
+      { nameless: true },
+    ],
     nextCursor: "1",
   }),
   "tools/call": ({ name, arguments: args }) => (TOOLS[name] ?? (() => says(`I am ${name}`)))(args),
 };
-
 
 console.log("Listening…");
 createInterface({ input: process.stdin }).on("line", (line) => {
@@ -51,4 +60,5 @@ createInterface({ input: process.stdin }).on("line", (line) => {
   if (result) send({ id, result });
 });
 // The connection keeps it alive when its input ends, and shows a test that it is.
-if (process.env.WITNESS_PORT) (await import("node:net")).connect(Number(process.env.WITNESS_PORT), "127.0.0.1");
+if (process.env.WITNESS_PORT)
+  (await import("node:net")).connect(Number(process.env.WITNESS_PORT), "127.0.0.1");

@@ -11,17 +11,57 @@ const SITE = new URL("https://site.example/");
 const GBK = Buffer.from("bebac6b7b5f7d1d0", "hex");
 
 test.each([
-  ...["0.0.0.0", "127.0.0.1", "127.255.0.9", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1"],
-  ...["198.18.0.1", "192.0.0.8", "224.0.0.1", "240.0.0.1", "255.255.255.255", "2130706433", "0x7f.1", "0177.0.0.1"],
-  ...["::", "::1", "fe80::1", "fe80::1%eth0", "fd00::1", "fec0::1", "ff02::1", "::ffff:10.0.0.1", "::ffff:7f00:1"],
-  ...["::7f00:1", "64:ff9b::a00:1", "64:ff9b:1::1", "2002:a00:1::", "2001::1", "::ffff:0:a00:1", "site.example", ""],
+  ...[
+    "0.0.0.0",
+    "127.0.0.1",
+    "127.255.0.9",
+    "10.1.2.3",
+    "172.16.0.1",
+    "192.168.1.1",
+    "169.254.1.1",
+    "100.64.0.1",
+  ],
+  ...[
+    "198.18.0.1",
+    "192.0.0.8",
+    "224.0.0.1",
+    "240.0.0.1",
+    "255.255.255.255",
+    "2130706433",
+    "0x7f.1",
+    "0177.0.0.1",
+  ],
+  ...[
+    "::",
+    "::1",
+    "fe80::1",
+    "fe80::1%eth0",
+    "fd00::1",
+    "fec0::1",
+    "ff02::1",
+    "::ffff:10.0.0.1",
+    "::ffff:7f00:1",
+  ],
+  ...[
+    "::7f00:1",
+    "64:ff9b::a00:1",
+    "64:ff9b:1::1",
+    "2002:a00:1::",
+    "2001::1",
+    "::ffff:0:a00:1",
+    "site.example",
+    "",
+  ],
 ])("the guard refuses %j", (address) => {
   expect(mayConnect(SITE, address, [])).toBe(false);
 });
 
-test.each(["8.8.8.8", "172.32.0.1", "2400:3200::1", "::ffff:8.8.8.8", "64:ff9b::808:808"])("the guard passes %s", (address) => {
-  expect(mayConnect(SITE, address, [])).toBe(true);
-});
+test.each(["8.8.8.8", "172.32.0.1", "2400:3200::1", "::ffff:8.8.8.8", "64:ff9b::808:808"])(
+  "the guard passes %s",
+  (address) => {
+    expect(mayConnect(SITE, address, [])).toBe(true);
+  },
+);
 
 test.each([
   [{ host: "wiki.corp" }, "http://WIKI.corp.:81/", true],
@@ -49,17 +89,33 @@ afterAll(() => void server.close().closeAllConnections());
 const at = (host, path = "/") => `http://${host}:${server.address().port}${path}`;
 const ALLOWED = [{ host: "127.0.0.1" }];
 
-function get(answer, { url = at("127.0.0.1"), allowed = ALLOWED, clock = systemClock, signal = new AbortController().signal } = {}) {
+function get(
+  answer,
+  {
+    url = at("127.0.0.1"),
+    allowed = ALLOWED,
+    clock = systemClock,
+    signal = new AbortController().signal,
+  } = {},
+) {
   [serve, requests] = [answer, []];
   return fetchPage(new URL(url), { allowed, clock, signal });
 }
-const page = (body, headers = {}) => (response) => response.writeHead(200, { "content-type": "text/html", ...headers }).end(body);
-const redirect = (location) => (response, { url }) => (url === "/" ? response.writeHead(302, { location }).end() : page("there")(response));
+const page =
+  (body, headers = {}) =>
+  (response) =>
+    response.writeHead(200, { "content-type": "text/html", ...headers }).end(body);
+const redirect =
+  (location) =>
+  (response, { url }) =>
+    url === "/" ? response.writeHead(302, { location }).end() : page("there")(response);
 
 test.each(["127.0.0.1", "localhost", "2130706433", "0x7f.1", "127.1", "①②⑦.0.0.1", "[::ffff:127.0.0.1]"])(
   "no request reaches %s unless it is allowed",
   async (host) => {
-    await expect(get(page("inside"), { url: at(host), allowed: [] })).rejects.toThrow(/not a public.*web\.allowHosts/);
+    await expect(get(page("inside"), { url: at(host), allowed: [] })).rejects.toThrow(
+      /not a public.*web\.allowHosts/,
+    );
     expect(requests).toEqual([]);
   },
 );
@@ -89,8 +145,15 @@ test("a page keeps its title, headings, rows, code and links, and loses what is 
 
 test.each([
   ["GBK, by its header", GBK, { "content-type": "text/html; charset=GB2312" }],
-  ["GBK, by its markup", Buffer.concat([Buffer.from('<meta http-equiv="Content-Type" content="text/html; charset=gbk">'), GBK])],
-  ["GBK, against its header", Buffer.concat([Buffer.from("<meta charset=gbk>"), GBK]), { "content-type": "text/html;charset=utf-8" }],
+  [
+    "GBK, by its markup",
+    Buffer.concat([Buffer.from('<meta http-equiv="Content-Type" content="text/html; charset=gbk">'), GBK]),
+  ],
+  [
+    "GBK, against its header",
+    Buffer.concat([Buffer.from("<meta charset=gbk>"), GBK]),
+    { "content-type": "text/html;charset=utf-8" },
+  ],
   ["GBK that names none", GBK],
   ["UTF-8 under an unknown name", "竞品调研", { "content-type": "text/plain; charset=nonsense" }],
   ["UTF-16", Buffer.from("\uFEFF竞品调研", "utf16le")],
@@ -126,7 +189,11 @@ test.each([
 test("a server that stalls is left at the time limit, or when the task is stopped", async () => {
   let timeUp;
   const clock = { ...systemClock, after: (_, action) => ((timeUp = action), () => {}) };
-  await expect(get((response) => response.writeHead(200).write("a", () => timeUp()), { clock })).rejects.toThrow("within 30 s");
+  await expect(
+    get((response) => response.writeHead(200).write("a", () => timeUp()), { clock }),
+  ).rejects.toThrow("within 30 s");
   const stop = new AbortController();
-  await expect(get(() => stop.abort(new Error("stopped")), { signal: stop.signal })).rejects.toThrow(/^stopped$/);
+  await expect(get(() => stop.abort(new Error("stopped")), { signal: stop.signal })).rejects.toThrow(
+    /^stopped$/,
+  );
 });

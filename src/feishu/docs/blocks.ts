@@ -72,8 +72,13 @@ function treesOf({ first_level_block_ids, blocks, block_id_to_image_urls }: Conv
 }
 
 function paragraph(content: string): Tree {
-  const link = /^https?:\/\//.test(content) && { text_element_style: { link: { url: encodeURIComponent(content) } } };
-  return { content: { block_type: TEXT, text: { elements: [{ text_run: { content, ...link } }] } }, children: [] };
+  const link = /^https?:\/\//.test(content) && {
+    text_element_style: { link: { url: encodeURIComponent(content) } },
+  };
+  return {
+    content: { block_type: TEXT, text: { elements: [{ text_run: { content, ...link } }] } },
+    children: [],
+  };
 }
 
 /** What is too large for one call: a table becomes several under the same head, and a list loses a level. */

@@ -7,7 +7,11 @@ const [INVALID_PARAM, SCHEMA_MISMATCH] = [1770001, 1770006];
 
 const Words = z.object({ elements: z.array(z.object({ text_run: z.object({ content: z.string() }) })) });
 const Table = z.strictObject({
-  property: z.looseObject({ row_size: z.number(), column_size: z.number(), merge_info: z.never().optional() }),
+  property: z.looseObject({
+    row_size: z.number(),
+    column_size: z.number(),
+    merge_info: z.never().optional(),
+  }),
 });
 const Block = z.looseObject({
   block_id: z.string(),

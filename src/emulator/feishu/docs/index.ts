@@ -6,7 +6,14 @@ import type { App, Chat, Member } from "../types.js";
 import { appended } from "./blocks.js";
 import { converted } from "./markdown.js";
 
-export type DocsRoute = "doc-read" | "wiki-node" | "doc-convert" | "doc-create" | "doc-write" | "doc-share" | "doc-meta";
+export type DocsRoute =
+  | "doc-read"
+  | "wiki-node"
+  | "doc-convert"
+  | "doc-create"
+  | "doc-write"
+  | "doc-share"
+  | "doc-meta";
 
 export interface Doc {
   readonly token: string;
@@ -38,7 +45,11 @@ export interface DocsControls {
 
 const perSecond = (count: number): { count: number; windowMs: number }[] => [{ count, windowMs: 1000 }];
 
-const ReadQuery = z.object({ doc_token: z.string(), doc_type: z.literal("docx"), content_type: z.literal("markdown") });
+const ReadQuery = z.object({
+  doc_token: z.string(),
+  doc_type: z.literal("docx"),
+  content_type: z.literal("markdown"),
+});
 const NodeQuery = z.object({ token: z.string() });
 const ConvertBody = z.object({ content_type: z.literal("markdown"), content: z.string().min(1) });
 const CreateBody = z.object({ title: z.string().min(1).max(800) });
@@ -62,12 +73,25 @@ export function docsOf({ url, tenant }: Platform): { endpoints: ApiEndpoint[]; c
     const freshToken = (): string => `T${freshHex(26)}`;
     const [token, wikiToken] = [freshToken(), wiki ? freshToken() : undefined];
     const link = wikiToken ? `${url}/wiki/${wikiToken}` : `${url}/${type}/${token}`;
-    const doc = { token, wikiToken, url: link, type, title, paragraphs: markdown ? [markdown] : [], access: new Set(access) };
+    const doc = {
+      token,
+      wikiToken,
+      url: link,
+      type,
+      title,
+      paragraphs: markdown ? [markdown] : [],
+      access: new Set(access),
+    };
     all.push(doc);
     return doc;
   }
 
-  function opened(app: App, token: string, codes: { gone: number; closed: number }, by: "token" | "wikiToken" = "token"): Doc {
+  function opened(
+    app: App,
+    token: string,
+    codes: { gone: number; closed: number },
+    by: "token" | "wikiToken" = "token",
+  ): Doc {
     const doc = all.find((each) => each[by] === token);
     if (!doc) throw new Refusal(codes.gone, "not found");
     const may = [...doc.access].some((who) => who === app || ("members" in who && who.members.has(app)));
@@ -83,7 +107,10 @@ export function docsOf({ url, tenant }: Platform): { endpoints: ApiEndpoint[]; c
       scopes: ["docs:document.content:read"],
       rates: perSecond(5),
       answer(app, { query }) {
-        const doc = opened(app, checked(ReadQuery, query, 2889904).doc_token, { gone: 2889914, closed: 2889902 });
+        const doc = opened(app, checked(ReadQuery, query, 2889904).doc_token, {
+          gone: 2889914,
+          closed: 2889902,
+        });
         return { data: { content: [`# ${doc.title}`, ...doc.paragraphs].join("\n\n") } };
       },
     },
@@ -96,7 +123,9 @@ export function docsOf({ url, tenant }: Platform): { endpoints: ApiEndpoint[]; c
       answer(app, { query }) {
         const { token } = checked(NodeQuery, query, 131002);
         const doc = opened(app, token, { gone: 131005, closed: 131006 }, "wikiToken");
-        return { data: { node: { node_token: token, obj_token: doc.token, obj_type: doc.type, title: doc.title } } };
+        return {
+          data: { node: { node_token: token, obj_token: doc.token, obj_type: doc.type, title: doc.title } },
+        };
       },
     },
     {
@@ -142,7 +171,8 @@ export function docsOf({ url, tenant }: Platform): { endpoints: ApiEndpoint[]; c
         const doc = opened(app, id, { gone: 1061003, closed: 1061004 });
         const chat = tenant.chats.get(member.member_id);
         const group = chat?.mode !== "p2p" && chat?.members.has(app) ? chat : undefined;
-        const who = member.member_type === "openchat" ? group : tenant.personKnownAs(app, "union_id", member.member_id);
+        const who =
+          member.member_type === "openchat" ? group : tenant.personKnownAs(app, "union_id", member.member_id);
         if (!who) throw new Refusal(1061004, "the app cannot see this member");
         doc.access.add(who);
         return { data: { member } };
@@ -155,8 +185,18 @@ export function docsOf({ url, tenant }: Platform): { endpoints: ApiEndpoint[]; c
       scopes: ["drive:drive", "drive:drive.metadata:readonly"],
       answer(app, { body }) {
         const { request_docs, with_url } = checked(MetaBody, body, 1061002);
-        const docs = request_docs.map(({ doc_token }) => opened(app, doc_token, { gone: 1061003, closed: 1061004 }));
-        return { data: { metas: docs.map((doc) => ({ doc_token: doc.token, title: doc.title, url: with_url ? doc.url : "" })) } };
+        const docs = request_docs.map(({ doc_token }) =>
+          opened(app, doc_token, { gone: 1061003, closed: 1061004 }),
+        );
+        return {
+          data: {
+            metas: docs.map((doc) => ({
+              doc_token: doc.token,
+              title: doc.title,
+              url: with_url ? doc.url : "",
+            })),
+          },
+        };
       },
     },
   ];

@@ -1,7 +1,16 @@
 import { lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { freshHex } from "../ids.js";
 
-export const TYPES = { text: 2, bullet: 12, ordered: 13, code: 14, quote: 15, image: 27, table: 31, cell: 32 };
+export const TYPES = {
+  text: 2,
+  bullet: 12,
+  ordered: 13,
+  code: 14,
+  quote: 15,
+  image: 27,
+  table: 31,
+  cell: 32,
+};
 const DIVIDER = 22;
 
 export interface Block {
@@ -23,21 +32,30 @@ export function converted(markdown: string): Converted {
   const images: Converted["block_id_to_image_urls"] = [];
   const add = (block_type: number, content: object, children: string[] = []): string => {
     const block_id = freshHex();
-    blocks.push({ block_id, block_type, parent_id: "", ...(children.length > 0 && { children }), ...content });
+    blocks.push({
+      block_id,
+      block_type,
+      parent_id: "",
+      ...(children.length > 0 && { children }),
+      ...content,
+    });
     return block_id;
   };
   const words = (content: string): object => ({ elements: [{ text_run: { content } }] });
   const table = ({ header, rows }: Tokens.Table): string => {
     const cells = [header, ...rows]
       .flat()
-      .map(({ text }) => add(TYPES.cell, { table_cell: {} }, text ? [add(TYPES.text, { text: words(text) })] : []));
+      .map(({ text }) =>
+        add(TYPES.cell, { table_cell: {} }, text ? [add(TYPES.text, { text: words(text) })] : []),
+      );
     const merge_info = cells.map(() => ({ row_span: 1, col_span: 1 }));
     const property = { row_size: rows.length + 1, column_size: header.length, merge_info };
     return add(TYPES.table, { table: { cells, property } }, cells);
   };
   const blocksOf = (any: Token): string[] => {
     const token = any as MarkedToken;
-    if (token.type === "heading") return [add(TYPES.text + token.depth, { [`heading${token.depth}`]: words(token.text) })];
+    if (token.type === "heading")
+      return [add(TYPES.text + token.depth, { [`heading${token.depth}`]: words(token.text) })];
     if (token.type === "code") return [add(TYPES.code, { code: words(token.text) })];
     if (token.type === "blockquote") return [add(TYPES.quote, { quote: words(token.text) })];
     if (token.type === "hr") return [add(DIVIDER, { divider: {} })];
