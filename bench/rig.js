@@ -2,8 +2,8 @@ import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { on, once } from "node:events";
 import { join } from "node:path";
-import pg from "pg";
 import { setUpCrew } from "../test/support/crew.js";
+import { sql } from "../test/support/postgres.js";
 
 const PROBE = `--import=${new URL("probe.js", import.meta.url).href}`;
 const FILES = { "crew.yaml": "limits:\n  requestsPerMinute: 100000\n" };
@@ -63,9 +63,9 @@ export class Rig {
 
   async #newDatabase() {
     const name = `crew_bench_${randomBytes(6).toString("hex")}`;
-    await query(this.#serverUrl, `CREATE DATABASE ${name}`);
-    this.atEnd(() => query(this.#serverUrl, `DROP DATABASE ${name} WITH (FORCE)`));
-    return Object.assign(new URL(this.#serverUrl), { pathname: name }).href;
+    await sql(this.#serverUrl, `CREATE DATABASE ${name}`);
+    this.atEnd(() => sql(this.#serverUrl, `DROP DATABASE ${name} WITH (FORCE)`));
+    return this.#serverUrl.replace(/^(\w+:\/\/[^/?]*)[^?]*/, `$1/${name}`);
   }
 }
 
@@ -87,16 +87,6 @@ export function total(usages, field) {
 /** A counter of what the store has written: the blocks of the bots' files, or the server's write-ahead log. */
 export async function writtenBytes(crew) {
   if (!crew.databaseUrl) return total(await usageOf(crew), "writtenBytes");
-  const [{ bytes }] = await query(crew.databaseUrl, "SELECT pg_current_wal_insert_lsn() - '0/0' AS bytes");
+  const [{ bytes }] = await sql(crew.databaseUrl, "SELECT pg_current_wal_insert_lsn() - '0/0' AS bytes");
   return Number(bytes);
-}
-
-async function query(connectionString, text) {
-  const client = new pg.Client({ connectionString });
-  await client.connect();
-  try {
-    return (await client.query(text)).rows;
-  } finally {
-    await client.end();
-  }
 }

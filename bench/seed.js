@@ -47,13 +47,11 @@ function copyOf(run, serial, chat, ageMs) {
   return { ...copy, id: runIdOf(copy.owner, copy.tasks.t0.messageId) };
 }
 
-/** The crew's store, but that it waits neither for the disk nor for other threads. */
+/** The crew's store. On files it waits neither for the disk nor for other threads. */
 function hurriedStore({ dir, databaseUrl }, clock) {
   const [dataDir, log] = [join(dir, "data"), openLog("silent", [])];
   if (!databaseUrl) return openStore(dataDir, { log, clock, files: hurriedFiles });
-  const url = new URL(databaseUrl);
-  url.searchParams.set("options", "-c synchronous_commit=off");
-  return openCrewStore({ dataDir, databaseUrl: url.href }, { log });
+  return openCrewStore({ dataDir, databaseUrl }, { log });
 }
 
 const hurriedFiles = {

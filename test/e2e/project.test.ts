@@ -62,8 +62,11 @@ test("实现用户登录功能: the crew writes it, the sample's tests pass, and
   expect(execFileSync("npm", ["test"], { cwd: folder, encoding: "utf8" })).toMatch(/pass 3/);
 
   const before = crew.model.requests.length;
-  expect((await crew.ask(chat, "@队长 /diff")).answer.text).toMatch(
-    /src\/login.js \| 6[^]*\+export function login/,
+  const diff = await crew.ask(chat, "@队长 /diff");
+  expect(diff.posts.map(({ text, file }) => file?.bytes.toString() ?? text)).toEqual(
+    expect.arrayContaining(
+      ["src/login.js | 6", "+export function login"].map((part) => expect.stringContaining(part)),
+    ),
   );
   expect((await crew.ask(chat, "@队长 /push")).answer.text).toMatch(/只有管理员/);
   expect((await crew.ask(chat, "@队长 /push --branch main", { from: crew.bo })).answer.text).toMatch(
@@ -205,7 +208,7 @@ test("a service needs approval, answers on loopback after its bot was killed, an
   crew.script = parts({ lead: [calls(call("service_start", { name: "web", command })), echoResult] });
   await crew.start();
   const job = crew.feishu.say(chat, crew.ann, "@队长 起个服务");
-  expect((await postIn(crew, chat, /请求联网/)).text).toContain(command);
+  expect((await postIn(crew, chat, /请求批准[^]*联网运行/)).text).toContain(command);
   expect(await served()).toBe("down");
   await crew.ask(chat, "@队长 同意", { from: crew.bo });
   await crew.ended(job);

@@ -110,10 +110,12 @@ describe("services", { timeout: 180_000 }, () => {
     writeFileSync(join(folder, "die"), "");
     for (const name of ["a", "b", "c", "d"]) await start("oc_a", name, line);
     await expect(start("oc_a", "e", line)).rejects.toThrow("can have 5 services");
+    const runs = () => readFileSync(join(folder, "runs"), "utf8").length;
+    await expect.poll(runs).toBeGreaterThanOrEqual(6); // Cheaper to watch than pm2.
     await expect
       .poll(async () => (await services.list("oc_a"))[0])
       .toMatchObject({ status: "failed", restarts: 5 });
-    expect(readFileSync(join(folder, "runs"), "utf8")).toHaveLength(6);
+    expect(runs()).toBe(6);
     expect(await start("oc_a", "weak", line)).toMatchObject({ status: "running", restarts: 0 });
   });
 

@@ -132,6 +132,7 @@ export async function flowCrew({
       return {
         ...asked,
         text: asked.answer.text,
+        file: asked.posts.find(({ file }) => file)?.file.bytes.toString(),
         duties: handedOut,
         briefs: (duty) => firsts.filter((request) => dutyOf(request) === duty),
       };
