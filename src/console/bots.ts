@@ -9,7 +9,7 @@ export async function botsOf({ crew, store, clock }: Parts): Promise<BotView[]> 
     const presence = presences.find((said) => said.bot === bot.id);
     const occupied = await store.isOccupied(bot.id);
     const status = statusOf(crew, bot, { occupied, presence, now: clock.now() });
-    const { id, name, pid, startedAt, turns, queued, link } = status;
+    const { id, name, pid, host, startedAt, turns, queued, link } = status;
     return {
       id,
       name,
@@ -18,6 +18,7 @@ export async function botsOf({ crew, store, clock }: Parts): Promise<BotView[]> 
       connection: connectionOf(status),
       detail: link?.detail,
       pid,
+      host,
       startedAt,
       models: bot.agent ? [basename(bot.agent.command)] : bot.endpoints.map(({ model }) => model),
       turns,
@@ -35,7 +36,10 @@ function connectionOf({ process, link }: BotStatus): Connection {
 
 /** Well while some bot has an app, and every such bot is connected. It needs no token, so it says no more. */
 export async function healthOf(parts: Parts): Promise<{ ok: boolean; bots: Record<string, Connection> }> {
-  const bots = await botsOf(parts);
+  const bots = await botsOf(parts).catch((error: unknown) => {
+    parts.log.error({ err: error }, "could not read the bots' connections");
+    return [];
+  });
   const faces = bots.filter(({ connection }) => connection !== "subagent");
   return {
     ok: faces.length > 0 && faces.every(({ connection }) => connection === "connected"),

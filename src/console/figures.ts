@@ -21,7 +21,7 @@ export function figuresReader({ crew, store }: Parts): Reader {
 
   return async (chat, language) => {
     const stats = await statsOf(store, crew, chat);
-    const recent = await store.recent(RUNS_SEARCHED_MAX);
+    const { runs: recent } = await store.runs({ count: RUNS_SEARCHED_MAX });
     const ids = new Set(recent.map(({ id }) => id));
     for (const id of costs.keys()) if (!ids.has(id)) costs.delete(id);
 

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import express, { type ErrorRequestHandler } from "express";
-import { BadCursorError } from "../store/store.js";
+import { BadCursorError, DatabaseError } from "../store/store.js";
 import { isRecord } from "../support/json.js";
 import { PACKAGE_DIR } from "../support/package.js";
 import { maskOf } from "../support/secrets.js";
@@ -69,5 +69,6 @@ function explained({ log }: Parts): ErrorRequestHandler {
 /** A Refusal has a status, and so do express's own errors for a bad path or body. */
 function statusOf(error: unknown): number {
   if (error instanceof BadCursorError) return 400;
+  if (error instanceof DatabaseError) return 503;
   return isRecord(error) && typeof error["status"] === "number" ? error["status"] : 500;
 }

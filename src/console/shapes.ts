@@ -30,6 +30,8 @@ export interface BotView {
   connection: Connection;
   detail?: string;
   pid?: number;
+  /** Only for a crew that may be on several. */
+  host?: string;
   startedAt?: number;
   /** The model and its fallback, or the program of an outside agent. */
   models: string[];

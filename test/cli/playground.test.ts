@@ -46,15 +46,16 @@ test("cards show their buttons, which /press presses by number or by label", asy
   expect([code, stderr]).toEqual([1, expect.stringContaining("waits for your answer")]);
 });
 
-test("with a key it uses that model, and none of the crew's own Feishu, rights or data", async () => {
+test("with a key it uses that model, and none of the crew's own Feishu, rights, programs or data", async () => {
   const { feishu, model, settings } = await servers(() => "From the \u001b[31mmodel.");
   const dir = tempDir({
     "bots/boss.md": "---\nname: Boss\ntransport: webhook\nport: 1\n---\nYou lead.\n",
+    "bots/aide.md": "---\nname: Aide\nagent: {command: node}\n---\n",
     "crew.yaml": "allow: {users: [on_somebody], chats: [oc_elsewhere]}\n",
     ".env": `${settings}${credentials("BOSS", feishu.addApp({ name: "Boss" }))}FEISHU_BOSS_ENCRYPT_KEY=some-key\n`,
   });
-  const { code, stdout } = await cli(["launch", "--dir", dir, "--say", "hi"]);
-  expect(stdout).toMatch(/Model: some-model[^]*From the model\./);
+  const { code, stdout } = await cli(["launch", "--dir", dir, "--say", "@aide hi"]);
+  expect(stdout).toMatch(/Model: some-model[^]*left out[^]*From the model\./);
   expect([code, model.requests.length, feishu.calls]).toEqual([0, 1, []]);
   expect(readdirSync(dir)).not.toContain("data");
 });

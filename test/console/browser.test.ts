@@ -67,7 +67,7 @@ async function say(text) {
 /** Keeps the worker at its task until the gate opens. */
 function holdWorker() {
   const held = gate();
-  script = async ({ system }) => void (system.includes("(id: web)") && (await held));
+  script = ({ system }) => (system.includes("(id: web)") ? held : undefined);
   return held;
 }
 

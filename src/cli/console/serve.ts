@@ -3,7 +3,7 @@ import { loadCrew } from "../../config/load.js";
 import { type Address, linkOf, originOf, reachText } from "../../console/address.js";
 import { tokenOf } from "../../console/token.js";
 import { openCrewStore } from "../../store/index.js";
-import { systemClock as clock } from "../../support/clock.js";
+
 import { isRecord } from "../../support/json.js";
 import { openLog } from "../../support/log.js";
 import { EXIT_MISTAKE, Failure } from "../failure.js";
@@ -38,9 +38,11 @@ export async function serve(dir: string, { port, link, quiet }: Options): Promis
   const store = await openCrewStore(crew, { log });
   try {
     const { startConsole } = await import("../../console/server.js");
-    const server = await startConsole({ crew, store, clock, log }, wanted, token).catch((error: unknown) => {
-      throw explained(error, wanted);
-    });
+    const server = await startConsole({ crew, store, clock: store.clock, log }, wanted, token).catch(
+      (error: unknown) => {
+        throw explained(error, wanted);
+      },
+    );
     const logged = quiet || process.env["pm_id"] !== undefined;
     print(
       logged

@@ -114,18 +114,20 @@ async function tooSlow(signal: AbortSignal): Promise<never> {
 
 /** True with OPENAI_API_KEY, or with a key in each bot's file. A base URL alone is not enough. */
 function hasModelKey({ bots, secrets }: Crew): boolean {
-  const keys = bots.map((bot) => bot.endpoints[0]?.apiKey);
+  const keys = bots.filter(({ agent }) => !agent).map((bot) => bot.endpoints[0]?.apiKey);
   return keys.every((key) => key !== undefined) && keys.some((key) => secrets.includes(key));
 }
 
-function banner({ bots }: Crew, scripted: boolean): string {
-  const models = new Set(bots.flatMap((bot) => bot.endpoints[0]?.model ?? []));
+function banner({ bots, mcpServers }: Crew, scripted: boolean): string {
+  const models = new Set(bots.flatMap((bot) => (bot.agent ? [] : (bot.endpoints[0]?.model ?? []))));
+  const hasPrograms = mcpServers.length > 0 || bots.some(({ agent }) => agent);
   return [
     "Playground: a local Feishu. Nothing reaches the real one, and nothing is kept.",
     `Bots: ${bots.map(({ id, name }) => `${name} (${id})`).join(", ")}`,
     scripted
       ? "Model: a script, not a real model. Set OPENAI_API_KEY and OPENAI_MODEL in .env for a real one."
       : `Model: ${[...models].join(", ")} (real: your provider bills its calls).`,
+    ...(hasPrograms ? ["MCP servers and outside agents act on real things, so they are left out."] : []),
   ].join("\n");
 }
 

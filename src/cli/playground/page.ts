@@ -39,7 +39,7 @@ function playgroundOf(stage: Stage): Playground {
       const live = await stage.liveRuns();
       shown =
         live.find(isAtWork)?.id ??
-        (await stage.store.recent(1)).find(({ tokens }) => tokens > 0)?.id ??
+        (await stage.store.runs({ count: 1 })).runs.find(({ tokens }) => tokens > 0)?.id ??
         shown;
       return {
         ready,

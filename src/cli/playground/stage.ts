@@ -31,7 +31,7 @@ const ACK_TIMEOUT_MS = 30_000; // A busy laptop must not turn a message into one
 
 /** A group in a local Feishu, with one person and the crew's real processes. */
 export interface Stage extends Pick<BotProcesses, "ready" | "died" | "crash"> {
-  /** The crew as its bots have it, with nothing of the real one's Feishu or data. */
+  /** The crew as its bots have it, with nothing of the real one's Feishu, data or programs. */
   crew: Crew;
   store: Store;
   log: Log;
@@ -89,6 +89,8 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
     databaseUrl: undefined,
     workspace: join(scratch, "work"),
     projects: {},
+    mcpServers: [],
+    web: { allowHosts: [] },
     domain: feishu.url,
     admins: [person.unionId],
     allow: { chats: [], users: [], bots: [] },
@@ -96,8 +98,8 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
       ...bot,
       app: { id: app.id, secret: app.secret },
       transport: { kind: "websocket" },
-      agent: scripted ? undefined : bot.agent,
-      endpoints: script ?? bot.endpoints,
+      agent: undefined,
+      endpoints: script ?? (bot.agent ? (own.bots.find(({ agent }) => !agent) ?? bot) : bot).endpoints,
       tools: scripted ? [...new Set([...bot.tools, ...SCRIPT_TOOLS])] : bot.tools,
     })),
     secrets: [...own.secrets, ...cast.map(({ app }) => app.secret)],

@@ -1,6 +1,7 @@
+import { hostname } from "node:os";
 import type { Crew } from "../../config/crew.js";
 import { originOf } from "../../console/address.js";
-import type { Presence, Store } from "../../store/store.js";
+import type { CrewStore, Presence } from "../../store/store.js";
 import { sleep, systemClock as clock } from "../../support/clock.js";
 import { Failure } from "../failure.js";
 import { isPlain, lastWords, linesFrom } from "../log-lines.js";
@@ -15,7 +16,7 @@ interface Starting {
   /** Those that were running already. */
   kept: string[];
   daemon: Daemon;
-  store: Store;
+  store: CrewStore;
   /** The bots to wait for, each with the size that its log had before. */
   logSizes: Map<string, number>;
   waitMs: number;
@@ -34,17 +35,27 @@ export async function awaitConnected(starting: Starting): Promise<Map<string, Ou
   const outcomes = new Map<string, Outcome>();
   while (outcomes.size < logSizes.size) {
     await sleep(clock, POLL_MS);
-    const [managed, presences] = await Promise.all([daemon.list(), store.presences()]);
+    const [managed, presences, standbys] = await Promise.all([
+      daemon.list(),
+      store.presences(),
+      store.standbys(),
+    ]);
+    const aheadMs = store.clock.now() - clock.now();
     for (const bot of [...logSizes.keys()].filter((waited) => !outcomes.has(waited))) {
       const [began, now] = [first, managed].map((list) => list.find((process) => process.bot === bot));
       if (now?.pid === undefined || now.pid !== began?.pid) {
         outcomes.set(bot, await exited(starting, bot, now));
         continue;
       }
+      const isIt = ({ pid, host }: Pick<Presence, "pid" | "host">): boolean =>
+        pid === now.pid && host === hostname();
       // A container gives out the same pids each time, so the pid alone could match an earlier process.
-      const said = presences.find(({ pid, startedAt }) => pid === now.pid && startedAt >= now.startedAt);
+      const said = presences.find(
+        (presence) => isIt(presence) && presence.startedAt - aheadMs >= now.startedAt,
+      );
       const up = isConsole(crew, bot) ? listens(starting, bot) : said?.link.state === "connected";
       if (up) outcomes.set(bot, { state: `connected (pid ${now.pid})` });
+      else if (standbys.some(isIt)) outcomes.set(bot, { state: `standing by (pid ${now.pid})` });
       else if (clock.now() >= deadline) outcomes.set(bot, late(bot, said, waitMs));
     }
   }

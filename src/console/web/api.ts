@@ -35,11 +35,16 @@ export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, b
     "accept-language": document.documentElement.lang.slice(0, 2),
     ...(body && { "content-type": "application/json" }),
   };
-  const signal = AbortSignal.timeout(ANSWER_MS_MAX);
+  const request = {
+    method,
+    headers,
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(ANSWER_MS_MAX),
+  };
   let response: Response;
   let answer: unknown;
   try {
-    response = await fetch(`api/${path}`, { method, headers, body: body && JSON.stringify(body), signal });
+    response = await fetch(`api/${path}`, request);
     answer = await response.json();
   } catch (error) {
     throw new ApiError(0, String(error));

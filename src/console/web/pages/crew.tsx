@@ -60,6 +60,7 @@ function Bot({ bot }: { bot: BotView }): VNode {
           [words.turns, bot.turns ?? NONE],
           [words.queued, bot.queued ?? NONE],
           [words.upSince, bot.startedAt ? `${timeText(bot.startedAt, words.locale)} · pid ${bot.pid}` : NONE],
+          ...(bot.host === undefined ? [] : [[words.host, bot.host] satisfies [string, string]]),
           [words.lastError, lastError ? timeText(lastError.at, words.locale) : words.none],
         ]}
       />

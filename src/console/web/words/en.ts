@@ -72,6 +72,7 @@ export const en = {
   turns: "Turns under way",
   queued: "Queued",
   upSince: "Up since",
+  host: "Host",
   lastError: "Last error",
   noApps:
     "No bot has Feishu credentials yet. Run `feishu-crew init` to set them up, or `feishu-crew playground` to try the crew without Feishu.",

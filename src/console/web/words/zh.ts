@@ -70,6 +70,7 @@ export const zh: Words = {
   turns: "进行中的回合",
   queued: "排队",
   upSince: "启动于",
+  host: "主机",
   lastError: "最近的错误",
   noApps:
     "还没有机器人配置飞书凭证。运行 `feishu-crew init` 进行配置，或用 `feishu-crew playground` 免配置试用。",
