@@ -162,7 +162,8 @@ export interface ChatLine {
   /** The id of the message that it replies to. */
   parent?: string;
   seen: boolean;
-  file?: { name: string; bytes: number };
+  /** The start of the file that it holds. */
+  preview?: string;
   /** `text` is its body. */
   card?: Pick<Card, "title" | "tone"> & { buttons: string[] };
 }

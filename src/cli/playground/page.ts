@@ -4,6 +4,7 @@ import type { ChatLine, ChatView } from "../../console/shapes.js";
 import type { Posted, PostedCard } from "../../emulator/feishu/index.js";
 import { isAtWork } from "../../run/state.js";
 import { systemClock as clock } from "../../support/clock.js";
+import { previewOf } from "./files.js";
 import type { Stage } from "./stage.js";
 
 const LINES_MAX = 300; // The page shows the latest.
@@ -71,7 +72,7 @@ function playgroundOf(stage: Stage): Playground {
 }
 
 function lineOf(post: Posted | PostedCard): ChatLine {
-  const { id, createdAt, sender, fromBot, text, mentions, parent, reactions, file } = post;
+  const { id, createdAt, sender, fromBot, text, mentions, parent, reactions } = post;
   const line = {
     id,
     at: createdAt,
@@ -81,7 +82,7 @@ function lineOf(post: Posted | PostedCard): ChatLine {
     mentions: mentions.map(({ name }) => name),
     parent,
     seen: reactions.length > 0,
-    file: file && { name: file.name, bytes: file.bytes.length },
+    preview: previewOf(post),
   };
   // A card with no header is an answer that streams.
   if (!("buttons" in post) || (post.title === undefined && post.buttons.length === 0)) return line;

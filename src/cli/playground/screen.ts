@@ -1,6 +1,7 @@
 import { clearScreenDown, createInterface, cursorTo, type Interface, moveCursor } from "node:readline";
 import type { Posted } from "../../emulator/feishu/index.js";
 import { indent, printable, styled } from "../terminal.js";
+import { previewOf } from "./files.js";
 
 const COLOURS = ["cyan", "green", "yellow", "magenta", "blue", "red"] as const;
 
@@ -29,13 +30,14 @@ export class Screen {
     }
   }
 
-  message({ sender, fromBot, mentions, text, file }: Posted): void {
+  message(posted: Posted): void {
+    const { sender, fromBot, mentions, text } = posted;
     const typed = !fromBot && this.#typed;
     if (!fromBot) this.#typed = false;
     if (typed) return this.#write(""); // It stands there already.
     const names = mentions.map(({ name }) => `@${name}`).join(" ");
     const said = text.startsWith(names) ? text.slice(names.length).trimStart() : text;
-    const body = said || (file ? `[${file.name}]` : "");
+    const body = [said, previewOf(posted)].filter(Boolean).join("\n");
     this.#write(
       `${this.#head(sender.name)}${names && styled("dim", ` → ${names}`)}\n${indent(printable(body))}\n`,
     );

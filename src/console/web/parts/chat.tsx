@@ -3,7 +3,6 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { oneLine } from "../../../support/text.js";
 import type { ChatLine } from "../../shapes.js";
 import { useCrew } from "../context.js";
-import { countText } from "../format.js";
 import { Action } from "./controls.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
@@ -46,7 +45,7 @@ export function Chat({
       }}
     >
       {lines.length === 0 && children}
-      {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, file, card }) => {
+      {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, preview, card }) => {
         const quoted = lines.find((line) => line.id === parent);
         return (
           <Message key={id} from={sender} at={at} mine={!fromBot}>
@@ -60,7 +59,7 @@ export function Chat({
                   </p>
                 )}
                 <Markdown text={text} mentions={mentions} />
-                {file && <p class="hint">{words.file(file.name, countText(file.bytes))}</p>}
+                {preview && <pre class="preview">{preview}</pre>}
                 {seen && (
                   <span class="seen">
                     <Icon name="check" /> {words.seen}

@@ -238,7 +238,6 @@ export const en = {
   ],
   typeHere: (lead: string): string => `Message ${lead}, or @ another bot`,
   send: "Send",
-  file: (name: string, bytes: string): string => `File: ${name}, ${bytes} bytes`,
   seen: "Seen",
   notTaken: "No bot took that as a request. The Crew page says why.",
   noGraph: { title: "The task graph appears here", next: "Send a message to start a run." },

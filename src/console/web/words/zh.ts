@@ -210,7 +210,6 @@ export const zh: Words = {
   ],
   typeHere: (lead) => `发给${lead}，或 @ 其他机器人`,
   send: "发送",
-  file: (name, bytes) => `文件：${name}，${bytes} 字节`,
   seen: "已收到",
   notTaken: "没有机器人接下这条消息，原因见团队页。",
   noGraph: { title: "任务图会显示在这里", next: "发一条消息，开始一次运行。" },
