@@ -67,6 +67,7 @@ const hurriedFiles = {
     return {
       fd,
       writeFile: async (text) => fs.writeFileSync(fd, text),
+      truncate: async (bytes) => fs.ftruncateSync(fd, bytes),
       sync: async () => {},
       close: async () => fs.closeSync(fd),
     };

@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { kb, mb, ms, times } from "../figures.js";
 import { handingOut, HELLO, JOB, THREE_TASKS } from "../jobs.js";
 import { usageOf, writtenBytes } from "../rig.js";
@@ -6,6 +7,8 @@ import { ANSWER, inTurns, median, timeAnswer } from "../timing.js";
 const ROUNDS = 3;
 const FACTOR = 10;
 
+/** Chinese characters that a database cannot compress. */
+const noise = (length) => String.fromCharCode(...Array.from({ length }, () => randomInt(0x4e00, 0x9fa6)));
 const look = (n) => ({ calls: [{ name: "team_status", arguments: { n } }] });
 const tasksOf = (count) =>
   Array.from({ length: count }, (_, at) => [THREE_TASKS[at % THREE_TASKS.length][0], `第 ${at + 1} 件事`]);
@@ -14,7 +17,7 @@ const JOBS = [
   {
     name: "A message of 10,000 characters",
     size: 10_000,
-    of: (size) => ({ text: `${HELLO} ${"".padEnd(size, "登录很慢，请看日志。")}`, script: () => ANSWER }),
+    of: (size) => ({ text: `${HELLO} ${noise(size)}`, script: () => ANSWER }),
   },
   { name: "A run of 100 tasks", size: 100, of: (size) => ({ text: JOB, script: handingOut(tasksOf(size)) }) },
   {

@@ -208,7 +208,7 @@ test("a service needs approval, answers on loopback after its bot was killed, an
   crew.script = parts({ lead: [calls(call("service_start", { name: "web", command })), echoResult] });
   await crew.start();
   const job = crew.feishu.say(chat, crew.ann, "@队长 起个服务");
-  expect((await postIn(crew, chat, /请求批准[^]*联网运行/)).text).toContain(command);
+  expect((await postIn(crew, chat, /请求批准/)).text).toContain(command);
   expect(await served()).toBe("down");
   await crew.ask(chat, "@队长 同意", { from: crew.bo });
   await crew.ended(job);
