@@ -239,7 +239,8 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       const found = async (query) => (await b.runs({ count: 9, ...query })).runs.map((run) => run.id);
       for (const text of ["ABC", "éMILE", '"5%" (A\\', "%"]) expect(await found({ text })).toEqual(["abc1"]);
       for (const text of ["登录", ""]) expect(await found({ text })).toEqual(["abc1", first]);
-      for (const text of ["title", "lead", "_", ".", "\0"]) expect(await found({ text })).toEqual([]);
+      for (const text of ["title", "lead", "_", ".", "\0", "x".repeat(50_000)])
+        expect(await found({ text })).toEqual([]);
       expect(await found({ chat: CHAT, status: "running", text: "登录" })).toEqual([first]);
       expect(await found({ status: "done" })).toEqual([]);
     });

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, watch } from "node:fs";
-import { mkdir, readdir, readFile, rename, rm, stat, unlink } from "node:fs/promises";
+import { readdir, rename, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Clock } from "../../support/clock.js";
 import type { Log } from "../../support/log.js";
-import { type File, open } from "./file.js";
+import { type File, mkdir, open, readFile, unlink } from "./file.js";
 
 export const systemFiles = { mkdir, mkdirSync, open, readdir, readFile, rename, rm, stat, unlink, watch };
 

@@ -1,5 +1,21 @@
-import { closeSync, fstatSync, fsync, ftruncateSync, openSync, readSync, writeFileSync } from "node:fs";
+import {
+  closeSync,
+  fstatSync,
+  fsync,
+  ftruncateSync,
+  type MakeDirectoryOptions,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  readSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
+
+// Of these calls only `sync` goes to Node's thread pool. The others mostly end in the page cache: the way
+// to a thread and back costs more than they do, and they would queue there behind the syncs.
 
 export interface File {
   fd: number;
@@ -13,10 +29,6 @@ export interface File {
 
 const sync = promisify(fsync);
 
-/**
- * Only `sync` goes to Node's thread pool. The other calls end in the page cache within microseconds:
- * the way to a thread and back costs more than that, and they would queue there behind the syncs.
- */
 export async function open(path: string, flags: string | number, mode?: number): Promise<File> {
   const fd = openSync(path, flags, mode);
   return {
@@ -31,4 +43,17 @@ export async function open(path: string, flags: string | number, mode?: number):
     sync: () => sync(fd),
     close: async () => closeSync(fd),
   };
+}
+
+export async function readFile(path: string, encoding: "utf8"): Promise<string> {
+  await setImmediate(); // A loop over many files must not hold up the rest of the process.
+  return readFileSync(path, encoding);
+}
+
+export async function mkdir(path: string, options: MakeDirectoryOptions): Promise<string | undefined> {
+  return mkdirSync(path, options);
+}
+
+export async function unlink(path: string): Promise<void> {
+  unlinkSync(path);
 }

@@ -7,6 +7,8 @@ import type { Disk } from "./disk.js";
 import { decode } from "../format.js";
 import { blocksBackwards } from "./lines.js";
 
+const SIEVED_LETTERS_MAX = 100; // A pattern for a much longer text would not compile.
+
 /** Reads the days' lists from their ends, and only as far back as it must. */
 export async function findRuns(disk: Disk, query: RunQuery): Promise<RunPage> {
   const from = query.cursor === undefined ? undefined : placeOf(query.cursor);
@@ -20,16 +22,17 @@ export async function findRuns(disk: Disk, query: RunQuery): Promise<RunPage> {
       path,
       day === from?.day ? from.end : Infinity,
     )) {
-      const text = bytes.toString();
-      if (!mayMatch(text)) continue;
+      const block = bytes.toString("latin1");
+      if (!mayMatch(block)) continue;
       let end = bytes.length;
-      for (const line of text.split("\n").toReversed()) {
-        const entry = line !== "" && mayMatch(line) ? decode(path, line, entrySchema) : undefined;
+      for (const line of block.split("\n").toReversed()) {
+        const text = line !== "" && mayMatch(line) && bytes.toString("utf8", end - line.length, end);
+        const entry = text && decode(path, text, entrySchema);
         if (entry && "data" in entry && matches(entry.data.run, query) && !found.has(entry.data.run.id)) {
           if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${start + end}` };
           found.set(entry.data.run.id, entry.data.run);
         }
-        end = bytes.lastIndexOf(10, end - 1);
+        end -= line.length + 1;
       }
     }
   }
@@ -43,16 +46,29 @@ function placeOf(cursor: string): { day: Day; end: number } {
   return { day, end: Number(end) };
 }
 
-/** Tells from the JSON text that no run in it matches. Parsing every line takes ten times as long. */
-function sieveOf({ text, status, chat }: RunQuery): (json: string) => boolean {
-  const fields = Object.entries({ status, chat })
-    .filter(([, value]) => value !== undefined)
-    .map(([name, value]) => `"${name}":${JSON.stringify(value)}`);
-  const literal = JSON.stringify(text ?? "")
-    .slice(1, -1)
-    .replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
-  const anywhere = new RegExp(literal, "iu");
-  const inField = new RegExp(`"(?:id|title|requester)":"(?:[^"\\\\\\n]|\\\\.)*?${literal}`, "iu");
-  const hasText = (json: string): boolean => !text || (anywhere.test(json) && inField.test(json));
-  return (json) => fields.every((field) => json.includes(field)) && hasText(json);
+/** Tells from the bytes, read as Latin-1, that no run in them matches. Decoding and parsing cost far more. */
+function sieveOf({ text = "", status, chat }: RunQuery): (bytes: string) => boolean {
+  const patterns = Object.entries({ status, chat }).flatMap(([name, value]) =>
+    value === undefined ? [] : `"${name}":"${patternOf(lettersOf(value).join(""))}`,
+  );
+  if (text !== "") {
+    const inAnyCase = lettersOf(text)
+      .map((letter) => {
+        const forms = new Set([letter, letter.toLowerCase(), letter.toUpperCase()]);
+        return `(?:${[...forms].map(patternOf).join("|")})`;
+      })
+      .join("");
+    patterns.push(inAnyCase, String.raw`"(?:id|title|requester)":"(?:[^"\\\n]|\\.)*?${inAnyCase}`);
+  }
+  const sieves = patterns.map((pattern) => new RegExp(pattern));
+  return (bytes) => sieves.every((sieve) => sieve.test(bytes));
+}
+
+function lettersOf(text: string): string[] {
+  return Array.from(text).slice(0, SIEVED_LETTERS_MAX);
+}
+
+/** Matches the bytes that stand for `text` inside a JSON string. */
+function patternOf(text: string): string {
+  return Buffer.from(JSON.stringify(text).slice(1, -1)).toString("hex").replace(/../g, "\\x$&");
 }
