@@ -47,9 +47,9 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
     return ending.signal.aborted ? ended : { kind: "occupied" };
   }
   void store.displaced.then((detail) => end({ kind: "displaced", detail }));
-  const disk = await diskOf(crew).catch(
-    (err: unknown) => void log.warn({ err }, "could not tell which disk this is"),
-  );
+  const disk = await diskOf(crew).catch((err: unknown): undefined => {
+    log.warn({ err }, "could not tell which disk this is");
+  });
   const place = { host: hostname(), disk };
   for (const warning of crew.warnings) log.warn(warning);
   const { domain, limits } = crew;

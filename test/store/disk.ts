@@ -36,7 +36,7 @@ export async function watchedStore(dir = tempDir()) {
     check(`open ${short(path)}`);
     const file = await systemFiles.open(path, ...rest);
     const [writeFile, sync, close] = [file.writeFile.bind(file), file.sync.bind(file), file.close.bind(file)];
-    const { read } = file;
+    const read = file.read.bind(file);
     return Object.assign(file, {
       read: async (start, end) => (check(`read ${short(path)}`), read(start, end)),
       async writeFile(text) {

@@ -6,12 +6,18 @@ import { createFile, type Disk, ifPresent, syncFolder } from "./disk.js";
 import { encodeChecked } from "../format.js";
 import { load, setAside } from "./load.js";
 import { appendLine, readLines } from "./lines.js";
+import type { Locks } from "./locks.js";
 import { messageKey, nameOf } from "./names.js";
 
 const messageSchema = z.object({ key: z.string(), run: z.string() });
 
+/** Several bots may find a run finished at once. Under the lock, it is listed by only one of them. */
+export function archiveRun(disk: Disk, locks: Locks, run: Run): Promise<void> {
+  return locks.hold(`${dirname(runPath(disk, run.id))}.lock`, () => keepRun(disk, run));
+}
+
 /** Every part is done again on a repeat, since the first try may have stopped anywhere. */
-export async function archiveRun(disk: Disk, run: Run): Promise<void> {
+async function keepRun(disk: Disk, run: Run): Promise<void> {
   const path = runPath(disk, run.id);
   const text = encodeChecked(path, run, runSchema);
   const found = await load(disk, path, runSchema);

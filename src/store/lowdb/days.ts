@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { z } from "zod";
-import type { Run } from "../../run/state.js";
+import type { Run, RunId } from "../../run/state.js";
 import { summarize, summarySchema } from "../../run/summary.js";
 import type { Ms } from "../../support/clock.js";
+import { decode } from "../format.js";
 import { anchor, type Disk, withFile } from "./disk.js";
-import { appendLine, readLines } from "./lines.js";
+import { appendLine, blocksBackwards, readLines } from "./lines.js";
 
 /** A date in UTC, such as 2026-01-31. Days sort as text. */
 export type Day = string;
@@ -29,12 +30,23 @@ export async function listRun(disk: Disk, run: Run): Promise<void> {
 
 /** For a run that may have its line already. With two, it would be on two pages of a search. */
 export async function listRunOnce(disk: Disk, run: Run): Promise<void> {
-  for (const day of (await listedDays(disk)).filter((listed) => listed >= dayOf(run.createdAt))) {
-    if (!(await archivedOn(disk, day)).some((line) => line.run.id === run.id)) continue;
-    await withFile(disk, dayPath(disk, day), "r", (file) => file.sync());
-    return anchor(disk, dayPath(disk, day));
+  const days = (await listedDays(disk)).filter((day) => day >= dayOf(run.createdAt));
+  for (const path of days.toReversed().map((day) => dayPath(disk, day))) {
+    if (!(await isListedIn(disk, path, run.id))) continue;
+    await withFile(disk, path, "r", (file) => file.sync());
+    return anchor(disk, path);
   }
   await listRun(disk, run);
+}
+
+/** From the end, where it will be, and without parsing the lines of other runs. */
+async function isListedIn(disk: Disk, path: string, id: RunId): Promise<boolean> {
+  const mark = `"id":${JSON.stringify(id)}`;
+  for await (const { bytes } of blocksBackwards(disk, path, Infinity)) {
+    const lines = bytes.includes(mark) ? bytes.toString().split("\n") : [];
+    if (lines.some((line) => line.includes(mark) && "data" in decode(path, line, timeSchema))) return true;
+  }
+  return false;
 }
 
 /** The days that have a list, oldest first. */

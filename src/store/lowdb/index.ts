@@ -52,7 +52,7 @@ export async function openStore(
     put: (run, value) => writing(putStep(disk, run, value)),
     get: (run, key) => getStep(disk, run, key),
 
-    archive: (run) => writing(archiveRun(disk, run)),
+    archive: (run) => writing(archiveRun(disk, locks, run)),
     archived: (run) => archivedRun(disk, run),
     archivedByMessage: (chat, messageId) => runByMessage(disk, chat, messageId),
     recent: async (count) => (await findRuns(disk, { count })).runs,

@@ -40,8 +40,9 @@ export async function openPostgres(url: string, options: { log: Log; clock?: Clo
   const leases = new Leases(database, session, log);
   const beating = leases.beat();
   const { writing, written } = trackWrites();
-  const write = async (work: (query: Query) => Promise<unknown>): Promise<void> =>
-    void (await writing(database.transaction(work)));
+  const write = async (work: (query: Query) => Promise<unknown>): Promise<void> => {
+    await writing(database.transaction(work));
+  };
   let announced = Promise.resolve();
   let closed: Promise<void> | undefined;
 
