@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
-import { chmodSync, readdirSync } from "node:fs";
+import { chmodSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -324,6 +324,18 @@ test("a bot's agent is started, in place of a call to its model", async () => {
     like(/^failed lead agent: .*no-such-agent.* \| Check agent in bots\/lead.md/),
   );
   expect(model.requests.map((request) => request.model)).not.toContain("unused");
+});
+
+test("an MCP server is started, and a document tool needs its own scopes only", async () => {
+  const it = stage({
+    settings: "mcpServers: {files: {command: no-such-server}}",
+    lead: "tools: [-doc_create]",
+  });
+  writeFileSync(join(it.dir, "bots/web.md"), "---\nname: Web\ntools: [-docs]\n---\n");
+  it.revoke("wiki:node:read", "docx:document:create");
+  expect(await it.problems()).toEqual(
+    like(/^warning lead scopes: wiki:node:read .*doc_read/, /^failed crew mcp: files: /),
+  );
 });
 
 test("projects are asked for their default branch", async () => {

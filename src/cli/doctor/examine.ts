@@ -8,7 +8,7 @@ import { examineProject, examineSandbox, examineSettings, examineStore } from ".
 import { examineModels } from "./models.js";
 import { Patient } from "./patient.js";
 import { probe } from "./probe.js";
-import { examineAgent } from "./programs.js";
+import { examineAgent, examineServers } from "./programs.js";
 
 export interface Examination {
   env: NodeJS.ProcessEnv;
@@ -22,10 +22,11 @@ export async function examine(crew: Crew, examination: Examination): Promise<Sec
   const { env, chat } = examination;
   const patients = crew.bots.flatMap((bot) => (bot.app ? new Patient(crew, bot, bot.app) : []));
   const store = await examineStore(crew);
-  const [probes, agents, models, sandbox, projects] = await Promise.all([
+  const [probes, agents, models, servers, sandbox, projects] = await Promise.all([
     examineBots(patients, store[0]?.status === "ok", examination),
     Promise.all(crew.bots.map((bot) => examineAgent(crew, bot))),
     examineModels(crew),
+    examineServers(crew),
     examineSandbox(crew, env),
     Promise.all(Object.entries(crew.projects).map(([id, project]) => examineProject(crew, id, project))),
   ]);
@@ -38,7 +39,10 @@ export async function examine(crew: Crew, examination: Examination): Promise<Sec
   });
   return [
     ...bots,
-    { title: "Crew", findings: [...examineSettings(crew), ...models, ...store, sandbox, ...projects] },
+    {
+      title: "Crew",
+      findings: [...examineSettings(crew), ...models, ...servers, ...store, sandbox, ...projects],
+    },
     ...(chat === undefined ? [] : [{ title: `Chat ${chat}`, findings: probes }]),
   ];
 }

@@ -27,11 +27,8 @@ const hasCards = (crew: Crew): boolean => crew.cards;
 
 function documentScope(name: string): Omit<Grant, "kind"> {
   const tool = name.endsWith(":read") ? "doc_read" : "doc_create";
-  const neededBy = ({ bots }: Crew): string | undefined => {
-    const bot = bots.find(({ tools }) => tools.includes(tool));
-    return bot && `${tool} in bots/${bot.id}.md`;
-  };
-  return { name, neededBy, usedBy: (crew) => neededBy(crew) !== undefined, cost: `The tool ${tool} fails.` };
+  const usedBy = ({ bots }: Crew): boolean => bots.some(({ tools }) => tools.includes(tool));
+  return { name, usedBy, cost: `The tool ${tool} fails, in whole or in part.` };
 }
 
 function foreignBots(crew: Crew): string | undefined {
