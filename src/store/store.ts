@@ -105,8 +105,6 @@ export interface Store {
   archived(run: RunId): Promise<Run | undefined>;
   /** The archived run of this chat that posted the message. */
   archivedByMessage(chat: ChatId, messageId: string): Promise<Run | undefined>;
-  /** The latest archived runs, newest first. The cost does not grow with the archive. */
-  recent(count: number): Promise<Summary[]>;
   /** Archived runs, newest first. Without a filter, the cost does not grow with the archive. */
   runs(query: RunQuery): Promise<RunPage>;
   /** Removes what `put` kept for runs archived before `before`. Returns how many runs that was. */

@@ -80,7 +80,6 @@ export function memoryDisk(clock = systemClock) {
       archived: async (id) => archive.get(id)?.run,
       archivedByMessage: async (chat, messageId) =>
         runs().find((run) => run.place.chat === chat && Object.hasOwn(run.messages, messageId)),
-      recent: async (count) => runs().toReversed().slice(0, count).map(summarize),
       async runs(query) {
         const { cursor = String(archive.size), count } = query;
         if (!/^\d+$/.test(cursor)) throw new BadCursorError();

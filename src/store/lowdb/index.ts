@@ -55,7 +55,6 @@ export async function openStore(
     archive: (run) => writing(archiveRun(disk, locks, run)),
     archived: (run) => archivedRun(disk, run),
     archivedByMessage: (chat, messageId) => runByMessage(disk, chat, messageId),
-    recent: async (count) => (await findRuns(disk, { count })).runs,
     runs: (query) => findRuns(disk, query),
     prune: (before) => writing(prune(disk, documents, chats, before)),
 

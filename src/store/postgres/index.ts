@@ -77,7 +77,6 @@ export async function openPostgres(url: string, options: { log: Log; clock?: Clo
     archive: (run) => write((query) => insertRun(query, run, clock.now())),
     archived: (run) => archivedRun(database.query, run),
     archivedByMessage: (chat, messageId) => runByMessage(database.query, chat, messageId),
-    recent: async (count) => (await findRuns(database.query, { count })).runs,
     runs: (query) => findRuns(database.query, query),
     prune: (before) => writing(prune(database, chats, before)),
 
