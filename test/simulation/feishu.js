@@ -1,149 +1,160 @@
+import { cardCalls } from "./cards.js";
+import { eventLinks } from "./events.js";
+import { failure, ok } from "./outcomes.js";
+
 const UUID_MS = 3_600_000;
-const REDELIVERY_MS = [15_000, 15_000, 15_000, 300_000];
 
-const ok = (value) => ({ ok: true, value });
-const failure = (next, more = {}) => ({ ok: false, next, detail: next, ...more });
-
-/** Feishu behind its port, on the virtual clock. The SDK and the wire are tested against the emulator. */
+/**
+ * Feishu behind its port, on the virtual clock. The SDK and the wire are tested against the emulator.
+ * A message is `from` the "crew", a "person" or a "stranger", which is a foreign bot.
+ */
 export function simulatedFeishu(world) {
-  const { clock, random } = world;
+  const { clock, random, checks } = world;
+  const links = eventLinks(world);
   const messages = new Map();
   const uuids = new Map();
-  const listeners = new Map();
   /** What a message was meant to reply to at first, wherever it went in the end. */
   const meantFor = new Map();
-  let undelivered = 0;
 
   const openId = (viewer, member) => `ou_${member}_as_seen_by_${viewer}`;
-  const nameOf = (bot) => world.crew.bots.find(({ id }) => id === bot).name;
+  const botWith = (id) => [...world.crew.bots, ...world.strangers].find((bot) => bot.id === id);
+  const isIn = (chat, bot) => world.botsOf(chat).includes(bot);
 
   function add(fields) {
-    const message = { id: `om_${messages.size}`, createdAt: clock.now(), ...fields };
-    messages.set(message.id, message);
+    const id = `om_${messages.size}`;
+    const message = { id, createdAt: clock.now(), mentions: [], text: "", posts: 0, rounds: 0, ...fields };
+    messages.set(id, message);
+    world.trace?.(
+      "chat",
+      id,
+      message.sender,
+      message.mentions.join(),
+      message.parent?.id ?? "",
+      message.text,
+    );
     return message;
   }
 
   function seenBy(bot, message, fromHistory) {
-    const { id, place, createdAt, sender, fromBot, mentions, text, type = "text" } = message;
+    const { id, place, createdAt, sender, from, mentions, text, type = "text" } = message;
     const at = mentions.map((target) => ({
       kind: "mention",
       openId: openId(bot, target),
-      name: nameOf(target),
+      name: botWith(target).name,
       bot: fromHistory ? undefined : true,
     }));
+    const root = messages.get(place.thread?.replace("omt_on_", ""))?.id;
     return {
       ...place,
+      thread: place.thread ?? (fromHistory ? message.opened : undefined),
       id,
       createdAt,
       type,
+      root,
+      parent: place.thread === undefined ? message.parent?.id : root,
       sender: {
-        kind: fromBot ? "bot" : "person",
+        kind: from === "person" ? "person" : "bot",
         openId: openId(bot, sender),
         unionId: fromHistory ? undefined : `on_${sender}`,
-        appId: fromHistory && fromBot ? sender : undefined,
+        appId: fromHistory && from !== "person" ? sender : undefined,
       },
       parts: type === "text" ? [...at, { kind: "text", text: ` ${text}` }] : undefined,
     };
   }
 
-  /** Tries until it is acknowledged. With no connection open it may be lost, if history can make up for it. */
-  function deliver(bot, message, delayMs, tries = 0) {
-    undelivered++;
-    clock.after(delayMs, () => {
-      const listener = listeners.get(bot);
-      let acknowledged = false;
-      const settle = () => {
-        undelivered--;
-        const lost =
-          message.fromBot ||
-          (!listener && tries === 0 && world.recoverable(bot, message) && world.fault("lost-offline"));
-        if (!acknowledged && !lost) deliver(bot, message, REDELIVERY_MS[Math.min(tries, 3)], tries + 1);
-      };
-      if (!listener) return settle();
-      const cancel = clock.after(3000, settle);
-      const onAck = () => {
-        world.checks.acknowledged(bot, message);
-        if (message.owners?.join() === bot && world.fault("recall")) message.recalled = true;
-        if (clock.now() - began >= 3000) return;
-        acknowledged = true;
-        cancel();
-        settle();
-      };
-      const began = clock.now();
-      listener.onMessage(seenBy(bot, message, false)).then(onAck, () => {});
-    });
-  }
-
-  function push(message, bots) {
-    for (const bot of bots) {
-      if (message.fromBot && world.fault("lost-bot-event")) continue;
-      const late = world.fault("late-event") ? random.int(0, 20_000) : 0;
-      deliver(bot, message, late + random.int(0, 30));
-      if (world.fault("event-copy")) deliver(bot, message, random.pick([0, 13, random.int(0, 60_000)]));
+  function push(message) {
+    const { place, mentions, from } = message;
+    const bots = world.botsOf(place.chat);
+    for (const bot of place.direct && from === "person" ? bots : mentions) {
+      if (!bots.includes(bot) || (from === "crew" && world.fault("lost-bot-event"))) continue;
+      links.push(bot, {
+        hand: (listener) => listener.onMessage(seenBy(bot, message, false)),
+        acknowledged: () => world.onAcknowledged(bot, message),
+        // With no connection open it may be lost, if history can make up for it.
+        isLost: (offline) =>
+          from === "crew" ||
+          (offline && world.recoverable(bot, message) && (message.lost ||= world.fault("lost-offline"))),
+      });
     }
   }
 
-  function send(bot, { place: from, toPerson, replyTo, uuid, mention, text, format }) {
-    // Only a reply stays in a thread.
-    const chat =
-      toPerson === undefined ? { chat: from.chat, direct: from.direct } : world.directChats[toPerson];
-    const place = messages.get(replyTo)?.place ?? chat;
+  /** What any new message goes through. `refusal` may turn its content away. */
+  function post(bot, { place: origin, toPerson, replyTo, opensThread, uuid }, fields, refusal) {
+    const chat = toPerson === undefined ? { ...origin, thread: undefined } : world.directChats[toPerson];
     if (world.fault("rate-limit")) return failure("wait", { afterMs: 1000 });
     if (world.fault("server-error")) return failure("retry", { unlisted: random.chance(0.3) || undefined });
+    if (!isIn(chat.chat, bot)) return failure("give-up");
     const first = uuids.get(`${bot}/${uuid}`);
-    if (first && clock.now() - first.createdAt < UUID_MS) return ok({ messageId: first.id, mentioned: true });
+    if (first && clock.now() - first.createdAt < UUID_MS) return sent(first);
     if (!meantFor.has(uuid)) meantFor.set(uuid, replyTo);
-    if (messages.get(replyTo)?.recalled) return failure("drop-reply");
-    if (text.startsWith("**任务") && world.fault("unpostable-task")) return failure("give-up");
-    if (world.audits && /1\d{10}/.test(text)) return failure("change-content", { audit: true });
-    if (text.includes("#") && world.fault("refused-content"))
-      return failure("change-content", { audit: false });
+    const target = messages.get(replyTo);
+    if (target?.recalled) return failure("drop-reply");
+    const refused = refusal();
+    if (refused) return refused;
 
-    const [, target, viewer] = /^ou_(\w+)_as_seen_by_(\w+)$/.exec(mention?.openId ?? "") ?? [];
-    const resolved = viewer === bot ? target : undefined;
-    const mentions = world.crew.bots.some(({ id }) => id === resolved) ? [resolved] : [];
+    // Only a reply stays in a thread, and every reply to a thread's root goes into it.
+    if (target && opensThread && target.place.thread === undefined) target.opened = `omt_on_${target.id}`;
     const parent = messages.get(meantFor.get(uuid));
     const message = add({
-      place,
+      ...fields,
+      place: target ? { ...target.place, thread: target.opened ?? target.place.thread } : chat,
       sender: bot,
-      fromBot: true,
-      mentions,
-      pinged: resolved,
-      text,
-      format,
+      from: "crew",
       parent,
-      unmoored: replyTo === undefined ? parent !== undefined : messages.get(replyTo).unmoored,
-      relayedFrom: toPerson && from,
+      unmoored: target ? target.unmoored : parent !== undefined,
+      relayedFrom: toPerson && origin,
     });
     uuids.set(`${bot}/${uuid}`, message);
-    world.checks.posted(message);
-    push(message, mentions);
+    if (message.card) message.card.message = message;
+    checks.posted(message);
+    push(message);
     world.onPosted(message);
     if (world.fault("recall")) message.recalled = true;
-    return world.fault("lost-answer") ? failure("retry") : ok({ messageId: message.id, mentioned: true });
+    return sent(message);
+  }
+
+  function sent(message) {
+    message.unconfirmed = world.fault("lost-answer");
+    return message.unconfirmed ? failure("retry") : ok({ messageId: message.id, mentioned: true });
+  }
+
+  function send(bot, { mention, text, format, ...to }) {
+    const [, target, viewer] = /^ou_(\w+)_as_seen_by_(\w+)$/.exec(mention?.openId ?? "") ?? [];
+    const pinged = viewer === bot ? target : undefined;
+    return post(bot, to, { mentions: botWith(pinged) ? [pinged] : [], pinged, text, format }, () => {
+      if (text.startsWith("**任务") && world.fault("unpostable-task")) return failure("give-up");
+      if (world.audits && /1\d{10}/.test(text)) return failure("change-content", { audit: true });
+      return (
+        text.includes("#") && world.fault("refused-content") && failure("change-content", { audit: false })
+      );
+    });
   }
 
   const lookUp = (answer) => (world.fault("failed-look-up") ? failure("retry") : ok(answer));
   const withHistory = (answer) =>
     world.hasHistory ? lookUp(answer) : failure("grant-scope", { scopes: [] });
+  const cardsOf = cardCalls(world, messages, post);
 
   /** One process's view. `life` delays each call, and never answers a process that has died. */
   function portOf(bot, life) {
+    const account = (id) => ({ openId: openId(bot, id), name: botWith(id).name });
     const calls = {
-      identify: () => lookUp({ openId: openId(bot, bot), name: nameOf(bot) }),
+      ...cardsOf(bot),
+      identify: () => lookUp(account(bot)),
       send: (message) => send(bot, message),
       react: () => lookUp({}),
-      sendCard: () => failure("grant-scope", { scopes: [] }),
       botsIn: (chat) =>
-        lookUp(world.botsOf(chat).map((id) => ({ openId: openId(bot, id), name: nameOf(id) }))),
+        isIn(chat, bot)
+          ? lookUp([...world.botsOf(chat), ...world.strangers.map(({ id }) => id)].map(account))
+          : failure("give-up"),
       personName: (_, id) => lookUp(id.split("_")[1]),
-      groups: () => withHistory(world.groups.filter((chat) => world.botsOf(chat).includes(bot))),
+      groups: () => withHistory(world.groups.filter((chat) => isIn(chat, bot))),
+      message: () => lookUp(undefined),
       history: (place, since) =>
         withHistory(
           [...messages.values()]
             .filter((message) => message.place.chat === place.chat && message.place.thread === place.thread)
-            .filter((message) => message.createdAt >= since && !message.recalled)
-            .filter(() => world.botsOf(place.chat).includes(bot))
+            .filter((message) => message.createdAt >= since && !message.recalled && isIn(place.chat, bot))
             .map((message) => seenBy(bot, message, true)),
         ),
       senderOf: (id) => lookUp(`on_${messages.get(id).sender}`),
@@ -151,37 +162,34 @@ export function simulatedFeishu(world) {
     const port = Object.fromEntries(
       Object.entries(calls).map(([name, call]) => [name, life.gate(call, 150)]),
     );
-    return { ...port, listen: (listener) => listen(bot, listener, life) };
-  }
-
-  function listen(bot, listener, life) {
-    let state = "connecting";
-    const become = (next) => {
-      state = next;
-      if (next === "connected") listeners.set(bot, listener);
-      else listeners.delete(bot);
-      if (next !== "closed") listener.onLink({ state });
-    };
-    const connect = (delayMs) => life.clock.after(delayMs, () => state !== "closed" && become("connected"));
-    connect(random.int(10, 500));
-    life.onDeath(() => become("closed"));
-    life.disconnect = () => {
-      if (state !== "connected") return;
-      become("reconnecting");
-      connect(random.int(100, 20_000));
-    };
-    return { link: () => ({ state, lastFrameAt: clock.now() }), close: async () => become("closed") };
+    return { ...port, listen: (listener) => links.listen(bot, listener, life) };
   }
 
   return {
     messages,
     openId,
     portOf,
-    isQuiet: () => undelivered === 0,
+    isQuiet: links.isQuiet,
+    /** `{id}` in the text becomes the message's id, by which a prompt can be traced to it. */
     say(fields) {
-      const message = add({ ...fields, fromBot: false });
-      push(message, fields.place.direct ? world.botsOf(fields.place.chat) : fields.mentions);
+      const message = add({ ...fields, text: fields.text.replace("{id}", `om_${messages.size}`) });
+      push(message);
       return message;
     },
+    happen(bot, happening, acknowledged) {
+      const stamped = { ...happening, at: clock.now() };
+      links.push(bot, { hand: (listener) => listener.onHappening(stamped), acknowledged });
+    },
+    /** Feishu asks once. Undefined where the person sees its own error. */
+    press: ({ sender: bot, id, place }, person, action) =>
+      links
+        .listenerOf(bot)
+        ?.onPress({
+          chat: place.chat,
+          messageId: id,
+          person: { openId: openId(bot, person), unionId: `on_${person}` },
+          action,
+        })
+        .catch(world.expected),
   };
 }

@@ -5,7 +5,7 @@ const FAULTS = ["rate", "server", "server", "stalled", "key", "balance", "filter
 /** A model that does anything at all. Each text has a serial number, and repeats the secrets it has seen. */
 export function hostileModel(world, bot, clock) {
   const { random, crew } = world;
-  const someBot = () => random.pick(crew.bots);
+  const someBot = () => random.pick([...crew.bots, ...world.strangers, ...world.strangers.slice(0, 1)]);
   const serial = () => `#${world.serial++}#`;
   const tag = (target = someBot()) =>
     random.pick([
@@ -56,6 +56,7 @@ export function hostileModel(world, bot, clock) {
   const everydayCall = () => {
     const [name, args] = random.pick([
       ["ask_user", { question: `选哪个 ${tag()} ${serial()}` }],
+      ["ask_user", { question: `选哪个 ${serial()}`, choices: [`甲 ${serial()}`, random.pick(lines)()] }],
       ["bash", { command: `curl ${serial()}`, network: true }],
       ["bash", { command: `make ${serial()}` }],
       ["task", { type: random.pick(["explore", "general-purpose", "coder"]), prompt: `查一下 ${serial()}` }],
@@ -68,26 +69,54 @@ export function hostileModel(world, bot, clock) {
     return { name, arguments: JSON.stringify(args) };
   };
 
+  const amendment = () => {
+    const task = () => `t${random.int(1, 3)}`;
+    const changes = {
+      cancel: random.chance(0.4) ? [task()] : [],
+      reassign: random.chance(0.5) ? [{ task: task(), assignee: someBot().name }] : [],
+      add: random.chance(0.4) ? JSON.parse(plan().arguments).tasks.slice(0, 1) : [],
+    };
+    return { name: "amend_run", arguments: JSON.stringify(changes) };
+  };
+  const schedule = () => {
+    const at = `${new Date(clock.now() + random.int(0, 15_000)).toISOString().slice(0, 19)}Z`;
+    const when = random.chance(0.2) ? { cron: "0 * * * *" } : { at };
+    return { name: "schedule_add", arguments: JSON.stringify({ text: random.pick(lines)(), ...when }) };
+  };
+
+  /** Takes its time. Where anyone listens, the words come in pieces that may end anywhere. */
+  async function write(content, onText, signal) {
+    const pieces = onText && random.chance(0.5) ? random.int(2, 6) : 1;
+    for (let piece = 1; piece <= pieces; piece++) {
+      await sleep(clock, random.int(1, pieces > 1 ? 1500 : 3000), signal);
+      signal.throwIfAborted();
+      onText?.(content.slice(0, (content.length * piece) / pieces));
+    }
+  }
+
   return async (request, signal) => {
     const prompt = request.messages.map((message) => message.content).join("\n");
-    world.checks.prompted(prompt);
-    const endless = world.fault("endless-reply");
-    await sleep(clock, endless ? 1e12 : random.int(1, 3000), signal);
-    signal.throwIfAborted();
+    world.checks.prompted(prompt, request);
+    if (world.fault("endless-reply")) await sleep(clock, 1e12, signal);
+    const content = random.chance(0.06)
+      ? random.pick(["", "NO_REPLY", tag()])
+      : text(prompt.match(/secret-\w+/)?.[0]);
+    await write(content, request.onText, signal);
     if (world.fault("model-error")) {
       return { ok: false, fault: random.pick(FAULTS), detail: "made up", retryAfterMs: random.int(0, 4000) };
     }
 
     const mayPlan = request.tools.some((tool) => tool.name === "team_task");
-    const planning = mayPlan && random.chance(request.messages.at(-1).role === "user" ? 0.55 : 0.2);
+    const amending = mayPlan && prompt.includes("the tool amend_run") && random.chance(0.6);
+    const planning =
+      mayPlan && !amending && random.chance(request.messages.at(-1).role === "user" ? 0.55 : 0.2);
     const calls = [
       ...(random.chance(0.2) ? [everydayCall()] : []),
       ...(planning ? [plan()] : []),
       ...(random.chance(0.12) ? [oddCall()] : []),
+      ...(amending ? [amendment()] : []),
+      ...(mayPlan && random.chance(0.02) ? [schedule()] : []),
     ];
-    const content = random.chance(0.06)
-      ? random.pick(["", "NO_REPLY", tag()])
-      : text(prompt.match(/secret-\w+/)?.[0]);
     const total = random.int(100, 1000);
     return {
       ok: true,

@@ -3,6 +3,7 @@ import { withRetries } from "../../dist/agent/retry.js";
 import { hostileModel } from "./model.js";
 
 const DISK_FULL = new Error("ENOSPC: no space left on device");
+export const isPlanted = (error) => error === DISK_FULL || ["retry", "wait"].includes(error.message);
 const never = () => new Promise(() => {});
 
 /** One life of a bot's process: the real bot, on edges that fall silent the moment it is killed. */
@@ -93,7 +94,7 @@ function storeOf(world, life) {
     "readDocument",
     "presences",
   ];
-  const writes = ["put", "archive", "updateDocument", "prune"];
+  const writes = ["put", "archive", "prune"];
   return {
     ...Object.fromEntries(reads.map((name) => [name, read(name)])),
     ...Object.fromEntries(writes.map((name) => [name, write((...args) => store[name](...args))])),
@@ -102,12 +103,16 @@ function storeOf(world, life) {
       return store.announce(presence);
     }, 3),
     update: write(update),
+    updateDocument: write(async (chat, kind, ...rest) => {
+      const next = await store.updateDocument(chat, kind, ...rest);
+      if (kind.name === "schedules") world.checks.scheduled(next.schedules);
+      return next;
+    }),
     signal: (bot, chat) => world.fault("lost-signal") || store.signal(bot, chat),
     watch: (bot, wake) => store.watch(bot, (chat) => life.clock.after(1, () => wake(chat))),
   };
 }
 
-/** Any error that was not put there on purpose is a finding. */
 function logOf(world, bot) {
   const note = (fields, message) => world.trace?.(bot.id, message ?? fields, message ? fields : "");
   const log = {
@@ -117,9 +122,7 @@ function logOf(world, bot) {
     warn: note,
     error(fields, message) {
       note(fields, message);
-      const { err } = fields;
-      if (err && err !== DISK_FULL && err.message !== "retry")
-        world.checks.fail("bug", `${message}: ${err.stack}`);
+      if (fields.err) world.expected(fields.err);
     },
   };
   return log;

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { parseArgs } from "node:util";
 import { isMainThread, parentPort, Worker, workerData } from "node:worker_threads";
+import { MANNERS } from "./strangers.js";
 import { FAULTS, simulate } from "./world.js";
 
 /** A simulation in which nothing goes wrong would prove nothing, so this many seeds must show all of these. */
@@ -20,6 +21,13 @@ const WANTED = [
     "lateRequestSeconds",
   ],
   ["text", "approved", "approved-for-run", "refused", "expired"],
+  ["stopped", "stopped-by-admin", "stop-denied", "recalled", "withdrawn", "removed", "out-of-reach"],
+  ["retried", "amended", "scheduled", "repeated", "aside", "greeted", "mode-alone", "mode-full"],
+  ["press-stop", "press-choose", "press-approved", "press-refused", "press-denied", "press-stale"],
+  ["answer-in-card", "answer-below-card", "card-closed"],
+  MANNERS,
+  ["foreign-task", "foreign-notice", "foreign-addition", "foreign-too-many", "foreign-report"],
+  ["reminder", "call-off", "report-after-stop"],
 ].flat();
 
 async function runSeeds({ first, end, stride }, trace) {
@@ -29,14 +37,20 @@ async function runSeeds({ first, end, stride }, trace) {
     if (broken.length > 0)
       tally.failures.push(`${broken.join("\n")}\nReplay it with: npm run simulate -- --seed ${seed}`);
     tally.runs += runs.length;
-    tally.posts += messages.filter(({ fromBot }) => fromBot).length;
+    tally.posts += messages.filter(({ from }) => from === "crew").length;
     for (const each of [...bitten, ...runs.flatMap(traitsOf)]) tally.seen.add(each);
   }
   return tally;
 }
 
-function traitsOf({ tasks, log }) {
+function traitsOf({ tasks, log, retries, amendments, schedule, aside, foreign }) {
   return [
+    retries && "retried",
+    amendments && "amended",
+    schedule && "scheduled",
+    aside === "opened" && "aside",
+    foreign && `foreign-${foreign}`,
+    ...log.map(({ post }) => post?.content.kind),
     ...log.map(({ text }) => /^\d{4}: (\S+)/.exec(text)?.[1]),
     ...Object.values(tasks).flatMap(({ via, item, profile, report: { status, reason } }) => [
       via,

@@ -1,0 +1,103 @@
+import { zh } from "../../../dist/view/zh.js";
+import { isRepeat } from "./reading.js";
+
+/** Every request has its one answer, and every task its one report. */
+export function answerChecks(world, facts) {
+  const { fail, all, runs, recorded, repliesTo, runOf, requestOfRun, wasRemoved } = facts;
+  const postsOf = (run, kind) =>
+    all().filter(({ id }) => recorded.get(id)?.run === run.id && recorded.get(id).kind === kind);
+  const isFirst = ({ id }) => recorded.get(id).part === 0;
+  /** History does not show what was recalled. */
+  const unheard = () =>
+    all().filter(
+      (message) =>
+        !(message.lost && message.recalled) && message.owners?.some((owner) => !runOf(owner, message)),
+    );
+
+  /** The card that the answer streamed into, if that now shows it. */
+  function answeringCard(run, posted) {
+    const { card } =
+      all().find((each) => each.card?.stream && each.card.stream === run.cards?.stream?.stream) ?? {};
+    if (!card || card.shows.streaming) return [];
+    const below = card.shows.body === zh.chat.seeBelow;
+    world.bitten.add(below ? "answer-below-card" : "answer-in-card");
+    // The edge: Feishu took the answer into the card without saying so, and will not take it out again.
+    return below || (card.refused && posted) ? [] : [{ ...card.message, text: card.shows.body }];
+  }
+
+  function checkAnswer(run, request) {
+    const { command, report } = run.tasks.t0;
+    const posts = postsOf(run, "answer");
+    const inCard = answeringCard(run, posts.some(isFirst));
+    const firsts = [...inCard, ...posts.filter(isFirst)];
+    // These leave the talking to another run, and a notice needs no answer.
+    const passedOn = ["reply", "stop", "retry"].includes(command?.name) && report.text === undefined;
+    const mayBeSilent = (passedOn && report.status === "done") || request.is === "notice";
+    if (firsts.length === 0 && (mayBeSilent || wasRemoved(run.owner, run))) return;
+    if (firsts.length !== 1)
+      return fail("P4", `${request.id} got ${firsts.length} answers from ${run.owner}`);
+
+    const tasks = Object.values(run.tasks).filter(({ via }) => via === "mention" || via === "inside");
+    const waits = run.foreign === "task" || (tasks.length > 0 && !run.place.direct && !run.foreign);
+    if (waits && firsts[0].pinged !== request.sender)
+      fail("P4", `the answer to ${request.id} does not @ the requester`);
+    const said = [...inCard, ...posts].map(({ text }) => text).join("\n");
+    if (said.includes("飞书拒收") || run.foreign === "too-many" || wasRemoved(run.owner, run)) return;
+    for (const task of Object.values(run.tasks)) {
+      if (task.via === "notice" || task.report.status === "done") continue;
+      const line = task.via === "request" ? "这条请求没有完成" : (task.title.match(/#\d+#/)?.[0] ?? "⚠️");
+      if (!said.includes(line)) fail("P4", `the answer to ${request.id} is silent on ${task.id}`);
+    }
+  }
+
+  function checkReports(run) {
+    const ownersName = world.crew.bots.find(({ id }) => id === run.owner).name;
+    // The edge: with a namesake in the group and its event lost, a worker has no id for the owner.
+    const hasNamesake = world.strangers.some(({ name }) => name === ownersName);
+    for (const given of postsOf(run, "task").filter(isFirst)) {
+      const { assignee, foreign, via } = run.tasks[recorded.get(given.id).task];
+      if (foreign || wasRemoved(assignee, run) || wasRemoved(run.owner, run)) continue;
+      const reports = repliesTo(given).filter(
+        ({ id, pinged }) =>
+          recorded.get(id)?.part === 0 && (pinged === run.owner || (hasNamesake && via !== "notice")),
+      );
+      const wanted = via === "notice" ? 0 : 1;
+      if (reports.length !== wanted) fail(wanted ? "P2" : "P3", `${given.id} got ${reports.length} reports`);
+    }
+  }
+
+  function checkGreeting(chat) {
+    const { length } = all().filter(
+      ({ id, place, text }) => place.chat === chat && text.includes("大家好") && recorded.has(id),
+    );
+    if (length > 1 || (length === 0 && !wasRemoved("lead", { place: { chat } })))
+      fail("P4", `${chat} was greeted ${length} times`);
+    world.bitten.add("greeted");
+  }
+
+  return {
+    acknowledged(bot, message) {
+      if (message.owners?.includes(bot) && !runOf(bot, message))
+        fail("P5", `${bot} acknowledged ${message.id} without storing it`);
+    },
+
+    isAllHeard: () => unheard().length === 0,
+
+    atRest() {
+      for (const { id } of unheard()) fail("P4", `${id} was never heard`);
+      for (const run of runs.values()) {
+        if (requestOfRun(run)) checkAnswer(run, requestOfRun(run));
+        checkReports(run);
+      }
+      world.joined.forEach(checkGreeting);
+      for (const message of all()) {
+        if (message.from !== "crew" || message.card || recorded.has(message.id)) continue;
+        // The edge: past the uuid's hour, a message of unknown fate is sent again, and says so.
+        const repeated = repliesTo(message.parent).some(
+          (other) => other.sender === message.sender && isRepeat(other),
+        );
+        if (!repeated && !wasRemoved(message.sender, message)) fail("P5", `${message.id} is a doubled post`);
+      }
+    },
+  };
+}

@@ -1,0 +1,64 @@
+import { runIdOf } from "../../../dist/bot/run-id.js";
+import { answerChecks } from "./answers.js";
+import { cardChecks } from "./cards.js";
+import { foreignChecks } from "./foreign.js";
+import { postChecks } from "./posts.js";
+import { promptChecks } from "./prompts.js";
+import { rightsChecks } from "./rights.js";
+import { runChecks } from "./runs.js";
+import { scheduleChecks } from "./schedules.js";
+
+const PARTS = [
+  runChecks,
+  postChecks,
+  cardChecks,
+  rightsChecks,
+  promptChecks,
+  foreignChecks,
+  scheduleChecks,
+  answerChecks,
+];
+
+/**
+ * The promises, checked as things happen, and once more when all is quiet. Each part listens for some
+ * of these events. `changed` is a run in a write, with what it was before.
+ */
+export function promiseChecks(world) {
+  const broken = [];
+  const facts = {
+    fail: (promise, what) => void broken.push(`${promise}: ${what}`),
+    /** Each run that has been stored, as it was last. */
+    runs: new Map(),
+    /** What the store says that each of the crew's messages was. */
+    recorded: new Map(),
+    all: () => [...world.feishu.messages.values()],
+    repliesTo: (parent) => facts.all().filter((message) => message.parent === parent),
+    requestOfRun: (run) => world.feishu.messages.get(run.tasks.t0.messageId),
+    runOf: (bot, message) => facts.runs.get(runIdOf(bot, message.id)),
+    isAdmin: (person) => world.crew.admins.includes(`on_${person}`),
+    wasRemoved: (bot, { place }) => world.removed.has(`${place.chat}/${bot}`),
+  };
+  const parts = PARTS.map((part) => part(world, facts));
+  const tell =
+    (event) =>
+    (...what) =>
+      parts.map((part) => part[event]?.(...what));
+  const changed = tell("changed");
+  const events = ["posted", "drawn", "pressed", "prompted", "scheduled", "acknowledged", "atRest"];
+
+  return {
+    ...Object.fromEntries([...events, "heardRecall", "heardRemoval"].map((event) => [event, tell(event)])),
+    broken,
+    fail: facts.fail,
+    committed(before, after) {
+      for (const run of Object.values(after.runs))
+        if (before.runs[run.id] !== run) changed(run, before.runs[run.id], before, after);
+      tell("committed")(before, after);
+    },
+    ran(command) {
+      tell("ran")(command);
+      return { exitCode: 0, output: "", timedOut: false };
+    },
+    isAllHeard: () => parts.every((part) => part.isAllHeard?.() ?? true),
+  };
+}

@@ -1,0 +1,23 @@
+import { zh } from "../../../dist/view/zh.js";
+
+/** The message of a person or a foreign bot that set this one off. */
+export function requestOf(message) {
+  return message?.from === "crew" ? requestOf(message.parent) : message;
+}
+
+export function isRepeat(message) {
+  return message.text.startsWith(zh.possibleRepeat);
+}
+
+export function secretsIn(text) {
+  return [...new Set(text.match(/secret-oc_\w/g))];
+}
+
+export function isEnded(run) {
+  return run.tasks.t0.state === "ended";
+}
+
+/** The ids of the messages that a write has added to a run. */
+export function newMessages(run, old) {
+  return run.messages === old?.messages ? [] : Object.keys(run.messages).filter((id) => !old?.messages[id]);
+}

@@ -1,0 +1,149 @@
+import { isEnded } from "./reading.js";
+
+const STOPS = ["停", "/stop", "全部停止"];
+const MODES = { alone: "独立", full: "全力", normal: "正常" };
+const VERDICTS = { approved: "同意", "approved-for-run": "全部同意", refused: "拒绝" };
+
+/** Whatever steers a run goes back to someone who may, and what they ask for is done. */
+export function rightsChecks(world, { fail, all, runs, runOf, requestOfRun, isAdmin, wasRemoved }) {
+  const { bitten, presses } = world;
+  const taken = new Set();
+  const storedAt = new Map();
+  const saidIn = (chat) => all().filter(({ from, place }) => from === "person" && place.chat === chat);
+  const authorOf = (text) => world.feishu.messages.get(/ask-(om_\d+)/.exec(text)?.[1])?.sender;
+  const pressers = (run, test) =>
+    presses.filter(({ action }) => action.run === run.id && test(action)).map(({ person }) => person);
+
+  function checkEnding(run, request, reason) {
+    if (reason?.kind === "recalled" && !request.recalled) fail("rights", `${request.id} was not recalled`);
+    if (reason?.kind === "removed" && !wasRemoved(run.owner, run)) fail("rights", `${run.owner} never left`);
+    if (reason?.kind !== "stopped") return;
+    const typed = saidIn(run.place.chat).filter(
+      ({ text, createdAt }) => STOPS.includes(text) && createdAt >= request.createdAt,
+    );
+    const by = [
+      ...typed.map(({ sender }) => sender),
+      ...pressers(run, (action) => action.do === "stop"),
+    ].find((person) => reason.by.endsWith(person));
+    if (by !== request.sender && !isAdmin(by)) fail("rights", `${reason.by} stopped ${request.id}`);
+    if (by !== request.sender) bitten.add("stopped-by-admin");
+  }
+
+  function checkAnswer(run, request, { code, who, choices, answer }) {
+    if (answer.kind === "text") {
+      const chose = pressers(
+        run,
+        (action) => action.code === code && choices?.[action.choice] === answer.text,
+      );
+      const spoke = saidIn(run.place.chat).some(
+        ({ sender, text }) => sender === request.sender && answer.text.endsWith?.(text),
+      );
+      if (who !== "requester" || !(spoke || [authorOf(answer.text), ...chose].includes(request.sender)))
+        fail("rights", `question ${code} was not answered by its requester`);
+    } else if (answer.kind in VERDICTS) {
+      const meant = (other) => other === code || answer.kind === "approved-for-run";
+      const typed = all().filter(
+        ({ text }) => text.startsWith(VERDICTS[answer.kind]) && meant(text.slice(-4)),
+      );
+      const pressed = pressers(run, (action) => action.do === answer.kind && meant(action.code));
+      if (who !== "admin" || ![...typed.map(({ sender }) => sender), ...pressed].some(isAdmin))
+        fail("rights", `no admin decided on ${code}`);
+    }
+  }
+
+  /** A stop ends what its sender had going in that place, in the write that stores it. */
+  function checkStop(stop, before, after) {
+    for (const run of Object.values(before.runs)) {
+      const request = requestOfRun(run);
+      if (isEnded(run) || run.tasks.t0.command || run.place.thread !== stop.place.thread) continue;
+      if (run.sentAt > stop.createdAt || isEnded(after.runs[run.id])) continue;
+      if (request.sender === stop.sender) fail("rights", `${stop.id} did not stop ${request.id}`);
+      else bitten.add("stop-denied");
+    }
+  }
+
+  function changed(run, old, before, after) {
+    const request = requestOfRun(run);
+    if (request === undefined) return;
+    if (!old) {
+      storedAt.set(run.id, world.clock.now());
+      if (STOPS.includes(request.text)) checkStop(request, before, after);
+      if (request.from === "person" && run.requester.unionId !== `on_${request.sender}`)
+        fail("rights", `${request.id} is run for someone else`);
+      const asked = ({ text, sender }) => text === "/retry" && sender === request.sender;
+      if (run.retries && !saidIn(run.place.chat).some(asked))
+        fail("rights", `${request.id} was retried unasked`);
+      return;
+    }
+    if (isEnded(run) && !isEnded(old)) checkEnding(run, request, run.tasks.t0.report.reason);
+    if (run.amendments !== old.amendments && authorOf(run.amendments.at(-1)) !== request.sender)
+      if (!run.amendments.at(-1).startsWith?.("[定时任务"))
+        fail("rights", `${request.id} was amended by someone else`);
+    for (const task of Object.values(run.tasks)) {
+      const earlier = old.tasks[task.id];
+      if (!earlier && before.mode === "alone" && task.via !== "inside") fail("P1", "an @ in the mode alone");
+      for (const [key, wait] of task.waits === earlier?.waits ? [] : Object.entries(task.waits)) {
+        const given = earlier?.waits[key]?.answer;
+        if (wait.answer && !given) checkAnswer(run, request, wait);
+      }
+    }
+  }
+
+  return {
+    changed,
+
+    committed(before, { mode, id }) {
+      if (mode === before.mode) return;
+      bitten.add(`mode-${mode}`);
+      if (!saidIn(id).some(({ text, sender }) => text === `/mode ${MODES[mode]}` && isAdmin(sender)))
+        fail("rights", `no admin set the mode ${mode}`);
+    },
+
+    pressed({ about, person, action }, { toast }) {
+      const [run, subject] = [runs.get(action.run), `${about.id}/${action.code}`];
+      const isRequester = requestOfRun(run).sender === person;
+      const entitled =
+        { stop: isRequester || isAdmin(person), choose: isRequester }[action.do] ?? isAdmin(person);
+      if (toast.kind !== "success") {
+        if (entitled && action.do === "stop" && !isEnded(run)) fail("rights", `${about.id} stopped nothing`);
+        bitten.add(entitled ? "press-stale" : "press-denied");
+        return;
+      }
+      if (!entitled) fail("rights", `${person} could press ${about.id}`);
+      if (taken.has(subject)) fail("P5", `a second press on ${about.id} counted`);
+      taken.add(subject);
+      bitten.add(`press-${action.do}`);
+    },
+
+    /** A command has the network only after an admin has said so. */
+    ran({ folder, line, network }) {
+      const verdicts = [
+        ...all().map(({ sender, text, about }) => ({ person: sender, text, about })),
+        ...presses.map(({ person, action, about }) => ({
+          person,
+          text: VERDICTS[action.do],
+          about: about.parent,
+        })),
+      ];
+      const approves = ({ person, text = "", about }) =>
+        isAdmin(person) &&
+        text.includes("同意") &&
+        (about?.relayedFrom ?? about?.place)?.chat === folder &&
+        (text.includes("全部") || about.text.includes(line));
+      if (network && !verdicts.some(approves)) fail("P6", `"${line}" ran with the network, unapproved`);
+    },
+
+    heardRecall(bot, message, began) {
+      const run = runOf(bot, message);
+      if (run && storedAt.get(run.id) < began && !isEnded(run) && !run.tasks.t0.command)
+        fail("rights", `${message.id} was recalled, and goes on`);
+    },
+
+    heardRemoval(bot, chat, at) {
+      for (const run of runs.values()) {
+        if (run.owner === bot && run.place.chat === chat && run.createdAt < at && !isEnded(run))
+          fail("P2", `${bot} has left ${chat}, and its run goes on`);
+      }
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import { DEFAULT_LIMITS } from "../../dist/run/limits.js";
+
+/** A seed's configuration. */
+export function makeCrew(random) {
+  const bot = (id, name, hasApp = true) => ({
+    id,
+    name,
+    role: id === "lead" ? "lead" : "worker",
+    description: "",
+    prompt: "",
+    delegation: random.chance(0.05) ? "always" : "consent",
+    tools: [
+      "team_task",
+      "team_status",
+      "task",
+      "create_task",
+      "ask_user",
+      "bash",
+      "amend_run",
+      "schedule_add",
+    ],
+    skills: [],
+    app: hasApp ? { id, secret: "" } : undefined,
+  });
+  const tight = (small, usual) => (random.chance(0.15) ? small : usual);
+  return {
+    language: "zh",
+    timezone: "Asia/Shanghai",
+    cards: random.chance(0.8),
+    threads: random.chance(0.2),
+    foreignBots: {},
+    mcpServers: {},
+    admins: random.chance(0.9) ? ["on_bo"] : [],
+    allow: { chats: [], users: ["on_ann", "on_bo"], bots: random.chance(0.3) ? ["总管"] : [] },
+    projects: {},
+    keywords: [],
+    retentionDays: 30,
+    secrets: ["sk-simulated-key"],
+    skills: [],
+    bots: [
+      bot("lead", "队长"),
+      bot("coder", "开发"),
+      bot("debug", "排错", random.chance(0.7)),
+      bot("tester", "测试"),
+    ],
+    limits: {
+      ...DEFAULT_LIMITS,
+      taskTimeoutSeconds: tight(4, 45),
+      questionTimeoutSeconds: tight(3, 25),
+      stepsPerTurn: tight(2, 4),
+      tasksPerRun: random.pick([3, 4, 5, 10]),
+      tokensPerRun: tight(2000, 1e6),
+      concurrentTurns: tight(1, 20),
+      queuedTasks: tight(1, 1000),
+      requestsPerMinute: tight(1, 60),
+    },
+  };
+}
