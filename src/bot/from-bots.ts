@@ -128,7 +128,9 @@ async function takeForeign(
     const state = await store.read(chat);
     const known = posterIn(state, messageId) ?? (await store.archivedByMessage(chat, messageId));
     // Otherwise the task has just ended, and the message now means something else.
-    return known ? DUPLICATE : takeForeign(message, name, text, isNotice, parts, commit);
+    return known || runIdOf(bot.id, messageId) in state.runs
+      ? DUPLICATE
+      : takeForeign(message, name, text, isNotice, parts, commit);
   }
 
   const run = runIdOf(bot.id, messageId);

@@ -17,7 +17,7 @@ export function cardMarkdown(markdown: string): string {
     // Without its rule a table is only lines, and any row of dashes could become the rule.
     return index >= surplusFrom && TABLE_RULE.test(line.text)
       ? line.text.replaceAll("-", entity)
-      : proseLine(line);
+      : inert(proseLine(line));
   });
   const last = lines.at(-1);
   return [...safe, ...(last?.open ? [fenceMark(last.fence ?? "")] : [])].join("\n");

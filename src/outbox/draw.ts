@@ -1,5 +1,5 @@
 import type { Outcome, Sent } from "../feishu/port.js";
-import { NEXT_CARD, type Redraw } from "../run/cards.js";
+import { CLOSED, NEXT_CARD, type Redraw } from "../run/cards.js";
 import type { CardEvent } from "../run/events.js";
 import { backoffMs } from "../support/clock.js";
 import { cardOf } from "../view/cards.js";
@@ -13,7 +13,7 @@ const FAILURES_MAX = 3; // Nothing depends on a card, so it is soon given up.
 export async function drawCard(redraw: Redraw, isRepeat: boolean, sender: Sender): Promise<CardEvent> {
   const { clock, log } = sender;
   const { run, card, version } = redraw;
-  const { failures = 0 } = run.cards?.[card] ?? {};
+  const { failures = 0, messageId } = run.cards?.[card] ?? {};
   const drawn = await draw(redraw, sender);
   // A repeated uuid gives the message as it was first sent, so that needs an update.
   if (drawn.ok) return { type: "drawn", run: run.id, card, version: isRepeat ? "" : version, ...drawn.value };
@@ -21,6 +21,9 @@ export async function drawCard(redraw: Redraw, isRepeat: boolean, sender: Sender
   const { detail } = drawn;
   const again = (drawn.next === "retry" || drawn.next === "wait") && failures + 1 < FAILURES_MAX;
   log.warn({ detail }, again ? "could not draw a card; will try again" : "could not draw a card");
+  // Only this version is given up, or the card's buttons would outlive the run.
+  if (!again && messageId !== undefined && version !== CLOSED)
+    return { type: "drawn", run: run.id, card, version };
   const pauseMs = drawn.next === "wait" ? drawn.afterMs : backoffMs(failures + 1, 500, 5000);
   return { type: "undrawn", run: run.id, card, detail, until: again ? clock.now() + pauseMs : undefined };
 }

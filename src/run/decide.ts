@@ -12,7 +12,7 @@ import { limitHit, type Limits } from "./limits.js";
 import { abandon, applyPostEvent, cardsExpireAt, POST_LIFE_MS } from "./posts.js";
 import { answer, openQuestions } from "./questions.js";
 import { hear } from "./requests.js";
-import { type Chat, type Run, talkKey } from "./state.js";
+import { type Chat, ROOT, type Run, talkKey, taskOf } from "./state.js";
 import { removeBot, stop } from "./stop.js";
 import { endTask, settle } from "./tasks.js";
 
@@ -94,7 +94,11 @@ function takeReport(draft: Draft, event: Extract<Event, { type: "reported" }>): 
   const { chat, run } = draft;
   const task = run.tasks[event.task];
   // A copy of one message must not pass for the report of a second task.
-  const known = Object.values(chat.runs).some(({ messages }) => event.messageId in messages);
+  const known = Object.values(chat.runs).some(
+    (other) =>
+      event.messageId in other.messages ||
+      (other.owner === run.owner && taskOf(other, ROOT).messageId === event.messageId),
+  );
   if (task === undefined || known || !isOwed(chat, run, task)) return false;
   run.messages[event.messageId] = task.assignee;
   endTask(draft, task, { status: "done", text: event.text });

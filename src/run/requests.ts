@@ -13,6 +13,10 @@ import { endTask, newTask, settle } from "./tasks.js";
 /** Opens the run of a request. False for a duplicate. */
 export function hear(chat: Chat, heard: Request, now: Ms, limits: Limits): boolean {
   if (heard.run in chat.runs) return false;
+  // Two copies of a foreign bot's report can race, and the second then looks like an addition.
+  const { owner, foreign, messageId = "" } = heard;
+  if (foreign && Object.values(chat.runs).some((run) => run.owner === owner && messageId in run.messages))
+    return false;
   const request = admit(chat, heard, now);
   if (request === undefined) return true;
   const draft = { chat, run: openRun(chat, request, now, limits), now, limits };

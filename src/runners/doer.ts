@@ -1,4 +1,5 @@
 import type { Bot, Crew } from "../config/crew.js";
+import { MCP_PREFIX } from "../config/mcp.js";
 import { prompt } from "../config/prompts.js";
 import { isTrustedBot } from "../config/trust.js";
 import { roleSchema } from "../config/roles.js";
@@ -21,8 +22,9 @@ export async function doerOf(run: Run, task: Task, crew: Crew, store: Store): Pr
   const inGroup = !run.place.direct && task.via !== "inside" && !task.duty && !run.foreign;
   const duty = dutyOver(run, task);
   const knowHow = task.duty ? termsOf(task.duty).skills : [];
+  const writing = ["write", "edit", "doc_create", ...bot.tools.filter((tool) => tool.startsWith(MCP_PREFIX))];
   // A worktree does not outlast its task, so no service could run from it.
-  const barred = duty ? [...SERVICES, ...(termsOf(duty).writes === "nothing" ? ["write", "edit"] : [])] : [];
+  const barred = duty ? [...SERVICES, ...(termsOf(duty).writes === "nothing" ? writing : [])] : [];
   // These would @ the bot, or go on acting for it after its task.
   if (run.requester.bot) barred.push("ask_user", "amend_run", ...(toolsNamed("schedules") ?? []));
   const toolless = run.requester.bot === true && !isTrustedBot(crew, run.requester);

@@ -9,6 +9,7 @@ import { oneLine } from "../support/text.js";
 import type { Pause, ToolContext } from "../tools/context.js";
 import { flowBots } from "../tools/flows.js";
 import { toolboxOf } from "../tools/index.js";
+import { noteSources } from "../tools/sources.js";
 import { arrivals, CALL_WAIT } from "./arrivals.js";
 import { opening } from "./briefing.js";
 import { deliveredReport, isOutOfTries, reminder } from "./deliveries.js";
@@ -99,9 +100,10 @@ export async function runModel(job: Job, parts: RunnerParts): Promise<Step> {
 async function sequelOf(ending: Ending<Pause>, context: ToolContext): Promise<Sequel> {
   if (ending.kind === "failed") return asReport(ending.text, ending.reason, context);
   if (ending.kind === "answered") {
-    return purposeOf(context.run, context.task) === "request"
-      ? asOwnersReply(ending.text, context)
-      : asReport(ending.text, undefined, context);
+    if (purposeOf(context.run, context.task) !== "request") return asReport(ending.text, undefined, context);
+    const sequel = await asOwnersReply(ending.text, context);
+    if (sequel.report) await noteSources(ending.text, context);
+    return sequel;
   }
   const waits: Step["waits"] = {};
   for (const [id, pause] of Object.entries(ending.waits)) {
