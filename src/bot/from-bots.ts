@@ -48,13 +48,16 @@ export async function hearBot(
     return { reason: "it is from a bot, and does not @ this one", usual: true };
   peers.sawMessage(id, sender.openId);
 
+  const tone = toneOf(words);
+
   // An event can arrive before its post is recorded.
   const proven = crew.bots.some((peer) => peers.provenIdOf(peer.id) === sender.openId);
   const state = proven
     ? await store.read(chat)
     : await settledChat(chat, parts, (_, read) => !posterIn(read, id));
   const posts = Object.values(state.outbox);
-  if (proven && posts.length > 0) return OF_THE_CREW;
+  if (proven && posts.some(isInFlight) && !posterIn(state, id))
+    return { reason: OF_THE_CREW.reason, usual: tone !== "notice" };
   const poster = posterIn(state, id) ?? (await store.archivedByMessage(chat, id))?.messages[id];
   if (poster !== undefined && isForeign(poster)) return DUPLICATE;
   if (poster !== undefined) peers.prove(poster, sender.openId);
@@ -66,7 +69,6 @@ export async function hearBot(
 
   const name = await foreignName(message, members, posts, parts);
   if (typeof name !== "string") return name;
-  const tone = toneOf(words);
   if (tone === "nod") return { reason: "it is a bare acknowledgement from a foreign bot" };
   // Its mention of this bot is the address, and no part of what it says.
   const said = words.filter((word) => word.kind !== "bot" || word.id !== bot.id);
