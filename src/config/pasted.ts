@@ -20,9 +20,10 @@ export function withPastedJson(lines: readonly string[]): readonly string[] {
   const map = start[1] === undefined ? `{${json}}` : json;
   let after = from.slice(length).replace(/^[ \t]*,/, "");
   if (key[1] !== undefined) after = after.replace(/^(\s*)\}/, "$1");
+  const before = text.slice(0, key.index).replace(/^\/\/.*/gm, "");
   const breaksOf = (part: string): string => part.replace(/[^\n]/g, "");
-  const value = (breaksOf(gap) + map).replace(/\n[ \t]*/g, "\n  ");
-  return `${text.slice(0, key.index)}${breaksOf(key[0])}mcpServers: ${value}${after}`.split("\n");
+  const value = (breaksOf(gap) + map).replace(/\n[^\S\n]*/g, "\n  ");
+  return `${before}${breaksOf(key[0])}mcpServers: ${value}${after}`.split("\n");
 }
 
 /** Up to the brace that closes the first one or, for entries without braces around them, the last entry. */

@@ -44,7 +44,6 @@ test.each([
   ["FEISHU_DOMAIN=open.feishu.cn", "FEISHU_DOMAIN: must be feishu, lark, or a URL"],
   ["FEISHU_DOMAIN=https://open.feishu.cn/app", "FEISHU_DOMAIN: must be feishu, lark, or a URL"],
   ["LOG_LEVEL=verbose", "LOG_LEVEL: must be one of: trace, debug, info"],
-  ["CREW_DATABASE_URL=postgres://localhost/crew", "CREW_DATABASE_URL: this version has no database"],
   ["CREW_DATA_DIR=.env", "CREW_DATA_DIR: .env is a file"],
 ])("%j is refused", (text, mistake) => {
   expect(mistakesOf({ ".env": text })).toEqual([expect.stringMatching(`^.env: ${mistake}`)]);

@@ -1,6 +1,8 @@
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { requireModels } from "../../src/config/load.js";
+import { ROOT_DIR } from "../support/files.js";
 import { botFile, crewOf, mistakesOf, SECRET } from "./support.js";
 
 const SERVERS = {
@@ -26,6 +28,7 @@ test.each([
   ["JSON after other settings", `language: zh\n${WHOLE}\nthreads: off`],
   ["JSON before other settings", `${WHOLE}\nthreads: off`],
   ["JSON on one line", `language: zh\n${JSON.stringify({ mcpServers: SERVERS })}`],
+  ["JSON from a web page", `// mcp.json\n${WHOLE.replaceAll("  ", "\u00a0\u00a0")}`],
   ["JSON with tabs", `language: zh\n${JSON.stringify({ mcpServers: SERVERS }, undefined, "\t")}`],
   ["JSON without its outer braces", `language: zh\n"mcpServers": ${INNER},`],
   ["the same, still indented", `language: zh\n${WHOLE.split("\n").slice(1, -1).join("\n")}`],
@@ -111,6 +114,20 @@ test("allowed hosts are brought to the spelling of a URL", () => {
     { host: "10.0.0.0/8" },
     { host: "[fd00::1]" },
     { host: new URL("http://内网.cn").hostname },
+  ]);
+});
+
+test("the examples in docs/integrations.md load", () => {
+  const page = readFileSync(join(ROOT_DIR, "docs/integrations.md"), "utf8");
+  const blocks = (language) =>
+    [...page.matchAll(/```(\w+)\n([^`]*)```/g)].flatMap(([, kind, text]) => (kind === language ? text : []));
+  const crew = crewOf(
+    { "crew.yaml": blocks("yaml").join(""), "bots/a.md": blocks("markdown")[0] },
+    { SEARCH_KEY: SECRET },
+  );
+  expect([crew.web.allowHosts.length, crew.bots[0].tools.slice(-2)]).toEqual([
+    4,
+    ["mcp__notes", "mcp__search"],
   ]);
 });
 
