@@ -14,7 +14,7 @@ async function documents({ scopes = DOC_SCOPES, ...options } = {}) {
   return {
     ...staged,
     read: (doc) => feishu.docs.read(docLinksIn(doc.url)[0], signal),
-    async create(markdown) {
+    create: async (markdown) => {
       const made = await feishu.docs.create(
         { title: "报告", markdown, shareWith: { chat: group.id } },
         signal,

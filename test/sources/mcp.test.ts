@@ -31,7 +31,7 @@ function open(fields) {
   return {
     call,
     /** Ends a long wait, as soon as it has begun. */
-    async timeUp(delayMs) {
+    timeUp: async (delayMs) => {
       const timer = await vi.waitUntil(() => [...timers].find((each) => each.delayMs === delayMs), 30_000);
       timer.action();
     },

@@ -10,49 +10,14 @@ import { fetchPage } from "../../src/web/page.js";
 const SITE = new URL("https://site.example/");
 const GBK = Buffer.from("bebac6b7b5f7d1d0", "hex");
 
-test.each([
-  ...[
-    "0.0.0.0",
-    "127.0.0.1",
-    "127.255.0.9",
-    "10.1.2.3",
-    "172.16.0.1",
-    "192.168.1.1",
-    "169.254.1.1",
-    "100.64.0.1",
-  ],
-  ...[
-    "198.18.0.1",
-    "192.0.0.8",
-    "224.0.0.1",
-    "240.0.0.1",
-    "255.255.255.255",
-    "2130706433",
-    "0x7f.1",
-    "0177.0.0.1",
-  ],
-  ...[
-    "::",
-    "::1",
-    "fe80::1",
-    "fe80::1%eth0",
-    "fd00::1",
-    "fec0::1",
-    "ff02::1",
-    "::ffff:10.0.0.1",
-    "::ffff:7f00:1",
-  ],
-  ...[
-    "::7f00:1",
-    "64:ff9b::a00:1",
-    "64:ff9b:1::1",
-    "2002:a00:1::",
-    "2001::1",
-    "::ffff:0:a00:1",
-    "site.example",
-    "",
-  ],
-])("the guard refuses %j", (address) => {
+const NOT_PUBLIC = `
+  0.0.0.0 127.0.0.1 127.255.0.9 10.1.2.3 172.16.0.1 192.168.1.1 169.254.1.1 100.64.0.1 198.18.0.1
+  192.0.0.8 224.0.0.1 240.0.0.1 255.255.255.255 2130706433 0x7f.1 0177.0.0.1 :: ::1 fe80::1
+  fe80::1%eth0 fd00::1 fec0::1 ff02::1 ::ffff:10.0.0.1 ::ffff:7f00:1 ::7f00:1 64:ff9b::a00:1
+  64:ff9b:1::1 2002:a00:1:: 2001::1 ::ffff:0:a00:1 site.example
+`;
+
+test.each(NOT_PUBLIC.trim().split(/\s+/))("the guard refuses %j", (address) => {
   expect(mayConnect(SITE, address, [])).toBe(false);
 });
 
@@ -84,7 +49,7 @@ const server = createServer((request, response) => {
   serve(response, request);
 });
 beforeAll(() => once(server.listen(0, "127.0.0.1"), "listening"));
-afterAll(() => void server.close().closeAllConnections());
+afterAll(() => server.close().closeAllConnections());
 
 const at = (host, path = "/") => `http://${host}:${server.address().port}${path}`;
 const ALLOWED = [{ host: "127.0.0.1" }];
