@@ -11,6 +11,8 @@ const SELECTORS: SelectorDefinition[] = [
   ...["h1", "h2", "h3", "h4", "h5", "h6", "title"].map((selector) => ({ selector, format: "titled" })),
   ...["tr", "dt", "dd", "caption"].map((selector) => ({ selector, format: "line" })),
   ...["td", "th"].map((selector) => ({ selector, format: "cell" })),
+  // Editors wrap what a cell holds, which would break up its row.
+  ...["td > p", "td > div", "th > p", "th > div"].map((selector) => ({ selector, format: "spaced" })),
   { selector: "a", format: "link" },
   { selector: "table", format: "block" },
   // The usual formats indent what they hold, which takes long when they are nested deeply.
@@ -33,6 +35,11 @@ const line: FormatCallback = (element, walk, builder) => {
 
 const cell: FormatCallback = (element, walk, builder) => {
   builder.addInline(" | ");
+  walk(element.children, builder);
+};
+
+const spaced: FormatCallback = (element, walk, builder) => {
+  builder.addInline(" ");
   walk(element.children, builder);
 };
 
@@ -65,8 +72,9 @@ function converted(html: string, base: URL): string {
     baseElements: { selectors: [] },
     limits: { maxDepth: DEPTH_MAX },
     selectors: SELECTORS,
-    formatters: { titled, line, cell, link },
+    formatters: { titled, line, cell, spaced, link },
   })
+    .replace(/^[| ]+$/gm, "")
     .replace(/\n{3,}/g, "\n\n")
     .trim();
 }

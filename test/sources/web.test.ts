@@ -101,7 +101,7 @@ test("each redirect is checked anew, and they are counted", async () => {
 
 test("a page keeps its title, headings, rows, code and links, and loses what is not shown", async () => {
   const html = `<!doctype html><html><head><title>定价</title><style>p{}</style><script>track()</script></head>
-    <body><h2>Plans &amp; prices</h2><p hidden>unseen</p><table><tr><th>Plan<th>Price<tr><td>Pro<td>¥99</table>
+    <body><h2>Plans &amp; prices</h2><p hidden>unseen</p><table><tr><th>Plan<th>Price<tr><td><p>Pro</p><td><div>¥99</div></table>
     <ul><li><a href="docs?a=1">Docs</a><li><a href="javascript:go()">Go</a></ul><pre>a\n  b</pre></body></html>`;
   expect((await get(page(html))).text).toBe(
     `# 定价\n\n## Plans & prices\n\n| Plan | Price\n| Pro | ¥99\n\n- Docs <${at("127.0.0.1", "/docs?a=1")}>\n- Go\n\na\n  b`,
