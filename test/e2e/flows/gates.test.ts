@@ -44,12 +44,29 @@ test("a worker gets through no gate by its word", async () => {
 });
 
 test("an admin rolls back to a checkpoint, and the change stands as it did then", async () => {
-  const { crew, say, commit, origin } = await flowCrew({ committed: false });
+  const { crew, chat, say, commit, origin } = await flowCrew({ committed: false });
   await say("/diff");
   // The clone is older than this commit, and the change's base is not.
   commit({ ...DOCUMENTS, "NEW.md": "" });
-  await say("/apply login", { inspect: [put({ "src/extra.js": "" }), deliver()] });
-  await say("/verify login");
+  const applied = await say("/apply login", { inspect: [put({ "src/extra.js": "" }), deliver()] });
+
+  // The next stage is a button, which works once, and not for a bystander.
+  const next = "/verify login";
+  const card = await until("the button", () =>
+    crew.feishu.cards(chat).find(({ buttons }) => buttons.includes(next)),
+  );
+  expect(card.buttons).toEqual([next]);
+  const bystander = crew.feishu.addPerson("路人");
+  crew.feishu.join(chat, bystander);
+  const toastFor = async (person) => (await crew.feishu.press(card, person, next)).toast;
+  expect([await toastFor(bystander), await toastFor(crew.ann), await toastFor(crew.ann)]).toEqual([
+    "只有提出人或管理员可以操作",
+    "好的",
+    "已经处理过了",
+  ]);
+  const verified = await crew.ended({ id: `next/${applied.run.id}`, chat: chat.id, text: next });
+  expect(verified.stage).toMatchObject({ stage: "verify", outcome: "passed" });
+
   const admin = (text) => say(text, {}, { from: crew.bo }).then((asked) => asked.text);
 
   expect((await say("/rollback login")).text).toMatch(/只有管理员/);
