@@ -29,7 +29,7 @@ export function makeCrew(random) {
     cards: random.chance(0.8),
     threads: random.chance(0.2),
     foreignBots: {},
-    mcpServers: {},
+    mcpServers: [],
     admins: random.chance(0.9) ? ["on_bo"] : [],
     allow: { chats: [], users: ["on_ann", "on_bo"], bots: random.chance(0.3) ? ["总管"] : [] },
     projects: {},

@@ -5,9 +5,11 @@ const FAULTS = ["rate", "server", "server", "stalled", "key", "balance", "filter
 /** A model that does anything at all. Each text has a serial number, and repeats the secrets it has seen. */
 export function hostileModel(world, bot, clock) {
   const { random, crew } = world;
-  const someBot = () => random.pick([...crew.bots, ...world.strangers, ...world.strangers.slice(0, 1)]);
+  const someBot = () => random.pick([...crew.bots, ...world.strangers]);
+  const someAssignee = () =>
+    world.strangers.length > 0 && random.chance(0.3) ? world.strangers[0] : someBot();
   const serial = () => `#${world.serial++}#`;
-  const tag = (target = someBot()) =>
+  const tag = (target = someAssignee()) =>
     random.pick([
       `<at user_id="${world.feishu.openId(bot.id, target.id)}">${target.name}</at>`,
       `<at user_id="ou_made_up">${target.name}</at>`,
@@ -36,7 +38,9 @@ export function hostileModel(world, bot, clock) {
       id: String(index),
       title: `任务 ${serial()}`,
       description: random.pick(lines)(),
-      assignee: random.chance(0.03) ? "nobody" : random.pick([someBot().id, someBot().name]),
+      assignee: random.chance(0.03)
+        ? "nobody"
+        : random.pick([someBot().id, someAssignee().name, someAssignee().name]),
       // Mostly an earlier task; at times itself, a later one, or one that does not exist.
       dependencies: random.chance(0.35)
         ? [random.int(0, random.chance(0.1) ? count : Math.max(index - 1, 0))]

@@ -40,26 +40,33 @@ export function ask(world, late = false) {
   const type = place.direct && random.chance(0.2) ? "audio" : "text";
   const asked = request(world, place, sender, random.pick(REQUESTS), { late, type });
   if (asked === undefined) return;
+  for (let left = random.pick([0, 0, 0, 1, 2]); left > 0; left--)
+    world.later(random.int(0, random.pick([500, 8000, 8000, 20_000])), random.pick(movesOn(world, asked)));
+}
 
+/** What people do about a request that is under way, or was. */
+function movesOn(world, asked) {
+  const { random } = world;
+  const { place, sender } = asked;
   const [owner] = asked.owners;
   const anyone = () => DIRECT[place.chat] ?? random.pick([sender, ...PEOPLE]);
   const command = (text, by, bot = random.pick([owner, owner, "tester"])) =>
     say(world, { text, place, sender: by, mentions: [bot] });
   const retry = () => command("/retry", anyone());
-  const moves = [
+  const stopAndRetry = () => {
+    command("停", sender);
+    for (let left = random.int(1, 2); left > 0; left--) world.later(random.int(0, 6000), retry);
+  };
+  const amend = (by, text, consent) => () => request(world, place, by, { mentions: [owner], text, consent });
+  return [
     () => command(random.pick(["停", "/stop", "全部停止"]), anyone()),
-    () => {
-      command("停", sender);
-      for (let left = random.int(1, 2); left > 0; left--) world.later(random.int(0, 6000), retry);
-    },
+    stopAndRetry,
     () => world.later(random.int(0, 20_000), retry),
     () => command(`/mode ${random.pick(["独立", "全力", "正常"])}`, anyone()),
     () => recall(world, asked),
-    () => request(world, place, anyone(), { mentions: [owner], text: "改一下安排", consent: [] }),
-    () => request(world, place, sender, { mentions: [owner], text: "改一下，大家一起", consent: "all" }),
+    amend(anyone(), "改一下安排", []),
+    amend(sender, "改一下，大家一起", "all"),
   ];
-  for (let left = random.pick([0, 0, 1, 1, 2]); left > 0; left--)
-    world.later(random.int(0, random.pick([500, 8000, 8000, 20_000])), random.pick(moves));
 }
 
 function recall(world, message) {
@@ -96,6 +103,11 @@ export function reshuffle(world) {
 export function react(world, about) {
   const { random } = world;
   const { place, card, text } = about;
+  // The races are closest just as a task goes out.
+  const asked = about.parent;
+  if (about.mentions.length > 0 && asked?.owners && asked.rounds < 3 && random.chance(0.25))
+    world.later(random.int(0, random.pick([50, 1000])), random.pick(movesOn(world, asked)));
+
   const someone = (...others) => DIRECT[place.chat] ?? random.pick([...PEOPLE, "bo", ...others]);
   const buttons = card?.shows.buttons ?? [];
   const presses = buttons[0]?.action.do === "stop" ? [0, 0, 0, 0, 0, 1, 2] : [0, 1, 2, 3];

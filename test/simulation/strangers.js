@@ -8,7 +8,9 @@ export const MANNERS = ["behaves", "nods", "silent", "echoes", "echoes-slowly", 
 export function strangersOf(random) {
   if (random.chance(0.6)) return [];
   // Hours of an idle crew are costly to simulate.
-  const manner = random.chance(0.02) ? "echoes-slowly" : random.pick(["behaves", "nods", "silent", "echoes"]);
+  const manner = random.chance(0.008)
+    ? "echoes-slowly"
+    : random.pick(["behaves", "nods", "silent", "echoes"]);
   return [
     { id: "guest", name: "外援", manner },
     ...(random.chance(0.25) ? [{ id: "fake", name: random.pick(["开发", "队长"]), manner: "imitates" }] : []),
@@ -26,7 +28,9 @@ function speak(world, { id, manner }, is, text, fields) {
 /** Some speak first: a few tasks and notices, or a flood. */
 export function begin(world, bot, withinMs) {
   const { random } = world;
-  const counts = { bosses: [1, 2, 3, 3, 14], echoes: [0, 0, 1], "echoes-slowly": [1] }[bot.manner] ?? [0];
+  const counts = { bosses: [1, 1, 1, 2, 2, 2, 3, 3, 13], echoes: [0, 0, 0, 0, 0, 1], "echoes-slowly": [1] }[
+    bot.manner
+  ] ?? [0];
   const place = { chat: "oc_a", direct: false };
   for (let left = random.pick(counts); left > 0; left--) {
     const [is, text] = random.chance(0.3) ? ["notice", `${NOTICE} 排期已定`] : ["task", "群内协作 做一下"];
@@ -50,7 +54,15 @@ export function overhear(world, bot, message) {
   if (message.pinged !== bot.id) return;
   const isTask = parent?.from === "person" && !text.includes(NOTICE);
   if (bot.manner === "echoes") reply(random.int(1, 1000), isTask ? "report" : "echo", "也请你看看");
-  if (bot.manner === "echoes-slowly") reply(SLOW_MS, isTask ? "report" : "echo", "也请你看看");
+  if (bot.manner === "echoes-slowly") {
+    // The edge: that late, only a bot's first words can be known for a report. Any more are tasks.
+    const spokeSince = (other) =>
+      other.sender === bot.id && other.place.chat === place.chat && other.createdAt >= message.createdAt;
+    world.later(SLOW_MS, () => {
+      const isFirst = ![...world.feishu.messages.values()].some(spokeSince);
+      reply(0, isTask && isFirst ? "report" : "echo", "也请你看看");
+    });
+  }
   if (isTask && bot.manner === "nods") reply(random.int(1, 500), "nod", "收到，正在处理");
   if (isTask && ["behaves", "nods"].includes(bot.manner))
     reply(random.int(500, random.pick([1000, 8000, 50_000])), "report", "做完了");

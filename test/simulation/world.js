@@ -54,7 +54,7 @@ export async function simulate(seed, { trace } = {}) {
   const world = makeWorld(seed, trace);
   const { clock, random, checks, feishu, disk } = world;
   startCrew(world);
-  for (let left = random.pick([1, 1, 1, 2]); left > 0; left--)
+  for (let left = random.pick([1, 1, 1, 1, 1, 2]); left > 0; left--)
     world.later(random.int(0, REQUESTS_MS), () => ask(world));
   // Now and then a request comes when all earlier consent has run out.
   if (random.chance(0.01)) world.later(AFTER_CONSENT_MS, () => ask(world, true));

@@ -39,11 +39,11 @@ export function promiseChecks(world) {
     wasRemoved: (bot, { place }) => world.removed.has(`${place.chat}/${bot}`),
   };
   const parts = PARTS.map((part) => part(world, facts));
-  const tell =
-    (event) =>
-    (...what) =>
-      parts.map((part) => part[event]?.(...what));
-  const changed = tell("changed");
+  const tell = (event) => {
+    const listeners = parts.flatMap((part) => part[event] ?? []);
+    return (...what) => listeners.forEach((listener) => listener(...what));
+  };
+  const [changed, committed, ran] = ["changed", "committed", "ran"].map(tell);
   const events = ["posted", "drawn", "pressed", "prompted", "scheduled", "acknowledged", "atRest"];
 
   return {
@@ -53,10 +53,10 @@ export function promiseChecks(world) {
     committed(before, after) {
       for (const run of Object.values(after.runs))
         if (before.runs[run.id] !== run) changed(run, before.runs[run.id], before, after);
-      tell("committed")(before, after);
+      committed(before, after);
     },
     ran(command) {
-      tell("ran")(command);
+      ran(command);
       return { exitCode: 0, output: "", timedOut: false };
     },
     isAllHeard: () => parts.every((part) => part.isAllHeard?.() ?? true),

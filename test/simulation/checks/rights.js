@@ -62,6 +62,16 @@ export function rightsChecks(world, { fail, all, runs, runOf, requestOfRun, isAd
     }
   }
 
+  function checkRetry({ place, requester }, request) {
+    const asked = saidIn(place.chat).filter(
+      ({ text, sender }) => text === "/retry" && sender === request.sender,
+    );
+    const made = [...runs.values()].filter(
+      (run) => run.retries && run.place.chat === place.chat && run.requester.unionId === requester.unionId,
+    );
+    if (made.length > asked.length) fail("rights", `${request.id} was retried unasked`);
+  }
+
   function changed(run, old, before, after) {
     const request = requestOfRun(run);
     if (request === undefined) return;
@@ -70,9 +80,7 @@ export function rightsChecks(world, { fail, all, runs, runOf, requestOfRun, isAd
       if (STOPS.includes(request.text)) checkStop(request, before, after);
       if (request.from === "person" && run.requester.unionId !== `on_${request.sender}`)
         fail("rights", `${request.id} is run for someone else`);
-      const asked = ({ text, sender }) => text === "/retry" && sender === request.sender;
-      if (run.retries && !saidIn(run.place.chat).some(asked))
-        fail("rights", `${request.id} was retried unasked`);
+      if (run.retries) checkRetry(run, request);
       return;
     }
     if (isEnded(run) && !isEnded(old)) checkEnding(run, request, run.tasks.t0.report.reason);

@@ -25,6 +25,11 @@ export function runChecks(world, { fail, runs, recorded, requestOfRun }) {
           fail("P2", `task ${task.id} ended without a report`);
         if (task.id !== "t0" && inherited?.report?.status === "done" && task.report?.status !== "done")
           fail("P5", `a retry does ${task.id} again, which was done`);
+        // A task that is reassigned keeps its label and title.
+        const didIt = (other) =>
+          other.label === task.label && other.title === task.title && other.report?.status === "done";
+        if (task.label && !task.report && !old?.tasks[task.id] && Object.values(run.tasks).some(didIt))
+          fail("P5", `${task.id} is work that another has done`);
       }
     },
 
