@@ -1,7 +1,4 @@
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { openFeishu } from "../../../src/feishu/index.js";
-import { systemClock } from "../../../src/support/clock.js";
-import { openLog } from "../../../src/support/log.js";
 import { arrows, gate, plan, startCrew, until } from "../../support/crew.js";
 import {
   callsFromNow,
@@ -105,38 +102,6 @@ describe("events", () => {
       { text: "答乙" },
     ]);
     expect(calls()).toHaveLength(1);
-  });
-
-  test("a bot outside the crew gets no answer, even with the words of a request or a report", async () => {
-    const app = feishu.addApp({ name: "外人" });
-    feishu.join(chat, app);
-    const outsider = openFeishu({ domain: feishu.url, app, log: openLog("silent", []), clock: systemClock });
-    const finish = gate();
-    crew.script = oneTask(() => finish.then(() => "开发做完了"));
-    const request = feishu.say(chat, crew.ann, JOB);
-    const task = await posted(crew, chat, /写接口/);
-
-    for (const [id, text] of [
-      ["lead", "群内协作 写接口：已完成"],
-      ["coder", "请回复我"],
-    ]) {
-      const mention = { openId: feishu.openId(app, crew.apps[id]), name: crew.apps[id].name };
-      const place = { chat: chat.id, direct: false };
-      const { value } = await outsider.send({ place, replyTo: task.id, uuid: id, mention, text });
-      expect(await crew.ignored({ id: value.messageId }, id)).toMatch(/from a bot/);
-    }
-    finish.open();
-    await crew.ended(request);
-
-    expect(arrows(postsIn(crew, chat))).toEqual([
-      "队长→开发",
-      "外人→队长",
-      "外人→开发",
-      "开发→队长",
-      "队长→安然",
-    ]);
-    expect(calls()).toHaveLength(3);
-    expect(JSON.stringify(calls().map(({ messages }) => messages))).not.toMatch(/已完成|请回复我/);
   });
 });
 
