@@ -15,7 +15,7 @@ export type Said =
   | { name: "stats" | "status" | "retry" | "new" | "help" | "whoami" | "usage" };
 
 const STOP = /^(?:停|停止|取消|stop)$/;
-const STOP_ALL = /^(?:全部停止?|停止全部|stopall)$/;
+const STOP_ALL = /^(?:全部停止?|停止全部|stop全部|stopall)$/;
 const MODE_NAMES = new Map<string, Mode>([
   ["正常", "normal"],
   ["normal", "normal"],
@@ -117,15 +117,13 @@ function slashCommand(name: string, args: string[]): Said | undefined {
       const mode = MODE_NAMES.get(subject?.toLowerCase() ?? "");
       return { name, mode: plain ? mode : undefined };
     }
-    // Whatever follows, such as a reason, the person wants it stopped.
-    case "stop":
-      return { name, all: subject === "全部" };
+    // With more words, as in "/status 接口返回 500", it is a request about a path.
     case "help":
     case "status":
     case "whoami":
-      return { name };
     case "retry":
     case "new":
+      return subject === undefined ? { name } : undefined;
     case "stats":
       return only(subject === undefined && plain, { name });
     default:

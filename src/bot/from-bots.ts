@@ -148,7 +148,6 @@ async function takeForeign(
     title: oneLine(text, TITLE_LENGTH_MAX),
     input: await keepText(store, run, text),
     consent: [],
-    alwaysDelegates: false,
     ...(sense.is === "addition"
       ? {
           requester: sense.requester,

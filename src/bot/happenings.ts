@@ -39,7 +39,6 @@ export async function takeHappening(
       title: "👋",
       input: "",
       consent: [],
-      alwaysDelegates: false,
       answer: voice.words.chat.greeting(bot.name, workers),
     },
   });

@@ -120,7 +120,7 @@ export class Intake {
       messageId: message.id,
       sentAt: message.createdAt,
       follows: earlier?.id,
-      inThread: message.thread !== undefined && message.root !== undefined,
+      threadRoot: message.thread && message.root,
       enclosed: enclosedIn(message, earlier),
       title: oneLine(text, TITLE_LENGTH_MAX) || `[${message.type}]`,
       input,
@@ -136,7 +136,7 @@ export class Intake {
     };
     if (!(await this.engine.commit(message.chat, { type: "heard", request }))) return DUPLICATE;
     if (this.#recalls.includes(message.id)) await this.recalled(message.chat, message.id);
-    else if (!request.declined && (!command || isFlow(command) || command.name === "reply"))
+    else if (!request.declined && (!command || isFlow(command) || ["reply", "retry"].includes(command.name)))
       this.#seen.mark(message.id);
     return undefined;
   }

@@ -13,6 +13,8 @@ import type { Commit } from "./ledger.js";
 import type { Parts } from "./parts.js";
 import { requesterOf } from "./requester.js";
 
+const RUNS_CONSULTED = 200;
+
 /** A press does what typing would. The state takes each thing once, so a second press does nothing. */
 export async function takePress(press: Press, parts: Parts, commit: Commit): Promise<PressAnswer> {
   const { crew, store, voice, log } = parts;
@@ -42,7 +44,8 @@ export async function takePress(press: Press, parts: Parts, commit: Commit): Pro
       return record({ type: "stopped", run: run.id, reason: { kind: "stopped", by: (await name()).name } });
     case "next": {
       const command = commandIn([{ kind: "text", text: run.next ?? "" }]);
-      if (command === undefined || command.name === "verdict") return toast("over");
+      if (command === undefined || command.name === "verdict" || (await isOutdated(run, parts)))
+        return toast("over");
       if (command.name === "push" && !isAdmin) return toast("adminsOnly");
       const requester = await name();
       const request = {
@@ -55,7 +58,6 @@ export async function takePress(press: Press, parts: Parts, commit: Commit): Pro
         title: run.next ?? "",
         input: run.next ?? "",
         consent: command.name === "push" ? [] : flowBots(crew),
-        alwaysDelegates: false,
         cards: crew.cards,
         aside: crew.threads,
         command,
@@ -81,4 +83,13 @@ export async function takePress(press: Press, parts: Parts, commit: Commit): Pro
       return record(text === undefined ? undefined : { ...about, answer: { kind: "text", text } });
     }
   }
+}
+
+/** Whether a later stage has begun on the run's change, as when its next step was typed. */
+async function isOutdated({ place, stage, createdAt }: Run, { store }: Parts): Promise<boolean> {
+  const live = Object.values((await store.read(place.chat)).runs);
+  const { runs: past } = await store.runs({ chat: place.chat, count: RUNS_CONSULTED });
+  return [...live, ...past].some(
+    (later) => later.createdAt > createdAt && later.stage?.change === stage?.change,
+  );
 }

@@ -15,11 +15,8 @@ export function openPlan(run: Run): Extract<Wait, { on: "tasks" }> | undefined {
 /** The tasks that an amendment can name. One that is done stays done. */
 export function amendable(run: Run): Task[] {
   return Object.values(run.tasks).filter(
-    ({ parent, via, report }) =>
-      parent === ROOT &&
-      via !== "notice" &&
-      report?.status !== "done" &&
-      report?.reason?.kind !== "withdrawn",
+    ({ parent, via, report, withdrawn }) =>
+      parent === ROOT && via !== "notice" && report?.status !== "done" && !withdrawn,
   );
 }
 
@@ -30,13 +27,14 @@ export function amend(draft: Draft, { said, consent, cancel, reassign, add }: Am
   const open = amendable(run).map(({ id }) => id);
   const named = [...cancel, ...reassign.map(({ task }) => task)];
   if (plan === undefined || named.some((id) => !open.includes(id))) return false;
-  if (add.length + reassign.length > room(run, limits)) return false;
+  const moves = [...reassign, ...lostWith(run, reassign, named)];
+  if (add.length + moves.length > room(run, limits)) return false;
 
   const root = taskOf(run, ROOT);
   run.consent = inMode(chat.mode, united(run.consent, consent));
   run.amendments = [...(run.amendments ?? []), said];
   record(draft, ROOT, "message", "the requester changed its tasks", { said });
-  for (const { task: id, ...who } of reassign) {
+  for (const { task: id, ...who } of moves) {
     const old = taskOf(run, id);
     const { label, title, input, goal } = old;
     for (const made of addTasks(draft, root, [{ label, title, input, goal, ...who, needs: [] }], false)) {
@@ -47,13 +45,31 @@ export function amend(draft: Draft, { said, consent, cancel, reassign, add }: Am
     }
     delete old.item;
   }
-  for (const id of named) withdraw(draft, id);
+  for (const id of [...cancel, ...moves.map(({ task }) => task)]) withdraw(draft, id);
   plan.tasks.push(...addTasks(draft, root, add, false));
   return true;
 }
 
+/** What was cancelled only because a task failed that now gets another try. It keeps its assignee. */
+function lostWith(
+  run: Run,
+  reassign: Amendment["reassign"],
+  named: readonly TaskId[],
+): Amendment["reassign"] {
+  const renewed = new Set(reassign.map(({ task }) => task));
+  const lost = amendable(run).filter(
+    ({ id, report }) => report?.reason?.kind === "dependency" && !named.includes(id),
+  );
+  // A set's loop also visits what is added to it.
+  for (const id of renewed) for (const task of lost) if (task.needs.includes(id)) renewed.add(task.id);
+  return lost
+    .filter(({ id }) => renewed.has(id))
+    .map(({ id, assignee, profile, openId }) => ({ task: id, assignee, profile, openId }));
+}
+
 function withdraw(draft: Draft, id: TaskId): void {
+  taskOf(draft.run, id).withdrawn = true;
   endTask(draft, taskOf(draft.run, id), { status: "cancelled", reason: { kind: "withdrawn" } });
   for (const task of Object.values(draft.run.tasks))
-    if (task.needs.includes(id) && task.state !== "ended") withdraw(draft, task.id);
+    if (task.needs.includes(id) && !task.withdrawn) withdraw(draft, task.id);
 }

@@ -15,9 +15,9 @@ export const CLOSED = "closed";
 const QUIET_MS = 1000;
 /** A request that hands nothing out gets a card once it has worked for this long, in this many steps. */
 const LONG_TURN = { ms: 5000, steps: 3 };
-/** Calls are metered, so the pauses grow: slowly for a task that starts or ends, doubling for mere progress. */
+/** Calls are metered, so the pauses grow: slowly for a task that starts or ends, threefold for mere progress. */
 const CHANGE_GAP_MS = 1000;
-const PROGRESS_GAP_MS = 5000;
+const PROGRESS_GAP_MS = 4000;
 
 /** A card that does not show what it should. */
 export interface Redraw {
@@ -81,7 +81,7 @@ function wantedOf(
     return { version, at: Math.max(began, run.postedAt ?? 0) + QUIET_MS };
   }
   const gapMs = state.version?.startsWith(`${shape}/`)
-    ? PROGRESS_GAP_MS * 2 ** Math.min(state.draws, 7)
+    ? PROGRESS_GAP_MS * 3 ** Math.min(state.draws, 6)
     : CHANGE_GAP_MS * Math.min(state.draws + 1, 30);
   return { version, at: state.drawnAt + gapMs };
 }

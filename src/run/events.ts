@@ -29,8 +29,7 @@ export interface Request {
   messageId: string | undefined;
   sentAt: Ms;
   follows?: RunId;
-  /** It replies in a thread, and does not begin one. */
-  inThread?: boolean;
+  threadRoot?: string;
   /** A schedule's request has its maker's consent, and no part in follow-ups. */
   schedule?: string;
   enclosed?: Run["enclosed"];
@@ -41,7 +40,7 @@ export interface Request {
   /** It says no to what the person had consented to. */
   withdraws?: boolean;
   /** The owner's file says `delegation: always`. */
-  alwaysDelegates: boolean;
+  alwaysDelegates?: boolean;
   command?: Command;
   stageWords?: Run["stageWords"];
   /** The requester is an admin. */

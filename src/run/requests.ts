@@ -52,6 +52,7 @@ function openRun(chat: Chat, request: Request, now: Ms, limits: Limits): Run {
     consent:
       request.declined || request.foreign ? [] : inMode(chat.mode, consentOf(chat, request, now, limits)),
     follows: request.follows,
+    threadRoot: request.threadRoot,
     retries: request.revives?.id,
     schedule: request.schedule,
     enclosed: request.enclosed,

@@ -1,30 +1,31 @@
 import { type Draft, record } from "./draft.js";
 import { isUndone } from "./retry.js";
-import { REPLY_WAIT, ROOT, type Run, talkKey, type Task, taskOf, type Wait } from "./state.js";
+import { REPLY_WAIT, ROOT, type Run, type Task, taskOf, type Wait } from "./state.js";
 import { newTask, routeOf } from "./tasks.js";
 
 /** Fills a new run from an ended one: what was done stays done, and the rest goes on from its last step. */
 export function revive(draft: Draft, old: Run): void {
   const { chat, run, now } = draft;
-  if (chat.unfinished?.[talkKey(old)]?.run === old.id) delete chat.unfinished[talkKey(old)];
+  chat.unfinished &&= chat.unfinished.filter((entry) => entry.run !== old.id);
   record(draft, ROOT, "task", `takes up run ${old.id}`);
   const root = taskOf(run, ROOT);
   run.aside = old.aside;
-  // A stage starts over from its change's last checkpoint.
-  if (root.command) return;
-  Object.assign(run, { enclosure: old.enclosure, amendments: old.amendments });
   Object.assign(root, progressOf(taskOf(old, ROOT)));
+  // A stage hands out anew what it was waiting for, in fresh worktrees.
+  if (root.command) {
+    root.waits = {};
+    return;
+  }
+  Object.assign(run, { enclosure: old.enclosure, amendments: old.amendments });
 
-  // A parent's number is lower than its children's.
-  for (const id of Object.keys(old.tasks)
-    .slice(1)
-    .map((_, index) => `t${index + 1}`)) {
-    const task = taskOf(old, id);
+  // In the order that they were made, so a parent comes before its children.
+  for (const task of Object.values(old.tasks).filter(({ id }) => id !== ROOT)) {
+    const { id } = task;
     const parent = taskOf(run, task.parent ?? ROOT);
     const awaited = Object.values(parent.waits).some(
       (wait) => wait.on === "tasks" && wait.tasks.includes(id),
     );
-    if (!isUndone(task) || !(awaited || parent === root)) {
+    if (!isUndone(old, task) || !(awaited || parent === root)) {
       const report = task.report ?? { status: "done" };
       run.tasks[id] = {
         ...task,
@@ -49,7 +50,7 @@ export function revive(draft: Draft, old: Run): void {
       input,
       goal,
       needs: [...task.needs],
-      ...routeOf(run, parent, task, false),
+      ...routeOf(run, parent, task.report?.reason?.kind === "removed" ? { assignee } : task, false),
       ...progressOf(task),
       createdAt: now,
     });

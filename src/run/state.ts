@@ -107,6 +107,8 @@ const taskSchema = z.object({
   startedAt: z.number().optional(),
   endedAt: z.number().optional(),
   report: reportSchema.optional(),
+  /** The requester has cancelled or reassigned it, perhaps after it had failed. */
+  withdrawn: z.boolean().optional(),
 });
 export type Task = z.infer<typeof taskSchema>;
 
@@ -154,6 +156,8 @@ export const runSchema = z.object({
   consent: consentSchema,
   /** The run whose message the request quotes, or whose thread it is in. */
   follows: z.string().optional(),
+  /** The first message of the thread that the request replies in. */
+  threadRoot: z.string().optional(),
   /** The run that it takes up again. */
   retries: z.string().optional(),
   /** The id of the schedule that started it. */
@@ -215,8 +219,17 @@ export const chatSchema = z.object({
   /** Consent that follow-ups inherit, by conversation and person. */
   consents: z.record(z.string(), z.object({ consent: consentSchema, at: z.number() })),
   mode: z.enum(MODES).optional(),
-  /** The last run that left something undone, by conversation and person. */
-  unfinished: z.record(z.string(), z.object({ run: z.string(), at: z.number() })).optional(),
+  /** The latest runs that left something undone, oldest first. `requester` is a union_id. */
+  unfinished: z
+    .array(
+      z.object({
+        run: z.string(),
+        requester: z.string(),
+        thread: z.string().optional(),
+        messageId: z.string().optional(),
+      }),
+    )
+    .optional(),
   foreign: foreignSchema.optional(),
 });
 export type Chat = z.infer<typeof chatSchema>;

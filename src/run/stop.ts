@@ -2,6 +2,7 @@ import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import { type Draft, withdrawPosts } from "./draft.js";
 import type { Request } from "./events.js";
+import { distance, whereaboutsOf } from "./near.js";
 import type { Reason } from "./report.js";
 import { type Chat, isAtWork, ROOT, type Run, taskOf } from "./state.js";
 import { endTask } from "./tasks.js";
@@ -19,20 +20,18 @@ export function stop(draft: Draft, reason: Reason): boolean {
 
 /** The runs that a stop means: the nearest of the sender's own, and for an admin with none, anyone's. */
 export function stopTargets(chat: Chat, request: Request, all: boolean): Run[] {
-  const { place, requester, follows, admin } = request;
+  const { requester, admin } = request;
   // A stop that comes late must not end what was asked after it.
   const live = Object.values(chat.runs).filter((run) => isAtWork(run) && (run.sentAt ?? 0) <= request.sentAt);
   const isOwn = (run: Run): boolean => run.requester.unionId === requester.unionId;
   const allowed = live.filter((run) => admin || isOwn(run));
   if (all) return allowed;
 
-  const isHere = (run: Run): boolean => run.id === follows || run.place.thread === place.thread;
-  const quoted = place.thread === undefined ? live.filter((run) => run.id === follows) : [];
-  if (quoted.length > 0) return quoted.filter((run) => allowed.includes(run));
-  // In a topic group every top-level message opens a thread, so one of those speaks of the whole chat.
-  const wider = request.inThread ? [] : allowed;
-  const here = allowed.filter(isHere);
-  return [here.filter(isOwn), wider.filter(isOwn), here, wider].find((runs) => runs.length > 0) ?? [];
+  const at = (far: number, runs: Run[]): Run[] =>
+    runs.filter((run) => distance(whereaboutsOf(run), request) === far);
+  if (at(0, live).length > 0) return at(0, allowed);
+  const own = allowed.filter(isOwn);
+  return [at(1, own), at(2, own), at(1, allowed), at(2, allowed)].find((runs) => runs.length > 0) ?? [];
 }
 
 /** Ends the work of a bot that was taken out of the group at that time. */

@@ -156,6 +156,9 @@ function unblock(draft: Draft, task: Task): void {
   if (needs.some((need) => need.state !== "ended")) return;
   if (needs.length > 0) record(draft, task.id, "task", "its dependencies are done");
   task.deadline = now + limits.taskTimeoutSeconds * 1000;
+  // The chat's mode can have taken the consent back since the task was planned.
+  if (task.via === "mention" && !covers(run.consent, task.assignee))
+    Object.assign(task, { via: "inside", host: run.owner });
   if (task.foreign && task.via === "inside")
     return endTask(draft, task, { status: "failed", reason: { kind: "out-of-reach" } });
   if (task.via === "request" || task.via === "inside") return begin(task);

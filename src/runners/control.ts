@@ -1,5 +1,6 @@
+import { distance, whereaboutsOf } from "../run/near.js";
 import { canRetry } from "../run/retry.js";
-import { type Command, isAtWork, talkKey } from "../run/state.js";
+import { type Command, isAtWork } from "../run/state.js";
 import { findRun } from "../store/texts.js";
 import { statusText } from "../view/progress.js";
 import { forget } from "./conversation.js";
@@ -21,8 +22,11 @@ export async function control(name: Name, job: Job, parts: RunnerParts): Promise
     }
     case "status": {
       const runs = Object.values((await store.read(place.chat)).runs).filter(isAtWork);
-      const here = runs.filter((other) => other.id === run.follows || other.place.thread === place.thread);
-      return statusText(place.thread !== undefined && here.length > 0 ? here : runs, voice, clock.now());
+      return statusText(
+        runs.filter((other) => distance(whereaboutsOf(other), run) !== undefined),
+        voice,
+        clock.now(),
+      );
     }
     case "retry":
       return retry(job, parts);
@@ -57,11 +61,15 @@ async function retry(job: Job, { store, clock, voice }: RunnerParts): Promise<st
   // After a crash it may well have been started the first time.
   const started = Object.values(chat.runs).some(
     (other) =>
-      other.retries !== undefined && talkKey(other) === talkKey(run) && other.createdAt >= run.createdAt,
+      other.retries !== undefined &&
+      other.requester.unionId === run.requester.unionId &&
+      other.createdAt >= run.createdAt,
   );
   if (task.attempt > 1 && started) return undefined;
 
-  for (const id of [run.follows, chat.unfinished?.[talkKey(run)]?.run]) {
+  const own = (chat.unfinished ?? []).filter(({ requester }) => requester === run.requester.unionId);
+  const [here, elsewhere] = [1, 2].map((far) => own.findLast((entry) => distance(entry, run) === far)?.run);
+  for (const id of [run.threadRoot === undefined ? run.follows : undefined, here, elsewhere]) {
     const old = id === undefined ? undefined : await findRun(store, chat, id);
     if (old?.requester.unionId !== run.requester.unionId || !canRetry(old)) continue;
     const request = await retryOf(old, store, run.sentAt ?? clock.now());

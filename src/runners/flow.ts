@@ -18,7 +18,7 @@ import { lookUpPeers } from "./reach.js";
 import type { Job, RunnerParts } from "./runner.js";
 
 /** One move's result. The task's other steps are those of the turn that started the flow. */
-const doneSchema = z.object({ move: z.string(), result: z.unknown() });
+export const doneSchema = z.object({ move: z.string(), result: z.unknown() });
 
 type Doing = {
   [Name in Exclude<keyof Moves, "delegate">]: (

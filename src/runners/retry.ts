@@ -4,10 +4,12 @@ import { canRetry, keysToInherit } from "../run/retry.js";
 import { ROOT, type Run, taskOf } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Ms } from "../support/clock.js";
+import { stageAsResumed } from "./stage-retry.js";
 
 /** A request that takes an ended run up again. Its id follows from that run's, so a run is retried once. */
-export async function retryOf(old: Run, store: Store, now: Ms): Promise<Request | "nothing" | "pruned"> {
-  if (!canRetry(old)) return "nothing";
+export async function retryOf(ended: Run, store: Store, now: Ms): Promise<Request | "nothing" | "pruned"> {
+  if (!canRetry(ended)) return "nothing";
+  const old = await stageAsResumed(ended, store);
   const run = createHash("sha256").update(`retry/${old.id}`).digest("hex").slice(0, 16);
   for (const key of keysToInherit(old)) {
     const [kept] = await Promise.allSettled([store.get(old.id, key)]);
@@ -31,7 +33,6 @@ export async function retryOf(old: Run, store: Store, now: Ms): Promise<Request 
     messageId,
     command,
     sentAt: now,
-    alwaysDelegates: false,
     cards: old.cards !== undefined,
     revives: old,
   };

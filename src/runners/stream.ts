@@ -1,11 +1,12 @@
-import { coversAnyone } from "../a2a/consent.js";
 import { flatten } from "../a2a/reply.js";
 import { deliver } from "../outbox/address.js";
 import { sequenceAt } from "../outbox/stream.js";
 import { OPEN, STREAM_CARD } from "../run/cards.js";
+import { handedOut } from "../run/state.js";
 import { type Ms, within } from "../support/clock.js";
 import { maskOf } from "../support/secrets.js";
 import { splitMarkdown } from "../view/split.js";
+import { mayMentionAnyone } from "./reach.js";
 import type { Job, RunnerParts } from "./runner.js";
 
 /** An answer whose words have been coming for this long is a slow one. */
@@ -20,11 +21,11 @@ export interface Stream {
   settle: () => Promise<unknown>;
 }
 
-/** Shows a request's answer as it is written. With consent a reply may turn into tasks, so it is not shown. */
+/** Shows an answer as it is written. Not where the reply may turn into tasks, or the run has a card for those. */
 export function streamOf(job: Job, { crew, feishu, clock }: RunnerParts): Stream | undefined {
   const { run, task, log } = job;
   const earlier = run.cards?.[STREAM_CARD];
-  if (!run.cards || task.via !== "request" || (coversAnyone(run.consent) && !run.place.direct))
+  if (!run.cards || task.via !== "request" || mayMentionAnyone(job) || handedOut(run).length > 0)
     return undefined;
   if (earlier && earlier.messageId === undefined) return undefined;
 

@@ -166,6 +166,18 @@ describe("/retry", () => {
   });
 });
 
+test("in a topic group, a top-level /retry finds the run, and 停 in its topic stops the retry", async () => {
+  const chat = group({ topic: true });
+  crew.script = never;
+  const request = crew.feishu.say(chat, crew.ann, "@队长 想一想");
+  await until("the run", () => crew.live(request));
+  await crew.ask(chat, "@队长 停", { thread: request });
+  await crew.ended(request);
+  await crew.ask(chat, "@队长 /retry");
+  await crew.ask(chat, "@队长 停", { thread: request });
+  expect((await postIn(crew, chat, /叫停了/, 1)).thread).toBe(request.thread);
+});
+
 describe("changing course", () => {
   const amend = (args) => (request) => {
     if (request.bot !== "lead") return `${request.bot} 做完了`;
@@ -197,6 +209,30 @@ describe("changing course", () => {
     ]);
     const answer = await postIn(crew, chat, /汇总[^]*写迁移[^]*用例交给开发[^]*提出人改了安排/);
     expect(answer.text).not.toContain("/retry");
+  });
+
+  test("a failed task that is reassigned brings back what depended on it", async () => {
+    const chat = group();
+    const held = gate();
+    crew.script = parts({
+      lead: [plan(["tester", "写用例"], ["coder", "写文档", ["1"]], ["coder", "写接口"])],
+      tester: ["", ""],
+      coder: [() => held],
+    });
+    const request = crew.feishu.say(chat, crew.ann, "@队长 群内协作");
+    await postIn(crew, chat, /「写用例」（测试）失败/);
+    crew.script = amend({ reassign: [{ task: "写用例", assignee: "coder" }] });
+    await crew.ask(chat, "@队长 用例交给开发");
+    held.open("好了");
+    expect(states(await crew.ended(request))).toEqual([
+      "done",
+      "failed",
+      "cancelled",
+      "done",
+      "done",
+      "done",
+    ]);
+    expect((await postIn(crew, chat, /汇总/)).text).not.toContain("/retry");
   });
 
   test("someone else is heard with the run in view, and cannot change it", async () => {
@@ -266,6 +302,12 @@ describe("cards", () => {
     held.open("好了");
     expect(states(await crew.ended(request))).toEqual(["done", "done"]);
     mend();
+  });
+
+  test("an answer with seven tables arrives whole, three to a message", async () => {
+    crew.script = () => Array.from({ length: 7 }, (_, at) => `| 表${at} |\n|---|\n| 值 |`).join("\n\n");
+    const { posts } = await crew.ask(group(), "@队长 列表");
+    expect(posts.map(({ text }) => text.match(/表\d/g).length)).toEqual([3, 3, 1]);
   });
 
   test("a question's choices are buttons for the requester", async () => {

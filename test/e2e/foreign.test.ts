@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { arrows, gate, plan, setUpCrew, until } from "../support/crew.js";
 import { call, calls, parts, postIn } from "../support/script.js";
 
-/** `other` is a crew without a lead, with a store of its own. It speaks English, and has its traffic in threads. */
+/** `other` is a crew without a lead, with a store of its own. It speaks English, and has no cards. */
 let crew, other;
 beforeAll(async () => {
   crew = await setUpCrew({
@@ -14,7 +14,8 @@ beforeAll(async () => {
     apps: { solo: { name: "Solo" } },
     files: {
       "bots/solo.md": "---\nname: Solo\n---\n",
-      "crew.yaml": "language: en\nlimits: {taskTimeoutSeconds: 3}",
+      "crew.yaml":
+        "language: en\ncards: off\nlimits: {taskTimeoutSeconds: 3, concurrentTurns: 1, queuedTasks: 1}",
     },
   });
   await Promise.all([crew.start(), other.start()]);
@@ -95,6 +96,7 @@ describe("the lead gives a task to a foreign bot", () => {
       expect.stringContaining("🔕仅通知 Half of the time"),
     ]);
     expect(answer.text).toContain('"draw it" (Painter) timed out');
+    expect(crew.feishu.cards(chat)).toEqual([]);
   });
 
   test("and calls it off on 停; a report after that wakes no model", async () => {
@@ -136,6 +138,17 @@ describe("a foreign bot gives a task to a crew bot", () => {
     await crew.ended(groupWith("可信").say("@开发 读一下 x"), "coder");
     expect(JSON.stringify(crew.model.requests.at(-1).tools)).toContain('"bash"');
     expect(JSON.stringify(crew.model.requests.at(-1).tools)).not.toContain("ask_user");
+  });
+
+  test("which says nothing while the task is queued, and reports once if it has no room", async () => {
+    const { chat, say, heard } = groupWith("Boss", undefined, { of: other });
+    const held = gate();
+    other.script = () => held;
+    const tasks = ["one", "two", "three"].map((text) => say(`@Solo do ${text}`));
+    await postIn(crew, chat, /queuedTasks/);
+    held.open("finished");
+    for (const task of tasks) await other.ended(task, "solo");
+    expect(heard.map(({ parent }) => parent).toSorted()).toEqual(tasks.map(({ id }) => id).toSorted());
   });
 
   test("or a notice, which is never answered with an @", async () => {

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { gate, until } from "../../support/crew.js";
+import { postIn } from "../../support/script.js";
+import { dutyOf, flowCrew } from "./support.js";
+
+test("a stage that was stopped goes on from the hand-out that was cut off", async () => {
+  const { crew, chat, play } = await flowCrew({ settings: { sandbox: "off" } });
+  play({ inspect: gate });
+  const request = crew.feishu.say(chat, crew.ann, "@队长 /apply login");
+  await until("the review", () => crew.model.requests.some((each) => dutyOf(each) === "inspect"));
+  crew.feishu.say(chat, crew.ann, "@队长 停");
+  await crew.ended(request);
+
+  play();
+  const asked = crew.model.requests.length;
+  crew.feishu.say(chat, crew.ann, "@队长 /retry");
+  expect((await postIn(crew, chat, /\/verify login/)).text).toContain("src/login.js");
+  expect(new Set(crew.model.requests.slice(asked).map(dutyOf))).toEqual(new Set(["inspect"]));
+
+  const card = await until("the next step", () =>
+    crew.feishu.cards(chat).find(({ buttons }) => buttons[0] === "/verify login"),
+  );
+  await crew.ask(chat, "@队长 /verify login");
+  expect(await crew.feishu.press(card, crew.ann, "/verify login")).toEqual({ toast: "已经处理过了" });
+});
