@@ -8,11 +8,12 @@ const NAMED = "tags became names: ";
 
 /** Where code stepped in, in the order of time. */
 export function rulesOf(run: Run, crew: Crew, words: Words): RuleView[] {
+  const peers = crew.bots.map(({ id }) => id).filter((id) => id !== run.owner);
   const rules: RuleView[] = [
     ...run.log.flatMap((line) => ofLine(line) ?? []),
     ...Object.values(run.tasks)
       .filter((task) => !isCarriedOver(task, run))
-      .flatMap((task) => ofTask(task, crew, words)),
+      .flatMap((task) => ofTask(task, peers, words)),
     ...run.notes.map((note): RuleView => ({ task: ROOT, kind: "note", text: reasonText(words, note) })),
   ];
   return rules.toSorted((a, b) => (a.at ?? Number.MAX_VALUE) - (b.at ?? Number.MAX_VALUE));
@@ -28,11 +29,11 @@ function ofLine({ at, task, kind, text }: LogLine): RuleView | undefined {
 
 function ofTask(
   { id, via, assignee, createdAt, endedAt, report }: Task,
-  crew: Crew,
+  peers: string[],
   words: Words,
 ): RuleView[] {
   const rules: RuleView[] = [];
-  if (via === "inside" && crew.bots.some((bot) => bot.id === assignee))
+  if (via === "inside" && peers.includes(assignee))
     rules.push({ at: createdAt, task: id, kind: "subagent", text: "" });
   if (report?.reason) {
     const kind = report.status === "timed-out" || report.status === "cancelled" ? report.status : "reported";

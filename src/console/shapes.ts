@@ -101,7 +101,7 @@ export interface RunView extends Omit<Summary, "tasks"> {
 }
 
 export type TurnEntry =
-  | { kind: "prompt" | "reply" | "step"; text: string }
+  | { kind: "earlier" | "prompt" | "reply" | "step"; name?: string; text: string }
   | { kind: "call"; name: string; arguments: string; result?: string };
 
 export interface TurnView {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { transcriptOf } from "../agent/transcript.js";
 import { type Entry, entrySchema } from "../agent/turn.js";
 import type { Run, Task } from "../run/state.js";
 import { doerOf } from "../runners/doer.js";
@@ -8,32 +9,48 @@ import { readAll } from "./runs.js";
 import type { Language, TurnEntry, TurnView } from "./shapes.js";
 
 const modelStepSchema = z.object({ entries: z.array(entrySchema) });
+const flowStepSchema = z.object({ move: z.string(), result: z.unknown().optional() });
 
 /** What a task's runner was given and did, from its saved steps. */
 export async function turnOf(parts: Parts, run: Run, id: string, language: Language): Promise<TurnView> {
   const { store } = parts;
   const task = Object.values(run.tasks).find((known) => known.id === id);
-  if (task === undefined) throw new Refusal(404, `The run has no such task. Its first is t0.`);
+  if (task === undefined) throw new Refusal(404, "The run has no such task. Its first is t0.");
   const read = await Promise.allSettled(task.steps.map((key) => store.get(run.id, key)));
   const steps = read.flatMap((step) => (step.status === "fulfilled" ? [step.value] : []));
 
-  const entries: TurnEntry[] = [];
-  const calls = new Map<string, { result?: string }>();
-  let byModel = false;
-  for (const step of steps) {
-    const { data } = modelStepSchema.safeParse(step);
-    // A flow or an outside agent saves what it likes.
-    if (data === undefined) entries.push({ kind: "step", text: JSON.stringify(step, undefined, 2) });
-    else entries.push(...data.entries.flatMap((entry) => shown(entry, calls)));
-    byModel ||= data !== undefined;
-  }
+  const saved = steps.flatMap((step) => modelStepSchema.safeParse(step).data?.entries ?? []);
+  const moves = steps.flatMap((step) => flowStepSchema.safeParse(step).data ?? []);
+  const entries = [
+    ...modelEntries(saved),
+    ...moves.map(({ move, result }): TurnEntry => ({
+      kind: "step",
+      name: move,
+      text: JSON.stringify(result ?? null, undefined, 2),
+    })),
+  ];
+  // An outside agent saves no calls, and pruning takes a model's. The log has a line for each.
+  const logged = run.log
+    .filter((line) => line.task === id && line.kind === "tool")
+    .map(({ text }): TurnEntry => ({ kind: "step", text }));
   return {
     input: await readAll(store, run, [task.input], language),
     report: task.report?.text && (await readAll(store, run, [task.report.text], language)),
-    system: byModel ? await systemOf(parts, run, task) : undefined,
-    entries,
+    system: saved.length > 0 ? await systemOf(parts, run, task) : undefined,
+    entries: entries.length > 0 ? entries : logged,
     lost: read.length - steps.length,
   };
+}
+
+/** The conversation before the request becomes one entry, so that it does not pass for this turn's. */
+function modelEntries(saved: Entry[]): TurnEntry[] {
+  const earlier = saved.some(({ role }) => role === "begun") ? transcriptOf(saved).earlier : [];
+  const text = earlier
+    .flatMap((entry) => ("content" in entry ? `[${entry.role}]\n${entry.content}` : []))
+    .join("\n\n");
+  const calls = new Map<string, { result?: string }>();
+  const own = saved.slice(earlier.length).flatMap((entry) => shown(entry, calls));
+  return text === "" ? own : [{ kind: "earlier", text }, ...own];
 }
 
 /** A result joins its call, which is the latest in `calls` with that id. */

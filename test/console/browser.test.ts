@@ -122,6 +122,7 @@ test("a run is stopped from its live page, and retried from there", async () => 
   await shown("h1", "build a shop");
   await button("Stop run").click();
   await shown(".transcript .bubble", "the console");
+  await shown(".turn .entry", "Earlier talk");
   expect(await texts(".head .badge")).toEqual(["Cancelled"]);
 
   await button("Retry what is not done").click();

@@ -94,14 +94,14 @@ test("the list pages through every run once, with the live ones first", async ()
   expect(ids(await ask("/api/runs?status=running"))).toEqual(["live"]);
 });
 
-test("a run whose steps were pruned still opens, and another runner's steps are shown as they are", async () => {
+test("a run whose steps were pruned still opens, and a flow's moves are shown without secrets", async () => {
   const { ask, store } = await serving();
-  const [gone, kept] = ["0".repeat(32), await store.put("old", { move: "merge", key: APP.secret })];
+  const [gone, kept] = ["0".repeat(32), await store.put("old", { move: "merge", result: APP.secret })];
   await store.archive(runOf("old", [], { input: { key: gone }, steps: [gone, kept] }));
   expect((await ask("/api/runs/old")).body.messages[0].text).toContain("pruned");
   expect((await ask("/api/runs/old/tasks/t0")).body).toMatchObject({
     lost: 1,
-    entries: [{ kind: "step", text: expect.stringMatching(/"merge"[^]*"\*\*\*"/) }],
+    entries: [{ kind: "step", name: "merge", text: '"***"' }],
   });
 });
 

@@ -118,9 +118,9 @@ function hasModelKey({ bots, secrets }: Crew): boolean {
   return keys.every((key) => key !== undefined) && keys.some((key) => secrets.includes(key));
 }
 
-function banner({ bots }: Crew, scripted: boolean): string {
+function banner({ bots, mcpServers }: Crew, scripted: boolean): string {
   const models = new Set(bots.flatMap((bot) => (bot.agent ? [] : (bot.endpoints[0]?.model ?? []))));
-  const hasPrograms = bots.some(({ agent }) => agent);
+  const hasPrograms = mcpServers.length > 0 || bots.some(({ agent }) => agent);
   return [
     "Playground: a local Feishu. Nothing reaches the real one, and nothing is kept.",
     `Bots: ${bots.map(({ id, name }) => `${name} (${id})`).join(", ")}`,

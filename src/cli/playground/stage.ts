@@ -89,6 +89,8 @@ export async function openStage(own: Crew, scripted: boolean): Promise<Stage> {
     databaseUrl: undefined,
     workspace: join(scratch, "work"),
     projects: {},
+    mcpServers: [],
+    web: { allowHosts: [] },
     domain: feishu.url,
     admins: [person.unionId],
     allow: { chats: [], users: [], bots: [] },

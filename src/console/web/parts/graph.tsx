@@ -1,9 +1,8 @@
 import type { VNode } from "preact";
 import type { RunView, TaskView } from "../../shapes.js";
 import { useCrew } from "../context.js";
-import { durationText } from "../format.js";
 import { Avatar, toneOf } from "./controls.js";
-import { lengthOf } from "./timeline.js";
+import { tookText } from "./timeline.js";
 import { useWidth } from "./width.js";
 
 const NODE_PX = { widthMin: 132, widthMax: 200, height: 52, gapX: 12, gapY: 30 };
@@ -38,11 +37,11 @@ export function Graph({ run, chosen, choose, dead }: Props): VNode {
   const nodes = rest.map((task): Node => {
     if (task.assignee === dead && task.status === "running")
       return { ...task, task: task.id, status: "failed", detail: words.dead };
-    const worked = task.spans.some(({ kind }) => kind === "working");
-    const time = worked
-      ? ` · ${durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}`
-      : "";
-    return { ...task, task: task.id, detail: words.state[task.status] + time };
+    return {
+      ...task,
+      task: task.id,
+      detail: [words.state[task.status], tookText(task)].filter(Boolean).join(" · "),
+    };
   });
   if (root) {
     const own = { ...root, task: root.id, title: titleOf(root) };

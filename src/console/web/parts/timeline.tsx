@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import type { RunView, Span } from "../../shapes.js";
+import type { RunView, Span, TaskView } from "../../shapes.js";
 import { useCrew } from "../context.js";
-import { costText, countText, durationText, roundUpMs } from "../format.js";
+import { costText, countText, durationText, NONE, roundUpMs } from "../format.js";
 import { toneOf } from "./controls.js";
 
 const KINDS: Span["kind"][] = ["working", "queued", "person", "tasks", "blocked"];
@@ -9,6 +9,12 @@ const TICKS_MAX = 4;
 
 export function lengthOf(spans: Span[]): number {
   return spans.reduce((sum, { from, to }) => sum + to - from, 0);
+}
+
+/** Undefined for a task that has not begun in this run. */
+export function tookText({ spans }: TaskView): string | undefined {
+  const own = spans.filter(({ kind }) => kind !== "blocked");
+  return own.length === 0 ? undefined : durationText(lengthOf(own));
 }
 
 interface Props {
@@ -74,9 +80,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
                 </circle>
               ))}
           </svg>
-          <span class="number">
-            {durationText(lengthOf(task.spans.filter(({ kind }) => kind !== "blocked")))}
-          </span>
+          <span class="number">{tookText(task) ?? NONE}</span>
           {!brief && (
             <span class="number spent">
               {run.cost === null ? countText(task.tokens) : costText(task.cost)}

@@ -63,7 +63,8 @@ function endsWith(entries: TurnEntry[], report: string): boolean {
 function Entry({ entry }: { entry: TurnEntry }): VNode {
   const { words } = useCrew();
   if (entry.kind === "reply") return <Said label={words.entry.reply} text={entry.text} />;
-  if (entry.kind !== "call") return <Folded label={words.entry[entry.kind]} text={entry.text} />;
+  if (entry.kind !== "call")
+    return <Folded label={entry.name ?? words.entry[entry.kind]} text={entry.text} />;
   const args = parseJson(entry.arguments);
   return (
     <details class={entry.result?.startsWith("Error: ") ? "entry call bad" : "entry call"}>

@@ -136,7 +136,7 @@ export const en = {
   systemIsTodays: "Rebuilt from today's files, so it may differ from the one that was sent",
   input: "Task",
   report: "Report",
-  entry: { prompt: "Prompt", reply: "Reply", step: "Step" },
+  entry: { earlier: "Earlier talk", prompt: "Prompt", reply: "Reply", step: "Step" },
   result: "Result",
   noResult: "No result was saved.",
   noSteps: "No step has been saved. One appears with each reply of a model.",

@@ -123,7 +123,7 @@ export const zh: Words = {
   systemIsTodays: "按当前文件重建，可能与当时发送的不同",
   input: "任务",
   report: "汇报",
-  entry: { prompt: "提示词", reply: "回复", step: "步骤" },
+  entry: { earlier: "此前的对话", prompt: "提示词", reply: "回复", step: "步骤" },
   result: "结果",
   noResult: "没有保存结果。",
   noSteps: "还没有保存任何步骤。模型每回复一次，这里就会多一步。",
