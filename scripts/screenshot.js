@@ -24,7 +24,7 @@ try {
   playground.stdout.setEncoding("utf8").on("data", (text) => (output += text));
   const page = await browser.newPage({
     locale: "zh-CN",
-    viewport: { width: 1280, height: 860 },
+    viewport: { width: 1280, height: 884 },
     reducedMotion: "reduce",
   });
   await page.goto(await until("the playground's link", () => linkIn(output)));

@@ -3,11 +3,13 @@ import { type ConsoleServer, startConsole } from "../../console/server.js";
 import type { ChatLine, ChatView } from "../../console/shapes.js";
 import type { Posted, PostedCard } from "../../emulator/feishu/index.js";
 import { isAtWork } from "../../run/state.js";
+import { summarize, type Summary } from "../../run/summary.js";
 import { systemClock as clock } from "../../support/clock.js";
 import { previewOf } from "./files.js";
 import type { Stage } from "./stage.js";
 
 const LINES_MAX = 300; // The page shows the latest.
+const RUNS_SEARCHED_MAX = 20;
 
 /** The console for the playground's crew, with the group as one more page. */
 export function servePage(stage: Stage, token: string): Promise<ConsoleServer> {
@@ -34,18 +36,22 @@ function playgroundOf(stage: Stage): Playground {
   };
 
   let shown: string | undefined;
+  /** A command, such as /status or a typed answer, does not take the place of the run that it is about. */
+  const latest = async (): Promise<string | undefined> => {
+    const live = await stage.liveRuns();
+    const { runs: past } = await stage.store.runs({ count: RUNS_SEARCHED_MAX });
+    const counts = ({ id, tokens }: Summary): boolean => tokens > 0 || id === shown;
+    return (live.find(isAtWork) ?? [...live.map(summarize), ...past].find(counts))?.id;
+  };
+
   return {
     async view() {
-      // A command, such as /status or a typed answer, does not take the place of the run that it is about.
-      const live = await stage.liveRuns();
-      shown =
-        live.find(isAtWork)?.id ??
-        (await stage.store.runs({ count: 1 })).runs.find(({ tokens }) => tokens > 0)?.id ??
-        shown;
+      const lines = stage.posts().slice(-LINES_MAX).map(lineOf);
+      shown = await latest();
       return {
         ready,
         scripted: stage.scripted,
-        lines: stage.posts().slice(-LINES_MAX).map(lineOf),
+        lines,
         run: shown,
         victim: (await victim())?.bot,
         killed: killed?.run === shown ? killed : undefined,
