@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { graphOf } from "../../src/console/graph.js";
 import { rulesOf } from "../../src/console/rules.js";
 import { spansOf } from "../../src/console/spans.js";
+import { layOut } from "../../src/console/web/parts/layout.js";
 import { en } from "../../src/view/en.js";
 import { runOf } from "./support.js";
 
@@ -62,4 +63,12 @@ test("a tag made a name, a time-out and a report by code are listed in order", (
     { task: "t1", kind: "timed-out", text: expect.stringContaining("taskTimeoutSeconds") },
     { task: "t0", kind: "named", text: "Web" },
   ]);
+});
+
+test("in the drawing, an edge that passes a row goes beside its nodes", () => {
+  const nodes = Object.entries({ a: [], b: ["a"], c: ["a", "b"] }).map(([id, after]) => ({ id, after }));
+  const { boxes, edges, nodeWidth } = layOut(nodes, 400);
+  const { path } = edges.find(({ from, to }) => from.id === "a" && to.id === "c");
+  const [, passesAt] = /([\d.]+) [\d.]+v/.exec(path);
+  expect(Math.abs(passesAt - boxes[1].x)).toBeGreaterThan(nodeWidth / 2);
 });

@@ -56,7 +56,9 @@ export function App(): VNode {
     document.documentElement.dataset["theme"] = theme;
     document.title = known ? `${words.pages[known]} · feishu-crew` : "feishu-crew";
   }, [words, theme, known]);
-  useEffect(() => scrollTo(0, 0), [page, route.id]);
+  useEffect(() => {
+    scrollTo(0, 0);
+  }, [page, route.id]);
   useEffect(() => {
     const timer = setTimeout(() => setToast(undefined), TOAST_MS);
     return () => clearTimeout(timer);
