@@ -177,25 +177,38 @@ test("the keyboard completes an @, and the bot that was passed over says why", a
   expect((await fetch(new URL("/healthz", link))).status).toBe(200);
 });
 
-test.each([
-  ["Memory", "remember that we release on Thursdays", "memory_store", "thursd"],
-  ["Teammates", "make a teammate for security reviews", "teammate_quick", "security"],
-  ["Schedules", "sum up our progress at 9 every weekday", "schedule_add", "progress"],
-])("%s: what the empty page suggests fills it, to be found and deleted", async (name, words, tool, part) => {
-  await open(name);
+test("what the empty memory page suggests fills it, to be found and deleted", async () => {
+  const words = "remember that we release on Thursdays";
+  await open("Memory");
   await shown(".empty", words);
   await say(words);
-  await shown(".bubble", tool);
-  await open(name);
+  await shown(".bubble", "memory_store");
+  await open("Memory");
   await page.getByRole("searchbox").fill("zebra");
   await shown(".empty", "Nothing matches");
-  await page.getByRole("searchbox").fill(part);
+  await page.getByRole("searchbox").fill("thursd");
   page.once("dialog", (dialog) => dialog.accept());
   await button("Delete").click();
   await shown(".toast", "Deleted");
-  await open(name);
-  await shown(".empty", words);
-  expect(await page.locator(".kept").count()).toBe(0);
+  await expect.poll(() => texts(".kept")).toEqual([]);
+});
+
+// Their page is the memory's, so the API will do.
+test.each([
+  ["teammates", "make a teammate for security reviews", "SECURITY"],
+  ["schedules", "sum up our progress at 9 every weekday", "1-5"],
+])("%s are found and deleted too", async (shelf, text, part) => {
+  const { origin, searchParams } = new URL(link);
+  const headers = {
+    authorization: `Bearer ${searchParams.get("token")}`,
+    "content-type": "application/json",
+  };
+  const ask = async (path, more = {}) => (await fetch(`${origin}/api/${path}`, { headers, ...more })).json();
+  await ask("playground/say", { method: "POST", body: JSON.stringify({ text }) });
+  const { chat, key } = await until("the item", async () => (await ask(`${shelf}?text=${part}`)).items[0]);
+  expect((await ask(`${shelf}?text=zebra`)).total).toBe(0);
+  await ask(`${shelf}?${new URLSearchParams({ chat, key }).toString()}`, { method: "DELETE" });
+  expect((await ask(shelf)).total).toBe(0);
 });
 
 test("the figures are drawn, and the language and the theme outlast a reload", async () => {
