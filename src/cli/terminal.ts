@@ -32,10 +32,28 @@ export function indent(text: string): string {
   return text.replace(/^(?=.)/gm, "  ");
 }
 
+function widthOf(text: string): number {
+  return text.replace(WIDE, "  ").length;
+}
+
+/** Broken at spaces to fit the terminal beside a margin. A link stays whole, and so does all in a pipe. */
+export function wrapped(text: string, marginWidth: number, columns = process.stdout.columns): string[] {
+  const room = columns ? columns - marginWidth : Infinity;
+  return text.split("\n").flatMap((paragraph) => {
+    const lines: string[] = [];
+    // A command in backticks is to be copied, so it counts as one word.
+    for (const word of paragraph.match(/(?:`[^`]*`|\S)+/g) ?? [""]) {
+      const last = lines.at(-1);
+      if (last !== undefined && widthOf(`${last} ${word}`) <= room) lines.splice(-1, 1, `${last} ${word}`);
+      else lines.push(word);
+    }
+    return lines;
+  });
+}
+
 /** Rows in aligned columns. A row's last cell may be of any length. */
 export function table(rows: string[][]): string {
   const cells = rows.map((row) => row.map((cell) => printable(cell).replace(/\s+/g, " ")));
-  const widthOf = (cell = ""): number => cell.replace(WIDE, "  ").length;
   const widths: number[] = [];
   for (const row of cells)
     for (const [at, cell] of row.slice(0, -1).entries())

@@ -70,6 +70,30 @@ test("one scan gives a private folder that needs nothing from the shell, an app 
   expect(again.said).toMatch(/keeps its language[^]*OPENAI_BASE_URL .* stays[^]*OPENAI_MODEL .* stays/);
 });
 
+test("an English crew gets English bots, now and with --add, that can do what the Chinese ones can", async () => {
+  const dir = tempDir();
+  await init(dir, { ...MODEL, language: "en", bots: ["lead", "coder", "debug"], apps: false });
+  const { crew } = await init(dir, { add: "tester" });
+  expect(JSON.stringify(crew.bots)).not.toMatch(/\p{sc=Han}/u);
+  expect(crew.warnings).toEqual([]);
+  const abilities = ({ bots }) => bots.map(({ id, role, flowRole, tools }) => [id, role, flowRole, tools]);
+  expect(abilities(crew)).toEqual(abilities(loadCrew(tempDir(), {})));
+});
+
+test.each([
+  ["node_modules", "node_modules\n.env\n"],
+  [".env*\n", ".env*\n"],
+])("a .gitignore of %j ends up hiding .env", async (before, after) => {
+  const dir = tempDir({ ".gitignore": before });
+  await init(dir, { ...MODEL, apps: false });
+  expect(read(dir, ".gitignore")).toBe(after);
+});
+
+test("under npx, the commands to run next have it too", async () => {
+  const { said } = await init(tempDir(), { ...MODEL, apps: false }, { env: { npm_command: "exec" } });
+  expect(said).toContain("npx feishu-crew playground --dir");
+});
+
 test("a tenant of Lark and a lost poll keep registration at the emulator, whose certificate nothing else trusts", async () => {
   const requests = vi.spyOn(https, "request");
   onTestFinished(() => requests.mockRestore());
@@ -187,6 +211,9 @@ test.each([
   [{ provider: "kimi" }, {}, /Give --model/],
   [MODEL, { OPENAI_API_KEY: "" }, /Give OPENAI_API_KEY in the environment/],
   [MODEL, { OPENAI_API_KEY: "sk-two words" }, /^OPENAI_API_KEY in the environment: It holds a space/],
+  [MODEL, { OPENAI_API_KEY: '"sk-quoted"' }, /a quote/],
+  [MODEL, { OPENAI_API_KEY: "OPENAI_API_KEY=sk-line" }, /after the "="/],
+  [MODEL, { OPENAI_API_KEY: "sk-12a*****9f" }, /hidden form/],
   [{ baseUrl: "api.example", model: "m" }, {}, /must be a URL/],
   [{ ...MODEL, bots: ["boss"] }, {}, /Choose among lead, coder/],
   [{ ...MODEL, apps: ["boss"] }, {}, /no bot "boss"/],

@@ -31,7 +31,8 @@ test("a new user gets from the clone to an answer in a group, with one scan per 
   await wizard.answer("app for 开发", down, enter);
   const coder = await scan(1);
   expect(await wizard.ended).toBe(0);
-  expect(wizard.screen()).toMatch(/[█▀▄ ]{60}/);
+  const qr = wizard.screen().match(/^[▀-▟][▀-▟ ]+(?=\r*$)/gm);
+  expect(new Set(qr.map(({ length }) => length))).toEqual(new Set([80]));
   expect(wizard.screen()).toContain(`feishu-crew start --dir ${dir}`);
   for (const secret of [KEY, lead.secret, coder.secret])
     expect(wizard.screen()).not.toContain(secret.slice(-8));
@@ -59,7 +60,7 @@ test("a new user gets from the clone to an answer in a group, with one scan per 
 
 test("Ctrl-C keeps what was answered, and a pasted secret is asked for again until it is right", async (context) => {
   const { feishu } = await servers();
-  const app = feishu.addApp({ name: "开发" });
+  const app = feishu.addApp({ name: "Coder" });
   const dir = tempDir();
   const run = (...flags) => inTerminal(context, ["init", "--dir", dir, ...flags], { HOME: tempDir() }, dir);
 
@@ -68,16 +69,16 @@ test("Ctrl-C keeps what was answered, and a pasted secret is asked for again unt
   await first.answer("deepseek-chat", enter);
   await first.answer("API key", enter);
   await first.answer("It is empty", KEY, enter);
-  await first.answer("app for 开发", interrupt);
+  await first.answer("app for Coder", interrupt);
   expect(await first.ended).toBe(130);
 
   const second = run();
-  await second.answer("app for 开发", down, enter);
-  await second.answer("App ID", app.id, enter);
-  await second.answer("App Secret", "a-wrong-secret", enter);
+  await second.answer("app for Coder", down, enter);
+  await second.answer("App ID of", app.id, enter);
+  await second.answer("The App Secret", "a-wrong-secret", enter);
   await second.see("id or secret is wrong");
-  await second.answer("App ID", app.id, enter);
-  await second.answer("App Secret", app.secret, enter);
+  await second.answer("App ID of", app.id, enter);
+  await second.answer("The App Secret", app.secret, enter);
   expect(await second.ended).toBe(0);
   expect(second.screen()).toMatch(/"tenant": \[\s+"im:message.group_at_msg:readonly"/);
   expect(second.screen()).not.toMatch(new RegExp(`Which|wrong-secret|${app.secret}`));

@@ -1,11 +1,11 @@
 import type { Account } from "../../feishu/port.js";
 import type { Group } from "../../feishu/setup/application.js";
+import { GROUP_BOTS } from "../../feishu/setup/links.js";
 import { foldName } from "../../support/text.js";
 import { failed, ok, skipped, warning } from "./finding.js";
 import type { Patient } from "./patient.js";
 
 const GROUPS_MAX = 10; // The most recently active. Each costs a metered call per bot.
-const ADD_IT = "(群设置 > 群机器人)";
 
 /** The ids that one bot has for its peers in a group. */
 export type Peers = Map<Patient, Account>;
@@ -17,14 +17,14 @@ export async function examineGroups(patient: Patient, crew: Patient[]): Promise<
     const blind = skipped("groups", "Listing them takes im:chat:read. --chat <id> checks one without it.");
     findings.push(groups.next === "grant-scope" ? blind : patient.refused("groups", groups, "auth"));
   } else if (groups.value.length === 0) {
-    findings.push(warning("groups", "It is in no group.", `Add ${shownAs} to one ${ADD_IT}.`));
+    findings.push(warning("groups", "It is in no group.", `Add ${shownAs} to one ${GROUP_BOTS}.`));
   } else {
     for (const group of groups.value) await examineGroup(patient, crew, group, warning);
   }
 }
 
 /** Finds the peers by name, as a running bot does. Undefined if the group cannot be read. */
-export async function examineGroup(
+async function examineGroup(
   patient: Patient,
   crew: Patient[],
   { id, name }: Group,
@@ -34,7 +34,7 @@ export async function examineGroup(
   const label = name === "" ? id : `${name} (${id})`;
   const listed = await patient.feishu.botsIn(id);
   if (!listed.ok) {
-    const fix = `Check the chat's id, and add ${shownAs} to the group ${ADD_IT}.`;
+    const fix = `Check the chat's id, and add ${shownAs} to the group ${GROUP_BOTS}.`;
     const finding = patient.refused("group", listed, "bot", fix);
     findings.push({ ...finding, detail: `${label}: ${finding.detail}` });
     return undefined;
@@ -52,7 +52,7 @@ export async function examineGroup(
       peers.set(peer, found);
     } else if (peer !== patient) {
       const detail = `${label} has no ${peer.shownAs}, who works there as a subagent.`;
-      findings.push(warning("peers", detail, `To give it a face there, add it ${ADD_IT}.`));
+      findings.push(warning("peers", detail, `To give it a face there, add it ${GROUP_BOTS}.`));
     }
   }
   const ours = new Set(crew.map((peer) => foldName(peer.shownAs)));

@@ -1,6 +1,6 @@
 import { loadCrew } from "../../config/load.js";
 import { maskOf } from "../../support/secrets.js";
-import { print, printable, printJson, styled } from "../terminal.js";
+import { print, printable, printJson, styled, wrapped } from "../terminal.js";
 import { examine } from "./examine.js";
 import type { Finding, Section } from "./finding.js";
 
@@ -37,7 +37,8 @@ export async function doctor(dir: string, { chat, json }: { chat?: string; json?
 }
 
 function textOf({ title, findings }: Section): string {
-  const line = (text: string): string => printable(text).replace(/\s*\n\s*/g, " ");
+  const line = (text: string): string =>
+    wrapped(printable(text).replaceAll("\n", " "), MARGIN.length).join(`\n${MARGIN}`);
   const lines = findings.flatMap(({ check, status, detail, fix, link }, at) => {
     const [colour, mark] = MARKS[status];
     const next = findings[at + 1];

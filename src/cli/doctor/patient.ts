@@ -7,7 +7,7 @@ import { systemClock as clock } from "../../support/clock.js";
 import { openLog } from "../../support/log.js";
 import { failed, type Finding } from "./finding.js";
 
-export const NETWORK_FIX = "Check the network, the proxy and FEISHU_DOMAIN, then run doctor again.";
+const NETWORK_FIX = "Check the network, the proxy and FEISHU_DOMAIN, then run doctor again.";
 
 /** A bot that has an app, with the means to examine it. */
 export class Patient {

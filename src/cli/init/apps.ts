@@ -2,7 +2,7 @@ import { appVariable } from "../../config/apps.js";
 import type { App, Bot, Crew } from "../../config/crew.js";
 import { type Application, openApplication } from "../../feishu/setup/application.js";
 import { grantsFor, importJson, missingFrom, namesFor } from "../../feishu/setup/grants.js";
-import { consoleLink, type Platform, platformAt } from "../../feishu/setup/links.js";
+import { consoleLink, type Platform, platformAt, PLATFORMS } from "../../feishu/setup/links.js";
 import { registerApp } from "../../feishu/setup/register.js";
 import { systemClock as clock } from "../../support/clock.js";
 import { openLog } from "../../support/log.js";
@@ -12,6 +12,7 @@ import { answerTo, type Dialog } from "./dialog.js";
 import { type Folder, secretFlaw } from "./folder.js";
 import { showLink } from "./qr.js";
 
+const CREDENTIALS_AT = "Its App ID and App Secret are under Credentials & Basic Info (凭证与基础信息).";
 const PLATFORM_CHOICES = [
   { value: "feishu", label: "Feishu", hint: "open.feishu.cn" },
   { value: "lark", label: "Lark", hint: "open.larksuite.com" },
@@ -29,7 +30,9 @@ export async function scanApp(folder: Folder, bot: Bot, dialog: Dialog): Promise
     callbacks: namesFor(crew, "callback"),
     onLink(url, validSeconds) {
       const minutes = Math.round(validSeconds / 60);
-      dialog.say(`To create ${bot.name}, scan this with Feishu or open the link, within ${minutes} minutes.`);
+      dialog.say(
+        `To create ${bot.name}, scan this with Feishu or Lark, or open the link, within ${minutes} minutes.`,
+      );
       stopShowing = showLink(url, dialog);
     },
   });
@@ -62,54 +65,69 @@ export async function scanApp(folder: Folder, bot: Bot, dialog: Dialog): Promise
 
 /** Takes an app that exists, from the environment or the keyboard, and says what to set in the console. */
 export async function pasteApp(folder: Folder, bot: Bot, dialog: Dialog): Promise<void> {
-  const before = folder.load();
-  const platform = platformIsOpen(folder, before)
-    ? await dialog.one("Where was the app made?", [...PLATFORM_CHOICES], "feishu")
-    : undefined;
-  const crew = platform ? folder.load({ FEISHU_DOMAIN: platform }) : before;
-  const app = await askCredentials(folder, crew, bot, dialog);
+  const { app, platform } = await askCredentials(folder, bot, dialog);
   keep(folder, bot, app, platform, dialog);
 
+  const crew = folder.load();
   const link = (page: "bot" | "auth" | "event" | "version"): string => consoleLink(crew.domain, app.id, page);
-  dialog.say(`Add the Bot feature at ${link("bot")}\nThen import these scopes in bulk at ${link("auth")}`);
+  dialog.say(
+    `Now set it up in the console. Until then it cannot hear or answer.\n1. Add the Bot feature (机器人) at ${link("bot")}\n2. Paste this JSON into the bulk import of scopes (批量导入) at ${link("auth")}`,
+  );
   dialog.show(importJson(namesFor(crew, "scope")));
   const callbacks = namesFor(crew, "callback");
   dialog.say(
     [
-      `Publish a version at ${link("version")}`,
-      `Once the crew is running, choose the long connection at ${link("event")}`,
-      `Add the events ${namesFor(crew, "event").join(", ")}`,
-      ...(callbacks.length > 0 ? [`Add the callback ${callbacks.join(", ")}`] : []),
-      "Then publish again.",
+      `3. Create a version (创建版本) and publish it at ${link("version")}`,
+      `4. Once the crew is running, choose the long connection (长连接) at ${link("event")}`,
+      `5. On that page, add the events (事件配置) ${namesFor(crew, "event").join(", ")}`,
+      ...(callbacks.length > 0
+        ? [`Choose the long connection for callbacks (回调配置) too, and add ${callbacks.join(", ")}`]
+        : []),
+      "6. Publish another version.",
     ].join("\n"),
   );
 }
 
-async function askCredentials(folder: Folder, crew: Crew, bot: Bot, dialog: Dialog): Promise<App> {
+async function askCredentials(
+  folder: Folder,
+  bot: Bot,
+  dialog: Dialog,
+): Promise<{ app: App; platform?: Platform }> {
+  const crew = folder.load();
   const [idName, secretName] = [appVariable(bot.id, "APP_ID"), appVariable(bot.id, "APP_SECRET")];
   const flaw = (id: string): string | undefined => {
     const user = crew.bots.find(({ app }) => app?.id === id);
     if (user) return `That is the app of ${user.name}. Each bot needs its own.`;
-    return /^cli_[\da-f]{16}$/i.test(id) ? undefined : "An App ID is cli_ and 16 hex digits.";
+    return /^cli_[\da-f]{16}$/i.test(id) ? undefined : "An App ID is cli_ and 16 hex digits, and no more.";
   };
   for (;;) {
+    // Asked each time, since the wrong platform looks like a wrong secret.
+    const platform = platformIsOpen(folder, crew)
+      ? await dialog.one("Where was the app made?", [...PLATFORM_CHOICES], "feishu")
+      : undefined;
+    const domain = platform ? PLATFORMS[platform].origin : crew.domain;
+    if (dialog.asks && !folder.exported(idName))
+      dialog.say(
+        `Open the app, or create a self-built one (企业自建应用), at ${domain}/app\n${CREDENTIALS_AT}`,
+      );
     const id = await answerTo(
       dialog,
       { message: `The App ID of ${bot.name}`, source: idName, flaw },
       folder.exported(idName),
     );
-    const question = { message: "Its App Secret", source: secretName, secret: true, flaw: secretFlaw };
-    const secret = await answerTo(dialog, question, folder.exported(secretName));
+    const question = { message: "The App Secret", source: secretName, secret: true, flaw: secretFlaw };
+    const app = { id, secret: await answerTo(dialog, question, folder.exported(secretName)) };
     // Nothing in .env is ever replaced, so wrong ones must not get there.
-    const login = await applicationOf(crew.domain, { id, secret }).login();
-    if (login.ok) return { id, secret };
+    const login = await applicationOf(domain, app).login();
+    if (login.ok) return { app, platform };
     if (login.next !== "fix-app") {
-      dialog.warn(`They could not be checked. ${login.detail}`);
-      return { id, secret };
+      dialog.warn(`The App ID and App Secret could not be checked. ${login.detail}`);
+      return { app, platform };
     }
+    const detail = login.detail.replace(" into .env", "");
     if (!dialog.asks || folder.exported(secretName))
-      throw new Failure(`${bot.name}: ${login.detail}`, EXIT_MISTAKE);
-    dialog.warn(login.detail);
+      throw new Failure(`${bot.name}: ${detail}`, EXIT_MISTAKE);
+    dialog.warn(detail);
   }
 }
 

@@ -7,23 +7,29 @@ import { Findings } from "../../config/findings.js";
 import { readFrontMatter } from "../../config/yaml.js";
 import { PACKAGE_DIR } from "../../support/package.js";
 import { EXIT_MISTAKE, Failure } from "../failure.js";
-import type { InitOptions } from "./command.js";
+import type { InitOptions, Language } from "./command.js";
 import { answerTo, type Choice, type Dialog } from "./dialog.js";
 import type { Folder } from "./folder.js";
 
-const BUILT_IN_DIR = join(PACKAGE_DIR, "bots");
+/** The Chinese ones are also the crew of a folder that has no bot files. */
+const BUILT_IN_DIRS = { zh: join(PACKAGE_DIR, "bots"), en: join(PACKAGE_DIR, "prompts", "bots-en") };
 
 /** Gives the folder its own bot files, and returns the new ones. */
-export async function writeBots(folder: Folder, options: InitOptions, dialog: Dialog): Promise<string[]> {
+export async function writeBots(
+  folder: Folder,
+  language: Language,
+  options: InitOptions,
+  dialog: Dialog,
+): Promise<string[]> {
   const own = listFolder(join(folder.dir, "bots"), new Findings())
     .filter((name) => /\.md$/i.test(name))
     .map((name) => name.slice(0, -".md".length));
-  const choices = builtIn();
+  const choices = builtIn(language);
   const all = choices.map(({ value }) => value);
   // A folder without bot files runs the built-in crew, which its first file would replace.
   const saved = folder.saved();
   const runsBuiltIn = own.length === 0 && all.some((id) => saved.has(appVariable(id, "APP_ID")));
-  const files = new Map((runsBuiltIn ? all : []).map((id) => [id, builtInFile(id)]));
+  const files = new Map((runsBuiltIn ? all : []).map((id) => [id, builtInFile(id, "zh")]));
 
   const { add } = options;
   if (add === undefined) {
@@ -33,9 +39,12 @@ export async function writeBots(folder: Folder, options: InitOptions, dialog: Di
       const fix = "`init --add <id>` makes one of your own.";
       throw new Failure(`--bots: Choose among ${all.join(", ")}. ${fix}`, EXIT_MISTAKE);
     }
-    for (const id of chosen) files.set(id, builtInFile(id));
+    for (const id of chosen) files.set(id, builtInFile(id, language));
   } else if (!own.includes(add)) {
-    files.set(add, all.includes(add) ? copyOf(add, options) : await newFile(add, options, dialog));
+    files.set(
+      add,
+      all.includes(add) ? copyOf(builtInFile(add, language), options) : await newFile(add, options, dialog),
+    );
   } else if (options.name ?? options.description) {
     dialog.warn(`bots/${add}.md is there already, and stays as it is. Change its name or description in it.`);
   }
@@ -51,27 +60,27 @@ export function removeBots(folder: Folder, paths: string[]): void {
 }
 
 /** The lead first. */
-function builtIn(): Choice<string>[] {
-  const bots = readdirSync(BUILT_IN_DIR).map((file) => {
-    const { name, description, role } =
-      readFrontMatter(join(BUILT_IN_DIR, file), new Findings())?.fields ?? {};
+function builtIn(language: Language): Choice<string>[] {
+  const dir = BUILT_IN_DIRS[language];
+  const bots = readdirSync(dir).map((file) => {
+    const { name, description, role } = readFrontMatter(join(dir, file), new Findings())?.fields ?? {};
     const id = basename(file, ".md");
-    return { value: id, label: `${id} (${String(name)})`, hint: String(description), lead: role === "lead" };
+    return { value: id, label: `${id}: ${String(name)}`, hint: String(description), lead: role === "lead" };
   });
   return bots.toSorted((a, b) => Number(b.lead) - Number(a.lead));
 }
 
-function builtInFile(id: string): string {
-  return readFileSync(join(BUILT_IN_DIR, `${id}.md`), "utf8");
+function builtInFile(id: string, language: Language): string {
+  return readFileSync(join(BUILT_IN_DIRS[language], `${id}.md`), "utf8");
 }
 
-function copyOf(id: string, { name, description }: InitOptions): string {
+function copyOf(file: string, { name, description }: InitOptions): string {
   return Object.entries({ name, description }).reduce(
     (text, [key, value]) =>
       value === undefined
         ? text
         : text.replace(new RegExp(`^${key}:.*\\r?\\n`, "m"), () => yamlOf({ [key]: value })),
-    builtInFile(id),
+    file,
   );
 }
 

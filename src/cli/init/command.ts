@@ -1,6 +1,8 @@
 import { type Command, Option } from "commander";
 import { PROVIDERS } from "./providers.js";
 
+export type Language = "zh" | "en";
+
 export interface InitOptions {
   add?: string;
   name?: string;
@@ -8,7 +10,7 @@ export interface InitOptions {
   bots?: string[];
   /** False with `--no-apps`. */
   apps?: string[] | false;
-  language?: "zh" | "en";
+  language?: Language;
   provider?: string;
   baseUrl?: string;
   model?: string;
@@ -33,7 +35,7 @@ export function addInit(program: Command, dir: () => string): void {
     .option("--bots <ids>", "which built-in bots to copy, such as lead,coder (default: all)", ids)
     .option("--apps <ids>", "which bots get an app (default: the first)", ids)
     .option("--no-apps", "create no app")
-    .addOption(new Option("--language <code>", "of what the crew's code says").choices(["zh", "en"]))
+    .addOption(new Option("--language <code>", "of the bots and the crew's messages").choices(["zh", "en"]))
     .addOption(new Option("--provider <name>", "the model's provider").choices(Object.keys(PROVIDERS)))
     .addOption(new Option("--base-url <url>", "or any Chat Completions endpoint").conflicts("provider"))
     .option("--model <name>", "the model's name")

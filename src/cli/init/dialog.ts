@@ -1,7 +1,8 @@
 import { EXIT_MISTAKE, Failure } from "../failure.js";
-import { print, printable } from "../terminal.js";
+import { print, printable, wrapped } from "../terminal.js";
 
 const EXIT_INTERRUPTED = 130;
+const MARGIN_WIDTH = 3;
 
 export interface Choice<Value extends string> {
   value: Value;
@@ -67,6 +68,7 @@ export async function terminalDialog(): Promise<Dialog> {
       EXIT_INTERRUPTED,
     );
   };
+  const fitted = (text: string): string => wrapped(printable(text), MARGIN_WIDTH).join("\n");
   clack.intro("feishu-crew init");
   return {
     asks: true,
@@ -86,8 +88,8 @@ export async function terminalDialog(): Promise<Dialog> {
       const initialValues = options.map(({ value }) => value);
       return answered(await clack.multiselect<string>({ message, options, initialValues }));
     },
-    say: (text) => clack.log.step(printable(text)),
-    warn: (text) => clack.log.warn(printable(text)),
+    say: (text) => clack.log.step(fitted(text)),
+    warn: (text) => clack.log.warn(fitted(text)),
     show: (text) => console.log(`\n${text}`),
   };
 }

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { dirname, join } from "node:path";
+import ignore from "ignore";
 import type { Crew } from "../../config/crew.js";
 import { readEnvFile } from "../../config/env-file.js";
 import { ConfigError } from "../../config/error.js";
@@ -58,6 +59,10 @@ export class Folder {
     this.create(".env", "# Secrets. Keep this file to yourself.\n", PRIVATE);
     fs.accessSync(this.envFile, fs.constants.W_OK);
     if (fs.statSync(this.envFile).mode & 0o077) fs.chmodSync(this.envFile, PRIVATE);
+    if (this.create(".gitignore", ".env\ndata/\nwork/\n")) return;
+    const ignored = fs.readFileSync(join(this.dir, ".gitignore"), "utf8");
+    if (!ignore().add(ignored).ignores(".env"))
+      fs.appendFileSync(join(this.dir, ".gitignore"), linesAfter(ignored, [".env"]));
   }
 
   /** Appends, in one write, those that have no value in `.env` yet. */
@@ -84,7 +89,9 @@ export function linesAfter(text: string, lines: string[]): string {
 
 export function secretFlaw(secret: string): string | undefined {
   if (secret === "") return "It is empty. Paste it.";
-  return /^[!-&(-~]+$/.test(secret)
+  if (/^[A-Z_\d]*(?:KEY|SECRET)=/.test(secret)) return 'Paste only what comes after the "=".';
+  if (/\*{3}|\.{3}/.test(secret)) return "That is its hidden form. Copy it with the button beside it.";
+  return /^[!-~]+$/.test(secret) && !/["'`]/.test(secret)
     ? undefined
     : "It holds a space, a quote or a character that is not ASCII. Copy it again.";
 }

@@ -1,22 +1,25 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { parseDocument } from "yaml";
 import { appVariable } from "../../config/apps.js";
 import type { Bot } from "../../config/crew.js";
 import { ConfigError } from "../../config/error.js";
+import { GROUP_BOTS } from "../../feishu/setup/links.js";
+import { foldName } from "../../support/text.js";
 import { EXIT_MISTAKE, Failure } from "../failure.js";
 import { crewDir } from "../folder.js";
 import { settingsFile, toBeAdmin } from "./admins.js";
 import { pasteApp, scanApp } from "./apps.js";
 import { removeBots, writeBots } from "./bots.js";
-import type { InitOptions } from "./command.js";
-import { type Dialog, scriptDialog, terminalDialog } from "./dialog.js";
+import type { InitOptions, Language } from "./command.js";
+import { type Choice, type Dialog, scriptDialog, terminalDialog } from "./dialog.js";
 import { Folder } from "./folder.js";
 import { chooseModel } from "./model.js";
 import { chooseFolder, type Place } from "./place.js";
 
 type Way = "scan" | "paste" | "later";
 
-const LANGUAGES = [
+const LANGUAGES: Choice<Language>[] = [
   { value: "zh", label: "中文" },
   { value: "en", label: "English" },
 ];
@@ -42,9 +45,9 @@ export async function setUp(
   mkdirSync(dir, { recursive: true, mode: 0o700 });
   const folder = new Folder(crewDir(dir), env);
   folder.secureEnvFile();
-  await writeSettings(folder, options, dialog);
+  const language = await writeSettings(folder, options, dialog);
 
-  const written = await writeBots(folder, options, dialog);
+  const written = await writeBots(folder, language, options, dialog);
   try {
     await chooseModel(folder, options, dialog);
     folder.load();
@@ -55,7 +58,7 @@ export async function setUp(
     }
     throw error;
   }
-  if (written.length > 0) dialog.say(`Wrote ${written.join(", ")}. They are yours to edit.`);
+  if (written.length > 0) dialog.say(`Wrote ${written.join(", ")}, for you to edit.`);
 
   saveDomain(folder, options.domain);
   const { bots } = folder.load();
@@ -72,19 +75,20 @@ export async function setUp(
   sumUp(folder, dialog);
 }
 
-async function writeSettings(folder: Folder, options: InitOptions, dialog: Dialog): Promise<void> {
-  folder.create(".gitignore", ".env\ndata/\nwork/\n");
+/** Gives the crew's language. */
+async function writeSettings(folder: Folder, options: InitOptions, dialog: Dialog): Promise<Language> {
   const file = settingsFile(folder.dir);
   if (!existsSync(file)) {
     const language =
       options.language ?? (await dialog.one("Which language does the crew speak?", LANGUAGES, "zh"));
     folder.create("crew.yaml", `# docs/configuration.md describes every key.\nlanguage: ${language}\n`);
-  } else if (
-    options.language &&
-    !new RegExp(`^language: *${options.language}\\b`, "m").test(readFileSync(file, "utf8"))
-  ) {
-    dialog.warn(`${basename(file)} is there already, and keeps its language. Change it there.`);
+    return language;
   }
+  const set = parseDocument(readFileSync(file, "utf8")).get("language");
+  const language = typeof set === "string" && foldName(set) === "en" ? "en" : "zh";
+  if (options.language && options.language !== language)
+    dialog.warn(`${basename(file)} is there already, and keeps its language. Change it there.`);
+  return language;
 }
 
 function saveDomain(folder: Folder, flagged: string | undefined): void {
@@ -130,14 +134,14 @@ function sumUp(folder: Folder, dialog: Dialog): void {
     dir === crewDir(".")
       ? ""
       : ` --dir ${/^[\w./-]+$/.test(dir) ? dir : `'${dir.replaceAll("'", "'\\''")}'`}`;
+  // In a clone, or without an install, the bare name is not on the PATH.
+  const command = folder.env["npm_command"] === "exec" ? "npx feishu-crew" : "feishu-crew";
   if (faces.length === 0) {
     dialog.say(`The crew in ${dir} has no app yet. Next:`);
-    return dialog.show(`  feishu-crew init${where}\n  feishu-crew playground${where}   (works without one)`);
+    return dialog.show(`  ${command} init${where}\n  ${command} playground${where}   (works without one)`);
   }
   if (admins.length === 0) dialog.warn(`Nobody is an admin yet. ${toBeAdmin(dir)}`);
-  dialog.say(
-    `The crew in ${dir} is ready. Add ${faces.join(", ")} to a group (群设置 > 群机器人), then run:`,
-  );
+  dialog.say(`The crew in ${dir} is saved. Add ${faces.join(", ")} to a group ${GROUP_BOTS}, then run:`);
   const start = existsSync(dataDir) ? "restart" : "start";
-  dialog.show(`  feishu-crew doctor${where}\n  feishu-crew ${start}${where}`);
+  dialog.show(`  ${command} doctor${where}\n  ${command} ${start}${where}`);
 }

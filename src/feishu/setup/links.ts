@@ -7,6 +7,9 @@ export const PLATFORMS = {
 };
 export type Platform = keyof typeof PLATFORMS;
 
+/** Where a bot is added to a group, in the client. */
+export const GROUP_BOTS = "(Settings > Bots, 群设置 > 群机器人)";
+
 /** Undefined for any other server, such as the emulator. */
 export function platformAt(domain: string): Platform | undefined {
   return (["feishu", "lark"] as const).find((platform) => PLATFORMS[platform].origin === domain);
