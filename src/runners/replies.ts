@@ -7,6 +7,7 @@ import { limitHit } from "../run/limits.js";
 import type { Reason, Report } from "../run/report.js";
 import { handedOut, purposeOf, REPLY_WAIT } from "../run/state.js";
 import { room } from "../run/tasks.js";
+import { maskOf } from "../support/secrets.js";
 import { oneLine } from "../support/text.js";
 import type { ToolContext } from "../tools/context.js";
 import { TITLE_LENGTH_MAX } from "../tools/plans.js";
@@ -83,7 +84,7 @@ async function specOf(
   // A bare tag points at what was said before it.
   const text = piece.text || opening || context.task.title;
   return {
-    title: oneLine(text, TITLE_LENGTH_MAX),
+    title: oneLine(maskOf(context.crew.secrets)(text), TITLE_LENGTH_MAX),
     input: await context.keepText(text),
     goal: opening === "" || opening === text ? undefined : await context.keepText(opening),
     assignee: bot,

@@ -5,6 +5,7 @@ import type { TaskSpec, WaitSpec } from "../run/events.js";
 import { checkPlan } from "../run/plan.js";
 import { handedOut, type Item } from "../run/state.js";
 import { room } from "../run/tasks.js";
+import { maskOf } from "../support/secrets.js";
 import { foldName, oneLine } from "../support/text.js";
 import { type Assignee, requireAssignee } from "./assignees.js";
 import type { ToolContext } from "./context.js";
@@ -92,7 +93,8 @@ export async function handOut(
   const plain = (text: string): string => flatten(text, { members, openIds }).text;
   const kept = goal === "" ? undefined : await context.keepText(plain(goal));
   const specs = plan.map(async ({ id, assignee, item, ...task }): Promise<TaskSpec> => {
-    const title = plain(task.title);
+    // Masked before it is cut, since half of a secret would no longer be found.
+    const title = maskOf(context.crew.secrets)(plain(task.title));
     // What does not fit the title is not lost.
     const overflow = title.length > TITLE_LENGTH_MAX ? `${title}\n\n` : "";
     return {

@@ -4,6 +4,7 @@ import { takeable } from "../run/backlog.js";
 import { limitHit } from "../run/limits.js";
 import type { Item } from "../run/state.js";
 import { room } from "../run/tasks.js";
+import { maskOf } from "../support/secrets.js";
 import { foldName, oneLine } from "../support/text.js";
 import { inert } from "../view/marked.js";
 import { amendTool } from "./amend.js";
@@ -82,7 +83,7 @@ export function subagentTool(context: ToolContext): CrewTool {
       requireRoom(context);
       const task = {
         id: undefined,
-        title: oneLine(prompt, TITLE_LENGTH_MAX),
+        title: oneLine(maskOf(context.crew.secrets)(prompt), TITLE_LENGTH_MAX),
         description: prompt,
         assignee,
         dependencies: [],

@@ -18,7 +18,7 @@ function runCard(run: Run, voice: Voice, now: Ms): Card {
   const { chat } = voice.words;
   const { title, report } = taskOf(run, ROOT);
   return {
-    title: report?.reason?.kind === "recalled" ? chat.recalledTitle : title,
+    title: report?.reason?.kind === "recalled" ? chat.recalledTitle : title.replace(/^(?:@\S+ +)+(?=\S)/, ""),
     tone: toneOf(run),
     body: taskLines(run, voice, now),
     footnote: spentText(run, voice, now),
