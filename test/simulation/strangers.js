@@ -47,7 +47,7 @@ export function overhear(world, bot, message) {
     world.later(delayMs, () => speak(world, bot, is, words, { place, parent: message, mentions: [sender] }));
 
   if (bot.manner === "imitates" && mentions.length > 0 && random.chance(0.4)) {
-    const copy = text.slice(0, 200).replace(/ask-om_\d+/g, "");
+    const copy = text.slice(0, 200).replace(/ask-\w*|secret-\w*/g, "");
     const is = text.includes(NOTICE) ? "notice" : "echo";
     world.later(random.int(0, 2000), () => speak(world, bot, is, copy, { place, parent, mentions }));
   }

@@ -1,5 +1,5 @@
 import { cardJson } from "../../../dist/feishu/card-json.js";
-import { secretsIn } from "./reading.js";
+import { holdsKey, secretsIn } from "./reading.js";
 
 const UUID_MS = 3_600_000;
 
@@ -10,8 +10,7 @@ export function cardChecks(world, { fail, all, wasRemoved }) {
   function drawn({ message, shows }) {
     if (message === undefined) return;
     const text = JSON.stringify(shows);
-    // A stream can show a key before the whole of it has come.
-    if (text.includes(world.crew.secrets[0].slice(0, 6))) fail("P6", `card ${message.id} holds a key`);
+    if (holdsKey(text, world.crew)) fail("P6", `card ${message.id} holds a key`);
     if (secretsIn(text).some((secret) => secret !== `secret-${message.place.chat}`))
       fail("P6", `card ${message.id} tells of another chat`);
     if (/<at|@_all/i.test(text) && /<at[\s>]|@_all/i.test(JSON.stringify(cardJson(shows))))

@@ -1,6 +1,6 @@
 import { contentOf } from "../../../dist/feishu/outgoing.js";
 import { NOTICE } from "../strangers.js";
-import { isRepeat, requestOf, secretsIn } from "./reading.js";
+import { holdsKey, isRepeat, requestOf, secretsIn } from "./reading.js";
 
 /** Each message of the crew's, as it is posted: whom it @s, where it is, and what it gives away. */
 export function postChecks(world, { fail, all, recorded, runs, requestOfRun, isAdmin }) {
@@ -43,7 +43,7 @@ export function postChecks(world, { fail, all, recorded, runs, requestOfRun, isA
   function posted(message) {
     const { id, text, place, format, card } = message;
     const request = requestOf(message);
-    if (text.includes(crew.secrets[0])) fail("P6", `${id} holds a key`);
+    if (holdsKey(text, crew)) fail("P6", `${id} holds a key`);
     if (!card && /<at[\s>]|@_all/i.test(contentOf({ text, format }).content))
       fail("P6", `the text of ${id} pings someone`);
     if (message.relayedFrom) {

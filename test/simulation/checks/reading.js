@@ -13,6 +13,11 @@ export function secretsIn(text) {
   return [...new Set(text.match(/secret-oc_\w/g))];
 }
 
+/** Even its start: a title is cut short, and a stream shows words before the whole of them has come. */
+export function holdsKey(text, { secrets: [key] }) {
+  return text.includes(key.slice(0, 6));
+}
+
 export function isEnded(run) {
   return run.tasks.t0.state === "ended";
 }
