@@ -12,9 +12,9 @@ const IDLE_MS = 30_000;
 /** Of the crew's bots, the worst counts. */
 export async function footprint(rig) {
   const chats = rig.scaled(CHATS);
-  const crew = await measure(rig, await rig.crew(), chats);
+  const crew = await measure(await rig.crew(), chats);
   await rig.close();
-  const bare = await measure(rig, await rig.floor(), chats);
+  const bare = await measure(await rig.floor(), chats);
   const row = (what, field, goal) => ({ what, result: crew[field], floor: bare[field], goal });
   return [
     row("Start → connected, median", "start", "≤ 1 s"),
@@ -25,17 +25,17 @@ export async function footprint(rig) {
   ];
 }
 
-async function measure(rig, crew, chats) {
+async function measure(crew, chats) {
   const startsMs = [];
   for (const id of Object.keys(crew.apps)) startsMs.push(await timed(() => crew.start(id)));
   await pause(REST_MS);
   const fresh = await usageOf(crew);
 
   await knownChats(crew, chats);
-  await pause(rig.scaled(SETTLE_MS));
+  await pause(SETTLE_MS);
   const calls = () => crew.feishu.calls.length + crew.model.requests.length;
   const [callsBefore, before] = [calls(), await usageOf(crew)];
-  const idleMs = await timed(() => pause(rig.scaled(IDLE_MS)));
+  const idleMs = await timed(() => pause(IDLE_MS));
   const after = await usageOf(crew);
 
   const cpuMs = Math.max(...after.map((usage, at) => usage.cpuMs - before[at].cpuMs));
