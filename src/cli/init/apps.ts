@@ -71,7 +71,7 @@ export async function pasteApp(folder: Folder, bot: Bot, dialog: Dialog): Promis
   const crew = folder.load();
   const link = (page: "bot" | "auth" | "event" | "version"): string => consoleLink(crew.domain, app.id, page);
   dialog.say(
-    `Now set it up in the console. Until then it cannot hear or answer.\n1. Add the Bot feature (机器人) at ${link("bot")}\n2. Paste this JSON into the bulk import of scopes (批量导入) at ${link("auth")}`,
+    `A new app cannot hear or answer until you have done this in the console:\n1. Add the Bot feature (机器人) at ${link("bot")}\n2. Paste this JSON into the bulk import of scopes (批量导入) at ${link("auth")}`,
   );
   dialog.show(importJson(namesFor(crew, "scope")));
   const callbacks = namesFor(crew, "callback");
