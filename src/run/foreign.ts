@@ -29,8 +29,10 @@ export function senseOf(
     owed.find(({ task }) => task.messageId === message.parent) ??
     owed.find(({ run }) => run.place.thread === message.thread) ??
     owed[0];
-  if (meant) return { is: "report", ...meant };
   const given = chat.foreign?.given[`${self}/${message.from}`];
+  // It quotes a task that has ended, so it is no report on the next. In a thread, `parent` is no quote.
+  const late = given?.unreported && !message.thread && message.parent && message.parent === given.messageId;
+  if (meant && !late) return { is: "report", ...meant };
   return given && (given.unreported || message.sentAt - given.endedAt <= ADDITION_MS)
     ? { is: "addition", requester: given.requester }
     : { is: "task" };
@@ -67,15 +69,21 @@ export function admit(chat: Chat, request: Request, now: Ms): Request | undefine
 
 /** A task that a foreign bot has seen has ended. */
 export function foreignTaskEnded(draft: Draft, task: Task): void {
-  const { chat, run, now } = draft;
+  noteGiven(draft, task);
+  if (task.via !== "notice" && task.report?.status === "cancelled")
+    queuePost(draft, draft.run.owner, { kind: "call-off", task: task.id }, task.id);
+}
+
+/** From here on, what the assignee says is an addition. */
+export function noteGiven({ chat, run, now }: Draft, task: Task): void {
   if (task.via === "notice") return;
   const status = task.report?.status;
   foreignOf(chat).given[`${run.owner}/${task.openId}`] = {
     endedAt: now,
     unreported: status !== "done",
     requester: run.requester,
+    messageId: task.messageId,
   };
-  if (status === "cancelled") queuePost(draft, run.owner, { kind: "call-off", task: task.id }, task.id);
 }
 
 function foreignOf(chat: Chat): Foreign {

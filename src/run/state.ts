@@ -203,7 +203,12 @@ const foreignSchema = z.object({
   /** The last task that each has been given, by owner and open_id. */
   given: z.record(
     z.string(),
-    z.object({ endedAt: z.number(), unreported: z.boolean(), requester: requesterSchema }),
+    z.object({
+      endedAt: z.number(),
+      unreported: z.boolean(),
+      requester: requesterSchema,
+      messageId: z.string().optional(),
+    }),
   ),
 });
 export type Foreign = z.infer<typeof foreignSchema>;

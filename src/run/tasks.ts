@@ -3,7 +3,7 @@ import { isForeign } from "../a2a/foreign.js";
 import { itemEnded, takeItems } from "./backlog.js";
 import { type Draft, pendingPosts, postKey, queuePost, record, withdrawPosts } from "./draft.js";
 import type { TaskSpec } from "./events.js";
-import { foreignTaskEnded } from "./foreign.js";
+import { foreignTaskEnded, noteGiven } from "./foreign.js";
 import type { Limits } from "./limits.js";
 import { isAsking } from "./questions.js";
 import type { Report } from "./report.js";
@@ -129,6 +129,9 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
     if (!isSilent(run, task)) queuePost(draft, run.owner, { kind: "answer" }, task.id, pendingPosts(draft));
   } else if (task.messageId !== undefined) {
     queueReport(draft, task);
+  } else if (task.foreign && postKey(run, "task", task.id) in draft.chat.outbox) {
+    // Its message has been tried, so the bot may have seen it.
+    noteGiven(draft, task);
   }
 }
 

@@ -8,6 +8,8 @@ export interface ChatWords {
   stopped(count: number): string;
   nothingToStop: string;
   finished(titles: string[]): string;
+  /** Feishu does not say when it withholds a bot's message. */
+  maybeUnheard: string;
   howToRetry: string;
   nothingToRetry: string;
   tooOldToRetry: string;

@@ -21,6 +21,8 @@ export const chatZh: ChatWords = {
   nothingToStop: "这里没有你可以停止的请求。别人的请求只有本人或管理员能停。",
   finished: (titles) =>
     titles.length === 0 ? "还没有任务完成。" : `已完成：${titles.map((title) => `「${title}」`).join("")}。`,
+  maybeUnheard:
+    "ℹ️ 如果对方其实已经 @ 我汇报，可能是应用缺少权限 `im:message.group_at_msg.include_bot:readonly`。",
   howToRetry: "发送 `/retry` 可以接着做没完成的部分。",
   nothingToRetry: "这里没有你未完成的请求可以重试。",
   tooOldToRetry: "那次请求的过程记录已被清理，无法接着做。请重新发送请求。",

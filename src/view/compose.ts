@@ -155,6 +155,9 @@ export function answerText(run: Run, voice: Voice): Text[] {
   const lines = present([
     reason?.kind === "stopped" && tasks.length > 0 ? words.chat.finished(done) : undefined,
     ...tasks.map((task) => notDoneLine(task, voice)),
+    tasks.some(({ foreign, report }) => foreign && report?.status === "timed-out")
+      ? words.chat.maybeUnheard
+      : undefined,
     ...lost.map((notice) => words.noticeNotPosted(nameOf(notice.assignee))),
     ...run.notes.map((note) => `ℹ️ ${reasonText(words, note)}`),
     tasks.length > 0 && canRetry(run) ? words.chat.howToRetry : undefined,
