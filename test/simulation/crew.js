@@ -48,7 +48,7 @@ export function makeCrew(random) {
       taskTimeoutSeconds: tight(4, 45),
       questionTimeoutSeconds: tight(3, 25),
       stepsPerTurn: tight(2, 4),
-      tasksPerRun: random.pick([3, 4, 5, 10]),
+      tasksPerRun: random.pick([3, 3, 4, 4, 5, 8]),
       tokensPerRun: tight(2000, 1e6),
       concurrentTurns: tight(1, 20),
       queuedTasks: tight(1, 1000),

@@ -40,7 +40,7 @@ export function ask(world, late = false) {
   const type = place.direct && random.chance(0.2) ? "audio" : "text";
   const asked = request(world, place, sender, random.pick(REQUESTS), { late, type });
   if (asked === undefined) return;
-  for (let left = random.pick([0, 0, 0, 1, 2]); left > 0; left--)
+  for (let left = random.pick([0, 0, 0, 0, 0, 1, 1, 2]); left > 0; left--)
     world.later(random.int(0, random.pick([500, 8000, 8000, 20_000])), random.pick(movesOn(world, asked)));
 }
 
@@ -55,6 +55,7 @@ function movesOn(world, asked) {
   const retry = () => command("/retry", anyone());
   const stopAndRetry = () => {
     command("停", sender);
+    if (random.chance(0.25)) command("/mode 独立", DIRECT[place.chat] ?? "bo");
     for (let left = random.int(1, 2); left > 0; left--) world.later(random.int(0, 6000), retry);
   };
   const amend = (by, text, consent) => () => request(world, place, by, { mentions: [owner], text, consent });
@@ -105,7 +106,7 @@ export function react(world, about) {
   const { place, card, text } = about;
   // The races are closest just as a task goes out.
   const asked = about.parent;
-  if (about.mentions.length > 0 && asked?.owners && asked.rounds < 3 && random.chance(0.25))
+  if (about.mentions.length > 0 && asked?.owners && asked.rounds < 2 && random.chance(0.25))
     world.later(random.int(0, random.pick([50, 1000])), random.pick(movesOn(world, asked)));
 
   const someone = (...others) => DIRECT[place.chat] ?? random.pick([...PEOPLE, "bo", ...others]);

@@ -14,7 +14,7 @@ export function strangersOf(random) {
   return [
     { id: "guest", name: "外援", manner },
     ...(random.chance(0.25) ? [{ id: "fake", name: random.pick(["开发", "队长"]), manner: "imitates" }] : []),
-    ...(random.chance(0.25) ? [{ id: "boss", name: "总管", manner: "bosses" }] : []),
+    ...(random.chance(0.15) ? [{ id: "boss", name: "总管", manner: "bosses" }] : []),
   ];
 }
 
@@ -52,14 +52,16 @@ export function overhear(world, bot, message) {
     world.later(random.int(0, 2000), () => speak(world, bot, is, copy, { place, parent, mentions }));
   }
   if (message.pinged !== bot.id) return;
+  if (bot.manner === "silent") world.bitten.add(bot.manner);
   const isTask = parent?.from === "person" && !text.includes(NOTICE);
   if (bot.manner === "echoes") reply(random.int(1, 1000), isTask ? "report" : "echo", "也请你看看");
   if (bot.manner === "echoes-slowly") {
-    // The edge: that late, only a bot's first words can be known for a report. Any more are tasks.
+    // One at a time. The edge: that late, only the first to be heard can be known for a report.
+    bot.busyUntil = Math.max(world.clock.now() + SLOW_MS, (bot.busyUntil ?? 0) + 5000);
     const spokeSince = (other) =>
       other.sender === bot.id && other.place.chat === place.chat && other.createdAt >= message.createdAt;
-    world.later(SLOW_MS, () => {
-      const isFirst = ![...world.feishu.messages.values()].some(spokeSince);
+    world.later(bot.busyUntil - world.clock.now(), () => {
+      const isFirst = world.restUntil === 0 && ![...world.feishu.messages.values()].some(spokeSince);
       reply(0, isTask && isFirst ? "report" : "echo", "也请你看看");
     });
   }

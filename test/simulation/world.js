@@ -54,7 +54,7 @@ export async function simulate(seed, { trace } = {}) {
   const world = makeWorld(seed, trace);
   const { clock, random, checks, feishu, disk } = world;
   startCrew(world);
-  for (let left = random.pick([1, 1, 1, 1, 1, 2]); left > 0; left--)
+  for (let left = random.chance(0.12) ? 2 : 1; left > 0; left--)
     world.later(random.int(0, REQUESTS_MS), () => ask(world));
   // Now and then a request comes when all earlier consent has run out.
   if (random.chance(0.01)) world.later(AFTER_CONSENT_MS, () => ask(world, true));
@@ -145,7 +145,9 @@ function makeWorld(seed, trace) {
       return true;
     },
     /** Any error that was not put there on purpose is a finding. */
-    expected: (error) => void (isPlanted(error) || world.checks.fail("bug", error.stack)),
+    expected(error) {
+      if (!isPlanted(error)) world.checks.fail("bug", error.stack);
+    },
 
     pending: 0,
     actedAt: START,

@@ -24,12 +24,8 @@ export function foreignChecks(
     if (acted > MESSAGES_MAX + (run.foreign === "too-many" ? 1 : 0))
       fail("P3", `${request.id} is the ${acted}th message of a foreign bot to be acted on`);
     if (request.is === "nod") fail("P3", `the nod ${request.id} started a run`);
-    if (
-      request.is === "report" &&
-      run.requester.unionId === runs.get(recorded.get(request.parent.id)?.run)?.requester.unionId
-    )
-      if (runs.get(recorded.get(request.parent.id).run).tasks.t0.report?.reason?.kind === "stopped")
-        bitten.add("report-after-stop");
+    const giver = request.is === "report" && runs.get(recorded.get(request.parent.id)?.run);
+    if (giver && giver.tasks.t0.report?.reason?.kind === "stopped") bitten.add("report-after-stop");
   }
 
   function changed(run, old) {
