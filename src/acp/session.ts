@@ -18,7 +18,6 @@ import { Transcript } from "./transcript.js";
 const START_SECONDS_MAX = 60;
 const NAME_LENGTH_MAX = 80;
 const GRACE_MS = 1500; // To obey a cancel, and again to exit.
-const STDERR_LENGTH_KEPT = 16_000;
 
 // The SDK checks an agent's requests, but not its responses.
 const greetingSchema = z.object({
@@ -55,7 +54,6 @@ export class AgentSession {
   readonly #connection: acp.ClientConnection;
   #sessionId = "";
   #takesImages = false;
-  #stderr = "";
   #turn: Promise<void> | undefined;
   #ending: Promise<void> | undefined;
   #wake: (() => void) | undefined;
@@ -78,9 +76,6 @@ export class AgentSession {
   ) {
     this.transcript = new Transcript(mask);
     this.heardAt = clock.now();
-    program.stderr.setEncoding("utf8").on("data", (text: string) => {
-      this.#stderr = (this.#stderr + text).slice(-STDERR_LENGTH_KEPT);
-    });
     const output = Readable.toWeb(program.stdout) as ReadableStream<Uint8Array>;
     this.#connection = sdk
       .client({ name: "feishu-crew" })
@@ -195,6 +190,6 @@ export class AgentSession {
   async #faultOf(error: unknown): Promise<AgentFault> {
     const isGone = this.#connection.signal.aborted;
     const status = isGone ? await within(this.clock, GRACE_MS, this.program.exited) : undefined;
-    return faultOf(error, status, this.#stderr, this.mask);
+    return faultOf(error, status, this.program.complaint(), this.mask);
   }
 }

@@ -68,6 +68,8 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
   }
   const app = readApp(id, fields.transport === "webhook", around.variables);
   const agent = expanded(fields.agent, { file, key: "agent", variables: around.variables, findings });
+  if (agent && fields.mcp?.length)
+    findings.warn(file, "mcp", "is not given to an agent. Name the servers in the agent's own settings.");
   // With an agent it needs no model, so one that is half set up is not its mistake.
   const needsModel = !agent || fields.model !== undefined || around.defaults.model !== undefined;
   return {
@@ -81,7 +83,7 @@ export function readBot(id: BotId, file: string, around: Surroundings, findings:
     delegation: fields.delegation ?? "consent",
     tools: [
       ...toolsOf(fields.tools ?? [], file, findings),
-      ...serverTools(fields.mcp ?? [], around.serverNames, file, findings),
+      ...(agent ? [] : serverTools(fields.mcp ?? [], around.serverNames, file, findings)),
     ],
     skills: skillsOf(fields.skills, around.shelf, file, findings),
     transport: transportOf(fields, file, findings),

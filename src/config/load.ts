@@ -38,7 +38,8 @@ export function loadCrew(dir: string, env: NodeJS.ProcessEnv): Crew {
     ...variables.secrets(),
     ...inRepos,
     ...databaseSecrets(environment.databaseUrl),
-    ...settings.mcpServers.flatMap(secretsOf),
+    ...settings.mcpServers.flatMap(({ transport }) => secretsOf(transport)),
+    ...bots.flatMap(({ agent }) => (agent ? secretsOf(agent) : [])),
   ];
   const mask = maskOf(secrets); // A secret may have been pasted where a key or a name belongs.
   if (findings.mistakes.length > 0) throw new ConfigError(...findings.mistakes.map(mask));

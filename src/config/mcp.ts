@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isRecord } from "../support/json.js";
 import { foldName } from "../support/text.js";
+import type { Agent } from "./agent.js";
 import { expanded, type Origin } from "./expand.js";
 import { Findings, suggestion } from "./findings.js";
 import { pathFrom, programFrom } from "./places.js";
@@ -13,7 +14,7 @@ const NAME = /^[A-Za-z\d]+(?:[_-][A-Za-z\d]+)*$/;
 export const MCP_PREFIX = "mcp__";
 
 export type McpTransport =
-  | { kind: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd: string }
+  | { kind: "stdio"; command: string; args: string[]; env: Record<string, string>; cwd?: string }
   | { kind: "http" | "sse"; url: string; headers: Record<string, string> };
 
 export interface McpServer {
@@ -102,7 +103,7 @@ export function serversOf(typed: Record<string, Typed>, dir: string, origin: Ori
 }
 
 function transportOf(fields: Typed, dir: string, { file, key, findings }: Origin): McpTransport {
-  const { type, command, args = [], env = {}, cwd = ".", url = "", headers = {} } = fields;
+  const { type, command, args = [], env = {}, cwd, url = "", headers = {} } = fields;
   const isLocal = type === undefined ? fields.url === undefined : type === "stdio";
   const [needed, ...idle] = isLocal
     ? (["command", "url", "headers"] as const)
@@ -117,7 +118,13 @@ function transportOf(fields: Typed, dir: string, { file, key, findings }: Origin
     if (/^[^\s/]+\s/.test(command ?? "")) {
       findings.mistake(file, `${key}.command`, 'must be the program alone. Put its arguments in "args".');
     }
-    return { kind: "stdio", command: programFrom(dir, command ?? ""), args, env, cwd: pathFrom(dir, cwd) };
+    return {
+      kind: "stdio",
+      command: programFrom(dir, command ?? ""),
+      args,
+      env,
+      cwd: cwd && pathFrom(dir, cwd),
+    };
   }
   // After a variable that is not set, one line is enough.
   if (fields.url !== undefined && !(/^https?:\/\/[^\s@/]+(?:\/\S*)?$/i.test(url) && URL.canParse(url))) {
@@ -132,12 +139,12 @@ function transportOf(fields: Typed, dir: string, { file, key, findings }: Origin
   return { kind: isSse ? "sse" : "http", url, headers };
 }
 
-/** Keys that were pasted into crew.yaml as they are. */
-export function secretsOf({ transport }: McpServer): string[] {
+/** Keys that were pasted as they are into the settings of a server or an agent. */
+export function secretsOf(program: McpTransport | Agent): string[] {
   const pairs =
-    transport.kind === "stdio"
-      ? Object.entries(transport.env)
-      : [...Object.entries(transport.headers), ...new URLSearchParams(transport.url.split("?")[1])];
+    "env" in program
+      ? Object.entries(program.env)
+      : [...Object.entries(program.headers), ...new URLSearchParams(program.url.split("?")[1])];
   return pairs
     .filter(([name]) => SECRET_NAME.test(name) || foldName(name) === "authorization")
     .map(([, value]) => value.replace(/^(?:Bearer|Basic|Token)\s+/i, ""));

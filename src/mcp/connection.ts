@@ -40,7 +40,7 @@ export class Connection {
     this.#parts = parts;
     this.#timeoutMs = server.timeoutSeconds * 1000;
     const { transport } = server;
-    this.#link = transport.kind === "stdio" ? stdioLink(transport, parts) : httpLink(transport);
+    this.#link = transport.kind === "stdio" ? stdioLink(server.name, transport, parts) : httpLink(transport);
     this.#client.onclose = () => {
       if (!this.ended)
         parts.log.warn({ server: server.name, cause: this.#link.cause }, "an MCP server has gone");

@@ -10,6 +10,7 @@ import { purposeOf } from "../run/state.js";
 import { addUsage } from "../run/summary.js";
 import { maskOf } from "../support/secrets.js";
 import type { ToolContext } from "../tools/context.js";
+import { admitHeard } from "../tools/posted-links.js";
 import { AGENT_WORDS, type AgentFault } from "../view/agent.js";
 import { WorkspaceError } from "../workspace/workspace.js";
 import { settingsGate, verdictOn } from "./agent-approvals.js";
@@ -71,6 +72,8 @@ class AgentAttempt {
     if (doer.toolless) return this.#fault({ kind: "toolless" });
     if (!mayUseWorkspace(crew, run))
       return this.#fail(this.#worded(voice.words.noWorkspaceHere(run.requester.unionId)));
+
+    await admitHeard(context); // For the bots that are asked about these documents later.
 
     // These may run the project's setup, which needs a slot of its own.
     const folder = await realpath((await workspace.folders.open(run.place.chat, signal)).path);

@@ -41,6 +41,9 @@ export async function serverTools(
       onDemand: true,
       approval: (args) => (trusted ? undefined : `${name} ${JSON.stringify(args, undefined, 2)}`),
       async run(args, callSignal) {
+        const sent = JSON.stringify(args);
+        // An admin is shown them masked.
+        if (mask(sent) !== sent) throw new ToolError("The arguments hold a secret, and are not sent.");
         const result = await context.mcp.call(server, tool.name, args, callSignal).catch((error: unknown) => {
           throw error instanceof McpFault ? new ToolError(error.message) : error;
         });

@@ -31,12 +31,13 @@ export async function admit(tokens: readonly string[], { store, run }: ToolConte
 export async function admitHeard(context: ToolContext): Promise<void> {
   const { store, run, task } = context;
   if (run.requester.bot) return;
-  const answers = Object.values(task.waits).flatMap((wait) =>
-    wait.on === "person" && wait.answer?.kind === "text" ? wait.answer.text : [],
-  );
-  // A model words a schedule's request.
-  const asked = run.schedule === undefined ? [taskOf(run, ROOT).input] : [];
-  const texts = await Promise.all([...asked, ...answers].map((text) => readText(store, run.id, text)));
+  // A model words a schedule's request, and the buttons under its question.
+  const texts = run.schedule === undefined ? [await readText(store, run.id, taskOf(run, ROOT).input)] : [];
+  for (const wait of Object.values(task.waits)) {
+    if (wait.on !== "person" || wait.answer?.kind !== "text") continue;
+    const answer = await readText(store, run.id, wait.answer.text);
+    if (!wait.choices?.includes(answer)) texts.push(answer);
+  }
   await admit(tokensIn(texts.join("\n")), context);
 }
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ToolError } from "../agent/turn.js";
+import type { Run } from "../run/state.js";
 import type { DocumentKind } from "../store/store.js";
 import { maskOf } from "../support/secrets.js";
 import { marked } from "../view/marked.js";
@@ -26,12 +27,17 @@ const SOURCES: DocumentKind<{ runs: SourceRecord[] }> = {
   empty: () => ({ runs: [] }),
 };
 
+/** A retry goes on with what its run had read and made. */
+function recordOf({ id, retries }: Run, records: readonly SourceRecord[]): SourceRecord | undefined {
+  return records.find(({ run }) => run === id || run === retries);
+}
+
 export async function recordSource(
   { store, run }: ToolContext,
   event: "read" | "failed" | { made: string },
 ): Promise<void> {
   await store.updateDocument(run.place.chat, SOURCES, "chat", (current) => {
-    const known = current.runs.find((record) => record.run === run.id);
+    const known = recordOf(run, current.runs);
     if (typeof event === "string" && known?.[event]) return current;
     const change =
       typeof event === "string" ? { [event]: true } : { made: [...(known?.made ?? []), event.made] };
@@ -44,7 +50,7 @@ export async function recordSource(
 export async function noteSources(answer: string, context: ToolContext): Promise<void> {
   const { store, run, crew } = context;
   const { runs } = await store.readDocument(run.place.chat, SOURCES, "chat");
-  const { read, failed, made = [] } = runs.find((record) => record.run === run.id) ?? {};
+  const { read, failed, made = [] } = recordOf(run, runs) ?? {};
   const words = SOURCE_WORDS[crew.language];
   const details = made.filter((url) => !answer.includes(url)).map((url) => words.document(url));
   if (!read && (failed || made.length > 0)) details.push(failed ? words.nothingRead : words.madeUnread);

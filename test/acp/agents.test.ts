@@ -159,6 +159,13 @@ test("a direct chat gets no agent where it gets no workspace", async () => {
   expect(answer.text).toContain("allow.users");
 });
 
+test("a foreign bot's task starts no agent", async () => {
+  const bot = crew.feishu.addBot("外人", () => {});
+  const chat = crew.feishu.addGroup({ members: [crew.ann, bot, crew.apps.coder] });
+  const { reason } = await reportOf(crew.feishu.botSays(chat, bot, "@开发 scene:chatter"));
+  expect(reason.detail).toContain("allow.bots");
+});
+
 test("停 cancels a working agent and a waiting one, and ends what they started", async () => {
   const [waiting, working] = [crew.group(), crew.group()];
   const sleep = sleeper();

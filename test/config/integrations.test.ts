@@ -48,7 +48,7 @@ test.each([
 ])("mcpServers reads the same as %s", (_, text) => {
   const crew = crewOf({ "crew.yaml": text, ".env": `TOKEN=${SECRET}` });
   expect(crew.mcpServers.map(({ name, transport }) => [name, transport])).toEqual([
-    ["files", { kind: "stdio", ...SERVERS.files, env: { API_TOKEN: SECRET }, cwd: crew.dir }],
+    ["files", { kind: "stdio", ...SERVERS.files, env: { API_TOKEN: SECRET } }],
     ["search", { kind: "http", url: SERVERS.search.url, headers: { Authorization: `Bearer ${SECRET}` } }],
   ]);
   expect([crew.secrets.includes(SECRET), crew.warnings]).toEqual([true, []]);
@@ -149,4 +149,14 @@ test("a bot with an agent needs no model, and its variables are secrets", () => 
   expect(() => requireModels(crew)).not.toThrow();
   expect(crew.bots[0].agent).toMatchObject({ command: join(crew.dir, "bin/agent"), env: { KEY: SECRET } });
   expect(crew.secrets).toContain(SECRET);
+});
+
+test("a key pasted into an agent's env is a secret, and its bot is told that it gets no servers", () => {
+  const { secrets, warnings, bots } = crewOf({
+    "crew.yaml": "mcpServers: {notes: {command: a}}",
+    "bots/a.md": botFile("name: A", "mcp: [notes]", `agent: {command: a, env: {API_KEY: ${SECRET}}}`),
+  });
+  expect(secrets).toContain(SECRET);
+  expect(warnings).toEqual([expect.stringContaining("mcp: is not given to an agent")]);
+  expect(bots[0].tools).not.toContain("mcp__notes");
 });

@@ -7,7 +7,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { HISTORY_SCOPES } from "../../src/emulator/feishu/index.js";
 import { DOC_SCOPES } from "../../src/feishu/docs.js";
 import { ALL_SCOPES } from "../feishu/stage.js";
-import { API_KEY, setUpCrew, until } from "../support/crew.js";
+import { API_KEY, gate, setUpCrew, until } from "../support/crew.js";
 import { call, calls, parts, postIn, resultsIn, use } from "../support/script.js";
 import { everything, filesystem, odd } from "./servers.js";
 
@@ -90,6 +90,21 @@ test("an answer without sources says so", async () => {
   expect(crew.feishu.docs.all.at(-1).access.has(crew.bo)).toBe(true);
 });
 
+test("a retry knows what its run had read", async () => {
+  const [chat, stopped] = [crew.group(), gate()];
+  const held = async () => {
+    crew.feishu.say(chat, crew.ann, "@队长 停");
+    await stopped;
+    return "晚了";
+  };
+  crew.script = parts({ lead: [calls(call("web_fetch", { url: at("/price") })), held] });
+  await crew.ask(chat, "@队长 调研");
+  stopped.open();
+  crew.script = ({ last }) => (last.startsWith("Made") ? "写好了" : calls(make));
+  crew.feishu.say(chat, crew.ann, "@队长 /retry");
+  expect((await postIn(crew, chat, /写好了/)).text).not.toContain("没有读取");
+});
+
 test("a long page is read in parts, for one fetch", async () => {
   crew.script = parts({
     lead: [1, 2, 3].map((part) => calls(call("web_fetch", { url: at("/long"), part }))),
@@ -138,6 +153,16 @@ test("a document is read if a person has linked it here, and not if only a bot h
     expect.stringContaining("添加文档应用"),
   ]);
   expect(results.answer.text).toMatch(/「队长」没有权限.*添加文档应用/);
+});
+
+test("a link on a model's button is not a person's", async () => {
+  const chat = crew.group();
+  const doc = crew.feishu.docs.add({ title: "甲", access: [crew.apps.lead] });
+  const question = call("ask_user", { question: "继续吗", choices: [doc.url] });
+  crew.script = parts({ lead: [calls(question), calls(read(doc))] });
+  const asking = crew.ask(chat, "@队长 你好");
+  await crew.feishu.press(await until("the buttons", () => crew.feishu.cards(chat)[0]), crew.ann, doc.url);
+  expect((await asking).calls.at(-1).last).toMatch(/^Error: Only a link that a person/);
 });
 
 test("without the scopes for history, links in earlier requests and in answers still count", async ({
@@ -208,6 +233,22 @@ test("results are marked, masked and bounded, an image is posted, and a failure 
     expect.stringContaining("1 of 1 are being posted"),
   ]);
   expect(results.posts.filter(({ type }) => type === "image")).toHaveLength(1);
+});
+
+test("no server is sent a secret", async () => {
+  const [result] = await use(crew, crew.group(), [call("mcp__odd__which", { id: API_KEY })]);
+  expect(result).toBe("Error: The arguments hold a secret, and are not sent.");
+});
+
+test("a foreign bot's task gets no server, page or document", async () => {
+  const bot = crew.feishu.addBot("外人", () => {});
+  const chat = crew.feishu.addGroup({ members: [crew.ann, bot, crew.apps.lead] });
+  const made = [call("mcp__odd__which"), call("web_fetch", { url: at("/price") }), make];
+  crew.script = parts({ lead: [calls(...made)] });
+  await crew.ended(crew.feishu.botSays(chat, bot, "@队长 查一下"));
+  expect(resultsIn(crew.model.requests.at(-1))).toEqual(
+    made.map(() => expect.stringContaining("no tool named")),
+  );
 });
 
 test("a read-only subagent and a stranger's direct chat have no server", async () => {

@@ -53,7 +53,7 @@ test("the reference server over stdio: text, images, resources, errors, and only
   expect(GIVEN).toBe(SECRET);
   expect(
     Object.keys(inherited).filter(
-      (name) => !/^(?:HOME|LOGNAME|PATH|SHELL|TERM|USER|(?:OLD)?PWD|SHLVL|_.*)$/.test(name),
+      (name) => !/^(?:HOME|LOGNAME|PATH|SHELL|TERM|USER|PWD|SHLVL|_.*)$/.test(name),
     ),
   ).toEqual([]);
 });
@@ -141,6 +141,9 @@ test("the check says what each server has, or why it does not start, and shows n
       misspelled: { ...odd, trusted: ["wich"] },
       absent: { command: "no-such-program" },
       unhappy: script("echo bad key ${KEY} >&2; exit 1"),
+      throwing: script("echo Error: no index >&2; seq 500 >&2; exit 1"),
+      placed: script("pwd >&2; exit 1"),
+      misplaced: { ...odd, cwd: "nowhere" },
       silent: { ...script("cat >/dev/null"), timeoutSeconds: 0.1 },
     }),
     log,
@@ -148,8 +151,11 @@ test("the check says what each server has, or why it does not start, and shows n
   expect(checks.map(({ ok, detail }) => [ok, detail])).toEqual([
     [true, expect.stringMatching(/14, of which 13 need approval.*mcp: \[good\]/)],
     [false, expect.stringMatching(/names wich, but its tools are: which/)],
-    [false, expect.stringMatching(/no-such-program.*not found/)],
+    [false, expect.stringMatching(/no-such-program.*No such file/)],
     [false, expect.stringContaining("status 1: bad key ***")],
+    [false, expect.stringContaining("status 1: Error: no index)")],
+    [false, expect.stringContaining("/data/mcp/placed)")],
+    [false, expect.stringMatching(/its cwd, .*nowhere, does not exist/)],
     [false, expect.stringContaining("no answer within 0.1 s")],
   ]);
 });

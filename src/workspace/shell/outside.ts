@@ -5,7 +5,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import type { Crew } from "../../config/crew.js";
+import { maskOf } from "../../support/secrets.js";
 import { Sandbox } from "./sandbox.js";
+
+const STDERR_LENGTH_KEPT = 16_000;
 
 /**
  * As the keeper of commands, for a program that is talked to: it keeps its three streams, and
@@ -31,13 +34,15 @@ exit $status
 const OWN_PROCESSES = "bwrap --dev-bind / / --unshare-pid --proc /proc --die-with-parent --".split(" ");
 
 export interface Outside {
-  /** Where it starts: an empty, private folder that goes with it. */
+  /** An empty, private folder that goes with it. By default it starts there. */
   scratch: string;
   stdin: Writable;
   stdout: Readable;
   stderr: Readable;
   /** Its exit status, by which time all that it started has been killed. */
   exited: Promise<number>;
+  /** What its stderr says went wrong, with secrets masked. */
+  complaint(): string;
   kill(): void;
 }
 
@@ -46,6 +51,7 @@ export async function startOutside(
   crew: Crew,
   argv: readonly string[],
   variables: Record<string, string>,
+  cwd?: string,
 ): Promise<Outside> {
   const hasBubblewrap =
     crew.sandbox && process.platform === "linux" && !(await new Sandbox(crew, process.env).refusal());
@@ -57,7 +63,7 @@ export async function startOutside(
     ["--norc", "-c", KEEPER, scratch, ...(hasBubblewrap ? OWN_PROCESSES : []), ...program],
     {
       env: { ...variables, PATH: process.env["PATH"] },
-      cwd: scratch,
+      cwd: cwd ?? scratch,
       detached: true,
       stdio: ["pipe", "pipe", "pipe", "pipe"],
     },
@@ -72,5 +78,13 @@ export async function startOutside(
     kill();
     return child.exitCode ?? 1;
   });
-  return { scratch, stdin: child.stdin, stdout: child.stdout, stderr: child.stderr, exited, kill };
+  const { stdin, stdout, stderr } = child;
+  let said = "";
+  stderr.setEncoding("utf8").on("data", (text: string) => (said = (said + text).slice(-STDERR_LENGTH_KEPT)));
+  const complaint = (): string => {
+    const lines = maskOf(crew.secrets)(said).trim().split("\n");
+    // A stack trace ends far from its cause.
+    return lines.findLast((line) => /^\S*error\b/i.test(line)) ?? lines.slice(-3).join(" ");
+  };
+  return { scratch, stdin, stdout, stderr, exited, complaint, kill };
 }
