@@ -38,7 +38,8 @@ export function builtInRoles(folder: "subagents" | "teammates"): ReadonlyMap<str
 }
 
 /** For a part of a flow that no bot plays: a subagent with the default crew's prompt for it. */
-export function defaultRole(part: string): Role {
-  const read = readFrontMatter(join(PACKAGE_DIR, "bots", `${part}.md`), new Findings());
+export function defaultRole(part: string, language: "zh" | "en"): Role {
+  const folder = language === "en" ? join("prompts", "bots-en") : "bots";
+  const read = readFrontMatter(join(PACKAGE_DIR, folder, `${part}.md`), new Findings());
   return roleSchema.parse({ name: part, description: read?.fields["description"], prompt: read?.body });
 }

@@ -2,7 +2,7 @@ import type { BotId } from "../a2a/message.js";
 import type { Ms } from "../support/clock.js";
 import { type Draft, postKey, queuePost } from "./draft.js";
 import type { Request } from "./events.js";
-import type { Chat, Foreign, Run, Task } from "./state.js";
+import { type Chat, type Foreign, ROOT, type Run, type Task, taskOf } from "./state.js";
 
 /** Of foreign bots' messages, between two that people send to the crew. */
 export const FOREIGN_MESSAGES_MAX = 10;
@@ -25,17 +25,24 @@ export function senseOf(
     .flatMap((run) => Object.values(run.tasks).map((task) => ({ run, task })))
     .filter(({ run, task }) => task.openId === message.from && isOwed(chat, run, task))
     .toSorted((a, b) => (a.task.startedAt ?? Infinity) - (b.task.startedAt ?? Infinity));
-  const meant =
-    owed.find(({ task }) => task.messageId === message.parent) ??
-    owed.find(({ run }) => run.place.thread === message.thread) ??
-    owed[0];
   const given = chat.foreign?.given[`${self}/${message.from}`];
-  // It quotes a task that has ended, so it is no report on the next. In a thread, `parent` is no quote.
-  const late = given?.unreported && !message.thread && message.parent && message.parent === given.messageId;
-  if (meant && !late) return { is: "report", ...meant };
+  const repliesTo = (parent: string | undefined): boolean =>
+    parent !== undefined && parent === message.parent;
+  const exact = owed.find(({ run, task }) => repliesTo(parentOf(run, task)));
+  // A reply to a task that ended unreported is no report on the next.
+  const late = given?.unreported && repliesTo(given.parent);
+  const meant =
+    exact ?? (late ? undefined : (owed.find(({ run }) => run.place.thread === message.thread) ?? owed[0]));
+  if (meant) return { is: "report", ...meant };
   return given && (given.unreported || message.sentAt - given.endedAt <= ADDITION_MS)
     ? { is: "addition", requester: given.requester }
     : { is: "task" };
+}
+
+/** What a reply to the task names as its parent. In a thread that is the thread's first message. */
+function parentOf(run: Run, task: Task): string | undefined {
+  const inThread = run.aside === "opened" || run.place.thread !== undefined;
+  return inThread ? (run.threadRoot ?? taskOf(run, ROOT).messageId) : task.messageId;
 }
 
 /** A report can come before the message that asked for it has been recorded. */
@@ -82,7 +89,7 @@ export function noteGiven({ chat, run, now }: Draft, task: Task): void {
     endedAt: now,
     unreported: status !== "done",
     requester: run.requester,
-    messageId: task.messageId,
+    parent: parentOf(run, task),
   };
 }
 

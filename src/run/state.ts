@@ -207,7 +207,8 @@ const foreignSchema = z.object({
       endedAt: z.number(),
       unreported: z.boolean(),
       requester: requesterSchema,
-      messageId: z.string().optional(),
+      /** What a reply to it names as its parent. */
+      parent: z.string().optional(),
     }),
   ),
 });

@@ -35,7 +35,7 @@ export async function specOf(
   let who: Pick<TaskSpec, "assignee" | "openId" | "profile">;
   if (part === "lead") who = { assignee: job.run.owner };
   else if (bot) who = { assignee: bot.id, openId: bots[seat] && openIds.get(bot.id) };
-  else who = { assignee: part, profile: await job.keep(defaultRole(part)) };
+  else who = { assignee: part, profile: await job.keep(defaultRole(part, crew.language)) };
   return {
     ...who,
     label: String(tree),

@@ -1,4 +1,5 @@
 import { coversAnyone } from "../a2a/consent.js";
+import { isForeign } from "../a2a/foreign.js";
 import type { BotId } from "../a2a/message.js";
 import type { Note } from "../run/report.js";
 import { mayMention } from "../run/tasks.js";
@@ -20,10 +21,13 @@ export async function lookUpPeers(
 ): Promise<Map<BotId, string>> {
   const { run, task, signal } = job;
   if (!mayMentionAnyone(job)) return new Map();
-  const wanted = parts.crew.bots.filter((bot) => bot.app && mayMention(run, task, bot.id));
+  const wanted = [
+    ...parts.crew.bots.filter((bot) => bot.app && mayMention(run, task, bot.id)).map((bot) => bot.id),
+    ...(run.consent === "all" ? [] : run.consent.filter(isForeign)),
+  ];
   for (let tries = 1; ; tries++) {
     const { openIds, failure } = await parts.peers.inChat(run.place.chat, since);
-    const lacking = wanted.some((bot) => !openIds.has(bot.id));
+    const lacking = wanted.some((bot) => !openIds.has(bot));
     if (lacking && failure?.next === "grant-scope")
       notes.push({ kind: "scope", scope: "im:chat.members:read" });
     const passing = failure?.next === "retry" || failure?.next === "wait";

@@ -108,10 +108,15 @@ describe("the lead gives a task to a foreign bot", () => {
     await crew.ended(request);
     expect(heard[1].text).toMatch(/🔕仅通知 「画出来」已取消/);
 
+    // Nor does it pass for the report on the next task.
+    const next = crew.feishu.say(chat, crew.ann, "@队长 群内协作 再画一张");
+    await until("the next task", () => heard.length === 3);
     const asked = crew.model.requests.length;
-    await crew.ended(say("@队长 还是画完了"));
-    expect([heard.length, crew.model.requests.length]).toEqual([2, asked]);
+    await crew.ended(say("@队长 还是画完了", { quote: heard[0] }));
+    expect([heard.length, crew.model.requests.length]).toEqual([3, asked]);
     expect(sent(chat).at(-1)).toBe("队长→安然");
+    say("@队长 新的也画完了");
+    expect((await crew.ended(next)).tasks.t1.report.text).toBe("新的也画完了");
   });
 });
 
