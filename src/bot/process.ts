@@ -4,9 +4,11 @@ import { openEndpoint } from "../agent/endpoint.js";
 import type { Model } from "../agent/model.js";
 import { withRetries } from "../agent/retry.js";
 import type { App, Bot, Crew } from "../config/crew.js";
+import { ConfigError } from "../config/error.js";
 import { openFeishu } from "../feishu/index.js";
 import { openCrewStore } from "../store/index.js";
 import { diskOf } from "../store/shared-disk.js";
+import type { Store } from "../store/store.js";
 import { type Clock, within } from "../support/clock.js";
 import { type Log, openLog } from "../support/log.js";
 import { maskOf } from "../support/secrets.js";
@@ -40,6 +42,10 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
 
   const store = await openCrewStore(crew, { log });
   const { clock } = store;
+  await requireMigrated(crew, store, log).catch(async (error: unknown) => {
+    await store.close();
+    throw error;
+  });
   const ending = new AbortController();
   void ended.then(() => ending.abort());
   if (!(await store.takeOver(bot.id, ending.signal))) {
@@ -87,6 +93,17 @@ export async function runBot(crew: Crew, bot: Bot, app: App): Promise<Exit> {
     running.stop().then(() => store.close()),
   );
   return exit;
+}
+
+/** A chat that went on in the database without its past could never be joined with that again. */
+async function requireMigrated({ databaseUrl, dataDir }: Crew, store: Store, log: Log): Promise<void> {
+  if (databaseUrl === undefined || (await store.presences()).length > 0) return;
+  const { Contents } = await import("../store/lowdb/contents.js");
+  if ((await new Contents(dataDir, log).presences()).length === 0) return;
+  throw new ConfigError(
+    `CREW_DATABASE_URL is set, but the crew's data in ${dataDir} has not been copied there, or not all of it. ` +
+      "Run `feishu-crew migrate`. To start afresh instead, move that folder away.",
+  );
 }
 
 /** Any bot's model may be needed here, since a bot that cannot be @-ed works as a subagent. */

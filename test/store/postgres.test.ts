@@ -1,19 +1,22 @@
-import { appendFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import pg from "pg";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { ChatMemory } from "../../src/memory/index.js";
+import { chatSchema } from "../../src/run/state.js";
 import { openStore } from "../../src/store/lowdb/index.js";
 import { openPostgres } from "../../src/store/postgres/index.js";
 import { NewerFormatError } from "../../src/store/store.js";
 import { openLog } from "../../src/support/log.js";
-import { cli } from "../cli/support.js";
+import { cli, servers } from "../cli/support.js";
 import { gate, setUpCrew, until } from "../support/crew.js";
 import { tempDir } from "../support/files.js";
 import { NO_POSTGRES, PASSWORD, sql, startPostgres } from "../support/postgres.js";
 import { storeContract } from "./contract.js";
 import { listing } from "./disk.js";
-import { relayTo } from "./relay.js";
+import { holdFirstPost, relayTo } from "./relay.js";
+import { FORMATS, keptFolder } from "./releases/stage.js";
 import { addRun, CHAT, HOSTILE_IDS, notes, presence, runId, sampleRun } from "./samples.js";
 
 const log = openLog("silent", []);
@@ -101,6 +104,22 @@ describe("connections", () => {
     await store.close();
   });
 
+  test("a query that has waited too long for a lock leaves no connection behind", async () => {
+    const url = await freshUrl();
+    await (await open(url)).occupy("lead");
+    const operator = new pg.Client(url);
+    await operator.connect();
+    await operator.query("begin; lock crew_occupants");
+    const waiting = async () =>
+      (await sql(url, "select pid from pg_locks where not granted")).map(({ pid }) => pid);
+    try {
+      const pid = await until("the lease's renewal", async () => (await waiting())[0]);
+      await until("the end of its connection", async () => !(await waiting()).includes(pid), 15_000);
+    } finally {
+      await operator.end();
+    }
+  });
+
   test("a crash of the database loses no update, no lease and no watch", async () => {
     const url = await freshUrl();
     const [a, b] = [await open(url), await open(url)];
@@ -146,13 +165,16 @@ test("a standby takes over from one that is cut off in a transaction, which can 
   expect([await standby.isOccupied("lead"), await standby.standbys()]).toEqual([true, []]);
 });
 
-test("a frozen bot's standby finishes its run, the answer is posted once, and the old process exits", async () => {
+test("a frozen bot's standby finishes its runs, a late post is not doubled, and the old process exits", async () => {
   const crew = await setUpCrew({ apps: { lead: {} }, env: { CREW_DATABASE_URL: await freshUrl() } });
   onTestFinished(() => crew.close());
+  const slow = await holdFirstPost(crew.feishu.url);
+  crew.env.FEISHU_DOMAIN = slow.url;
   await crew.start();
+  delete crew.env.FEISHU_DOMAIN;
   const old = crew.processes.get("lead");
   onTestFinished(() => void old.kill("SIGKILL"));
-  const [chat, answer] = [crew.group(), gate()];
+  const [chat, other, answer] = [crew.group(), crew.group(), gate()];
   crew.script = () => answer.then(() => "答案");
   const request = crew.feishu.say(chat, crew.ann, "@队长 问题");
   await until("the model call", () => crew.model.requests.length > 0);
@@ -163,13 +185,21 @@ test("a frozen bot's standby finishes its run, the answer is posted once, and th
   expect(status.stdout).toContain(`running (pid ${old.pid} on ${hostname()})`);
   expect(status.stdout).toContain(`Standing by: lead (pid ${standby.pid} on`);
 
+  crew.script = () => "答案";
+  const posting = crew.feishu.say(other, crew.ann, "@队长 另一个问题");
+  const late = await slow.held;
   old.kill("SIGSTOP");
   answer.open();
-  const run = await crew.ended(request);
+  const [run] = await Promise.all([crew.ended(request), crew.ended(posting)]);
+  const sent = () => crew.feishu.calls.filter(({ route, code }) => route === "send" && code === 0).length;
+  const sentBefore = sent();
+  late.release();
+  await until("the late post", () => sent() > sentBefore);
   old.kill("SIGCONT");
   expect(await old.closed).toBe(1);
-  const posts = crew.feishu.transcript(chat).filter((post) => post.fromBot);
-  expect(posts.map((post) => post.text)).toEqual(["答案"]);
+  const postsIn = (each) => crew.feishu.transcript(each).filter((post) => post.fromBot);
+  expect(postsIn(chat)).toMatchObject([{ text: "答案" }]);
+  expect(postsIn(other)).toMatchObject([{ text: "答案", uuid: late.uuid }]);
   expect((await cli(["runs", run.id], crew.env)).stdout).toContain("答案");
   expect(JSON.stringify(crew.logs)).not.toContain(PASSWORD.slice(5));
 });
@@ -236,7 +266,10 @@ describe("migrate", () => {
   test("follows the folder only where the database has not moved, and names what it left", async () => {
     const { data, url, source, run } = await folder();
     for (const chat of ["oc_here", "oc_there", "oc_both"]) await source.update(chat, count);
+    await source.update("oc_spoilt", count);
+    await source.updateDocument("oc_spoilt", notes, "k", () => ["whole"]);
     await run("migrate");
+    writeFileSync(join(data, "chats", "oc_spoilt", `${notes.name}.k.json`), "");
     const target = await open(url);
     for (const chat of ["oc_here", "oc_both"]) await source.update(chat, addRun(first));
     for (const chat of ["oc_there", "oc_both"]) await target.update(chat, addRun(second));
@@ -245,7 +278,8 @@ describe("migrate", () => {
 
     const { code, stdout, stderr } = await run("migrate");
     expect(code).toBe(1);
-    expect(stdout).toMatch(/chats +1 +0 +1 +1/);
+    expect(stdout).toMatch(/chats +1 +0 +1 +2/);
+    expect(await target.readDocument("oc_spoilt", notes, "k")).toEqual(["whole"]);
     expect(stderr).toMatch(new RegExp(`other data[^]*chat oc_both[^]*damaged[^]*${key}`));
     const runsOf = async (chat) => Object.keys((await target.read(chat)).runs);
     expect(await Promise.all(["oc_here", "oc_there", "oc_both"].map(runsOf))).toEqual([
@@ -253,6 +287,32 @@ describe("migrate", () => {
       [second],
       [second],
     ]);
+  });
+
+  test.each(FORMATS)("takes the kept folder of format %i, and no bot starts before that", async (format) => {
+    const { data, url, source, run } = await folder();
+    cpSync(keptFolder(format), data, { recursive: true });
+    const env = "FEISHU_LEAD_APP_ID=cli_000000000000000a\nFEISHU_LEAD_APP_SECRET=secret-of-the-lead\n";
+    const { settings } = await servers();
+    writeFileSync(join(data, "..", ".env"), env + settings);
+    expect(await run("bot", "lead")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("feishu-crew migrate"),
+    });
+
+    expect(await run("migrate")).toMatchObject({ code: 0, stdout: expect.stringContaining("Verified") });
+    // As text, since the order of a run's tasks counts.
+    const everything = async (store) => {
+      const { runs } = await store.runs({ count: 99 });
+      const chats = (await store.chats()).toSorted();
+      return JSON.stringify([
+        (await store.liveChats()).toSorted(),
+        await Promise.all(runs.map(({ id }) => store.archived(id))),
+        await Promise.all(chats.map(async (chat) => chatSchema.parse(await store.read(chat)))),
+        await store.presences(),
+      ]);
+    };
+    expect(await everything(await open(url))).toBe(await everything(source));
   });
 
   test("is refused while a bot runs on the folder", async () => {

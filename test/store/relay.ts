@@ -1,7 +1,10 @@
 import { once } from "node:events";
+import { createServer as createHttpServer, request as httpRequest } from "node:http";
 import { connect, createServer, type Socket } from "node:net";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { gate } from "../support/crew.js";
 import { tempDir } from "../support/files.js";
 
 /**
@@ -42,4 +45,27 @@ export async function relayTo(socket: string, url: string) {
     server.close();
   });
   return Object.assign(relay, { mend });
+}
+
+/** The network between a bot and Feishu. The first message that the bot posts is stuck in it until `release`. */
+export async function holdFirstPost(feishuUrl: string) {
+  const held = gate();
+  let holding = false;
+  const server = createHttpServer(async (request, response) => {
+    const body = await buffer(request);
+    const uuid = /"uuid":"(\w+)"/.exec(body.toString())?.[1];
+    if (uuid && !holding) {
+      holding = true;
+      await new Promise((release) => held.open({ uuid, release }));
+    }
+    const { method, headers, url } = request;
+    httpRequest(feishuUrl + url, { method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+    )
+      .on("error", () => response.destroy())
+      .end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => server.close().closeAllConnections());
+  return { url: `http://127.0.0.1:${server.address().port}`, held };
 }

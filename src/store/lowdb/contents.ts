@@ -18,6 +18,8 @@ export interface ChatContents {
   name: string;
   state: Chat | undefined;
   documents: { kind: string; key: string; value: string }[];
+  /** Something of it is damaged, and was left out. */
+  partial?: boolean;
 }
 
 export interface StoredStep {
@@ -87,6 +89,7 @@ export class Contents {
     for (const name of await this.#folders("chats")) {
       const folder = join(this.#disk.root, "chats", name);
       const journal = join(folder, JOURNAL_FILE);
+      const damagedBefore = this.damaged.length;
       const reading = this.#whole(journal, await readJournal(this.#disk, journal));
       if (typeof reading?.rest === "object") this.#whole(`${journal}, from one line on`, reading.rest);
       const documents: ChatContents["documents"] = [];
@@ -98,7 +101,8 @@ export class Contents {
         if (this.#whole(path, decode(path, value, z.unknown())) !== undefined)
           documents.push({ kind, key, value });
       }
-      if (reading || documents.length > 0) yield { name, state: reading?.replica.state, documents };
+      const partial = this.damaged.length > damagedBefore;
+      if (reading || documents.length > 0) yield { name, state: reading?.replica.state, documents, partial };
     }
   }
 

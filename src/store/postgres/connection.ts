@@ -17,14 +17,15 @@ const QUERY_MS_MAX = 15_000;
 /** The server then ends a transaction whose process is frozen or cut off, which frees its rows. */
 const SILENCE_MS_MAX = 5000;
 
-/** SQLSTATEs: connection, shutdown, too many clients, our own silence, deadlock, and a primary that is one no more. */
-const PASSING = /^(?:08|57P0[1235]|53300|25P03|40|25006)/;
+/** SQLSTATEs: connection, shutdown, too many clients, our own silence, a time-out, deadlock, a demoted primary. */
+const PASSING = /^(?:08|57P0[1235]|53300|25P03|57014|55P03|40|25006)/;
 
 export function openPool(url: string, holder: string, options: pg.PoolConfig): pg.Pool {
+  const { query_timeout: queryMsMax = QUERY_MS_MAX } = options;
   const pool = new pg.Pool({
     connectionString: url,
     connectionTimeoutMillis: CONNECT_MS_MAX,
-    query_timeout: QUERY_MS_MAX,
+    query_timeout: queryMsMax,
     keepAlive: true,
     ...options,
     // oxlint-disable-next-line typescript/no-misused-promises -- The pool awaits it, though its types do not say so.
@@ -32,9 +33,11 @@ export function openPool(url: string, holder: string, options: pg.PoolConfig): p
       // An error between two queries would otherwise end the process. The next query reports it.
       client.on("error", () => {});
       // Not in the start-up options, where the URL's own would win.
+      // The server must give a query up too: waiting for a lock, it would not notice that its client has left.
       await client.query(`
         set application_name = '${holder}';
         set default_transaction_isolation = 'read committed';
+        set statement_timeout = ${queryMsMax};
         set idle_in_transaction_session_timeout = ${SILENCE_MS_MAX};
         select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`);
       await Promise.resolve(options.onConnect?.(client));

@@ -24,7 +24,10 @@ interface Kind<T> {
   atOnce: number;
 }
 
-/** Each item is read back before its transaction commits. What a chat refers to goes first. */
+/**
+ * Each item is read back before its transaction commits. What a chat refers to goes first.
+ * The presences go last, since bots take them for the sign that the copy is complete.
+ */
 export async function copyFolder(contents: Contents, database: Database): Promise<Record<string, Tally>> {
   return {
     steps: await copyAll(database, contents.steps(), STEPS),
@@ -94,6 +97,8 @@ const CHATS: Kind<ChatContents> = {
     const [ours, theirs] = [digestOf(chat), digestOf(await chatIn(query, name))];
     if (theirs === ours) return "same";
     if (theirs !== origin && theirs !== NOTHING) return origin === ours ? "newer" : "conflict";
+    // The earlier copy may be the only one that is still whole.
+    if (chat.partial && theirs !== NOTHING) return "conflict";
 
     await query("delete from crew_journal where chat = $1", [name]);
     await query("delete from crew_documents where chat = $1", [name]);

@@ -1,0 +1,51 @@
+// What the making of a kept folder and its test have in common. Kept folders depend on these ids and times.
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { DEFAULT_SCOPES } from "../../../dist/emulator/feishu/index.js";
+import { DOC_SCOPES } from "../../../dist/feishu/docs.js";
+import { FORMAT } from "../../../dist/store/format.js";
+import { setUpCrew } from "../../support/crew.js";
+
+export const FORMATS = Array.from({ length: FORMAT }, (_, at) => at + 1);
+export const MADE_AT = Date.parse("2026-01-05T09:00:00+08:00");
+export const AGENT_SETTINGS = { ".claude/settings.json": '{"hooks": "make"}' };
+
+const CHATS = ["past", "stopped", "running", "asking", "posting", "project", "agent"];
+
+export const keptFolder = (format) =>
+  fileURLToPath(new URL(`../../fixtures/format-${format}`, import.meta.url));
+
+export const botFile = (fields) => `---\n${JSON.stringify(fields)}\n---\n`;
+
+/** The paths of a folder's files, from that folder. */
+export const filesOf = (dir) =>
+  readdirSync(dir, { recursive: true }).filter((path) => statSync(join(dir, path)).isFile());
+
+/** A crew with no bot running yet, whose bots and Feishu take the time to be `at`. It gets a copy of `kept`. */
+export async function stage(at, kept) {
+  const data = (kept ? filesOf(kept) : []).map((path) => [`data/${path}`, readFileSync(join(kept, path))]);
+  const shiftMs = at - Date.now();
+  const crew = await setUpCrew({
+    apps: {
+      lead: { id: "cli_000000000000000a", scopes: [...DEFAULT_SCOPES, ...DOC_SCOPES] },
+      coder: { id: "cli_000000000000000b" },
+    },
+    feishu: { now: () => Date.now() + shiftMs },
+    files: {
+      ...Object.fromEntries(data),
+      "bots/lead.md": botFile({ name: "队长", role: "lead", tools: ["write"] }),
+      "bots/coder.md": botFile({ name: "开发" }),
+    },
+  });
+  crew.env.CLOCK_SHIFT_MS = String(shiftMs);
+  crew.env.NODE_OPTIONS = `--import=${new URL("elsewhen.js", import.meta.url).href}`;
+  const configure = (more) =>
+    crew.write(
+      "crew.yaml",
+      JSON.stringify({ timezone: "Asia/Shanghai", sandbox: "off", admins: [crew.bo.unionId], ...more }),
+    );
+  configure();
+  const chats = Object.fromEntries(CHATS.map((name) => [name, crew.group({ id: `oc_${name}` })]));
+  return { crew, chats, configure };
+}
