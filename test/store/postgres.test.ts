@@ -114,7 +114,7 @@ describe("connections", () => {
       (await sql(url, "select pid from pg_locks where not granted")).map(({ pid }) => pid);
     try {
       const pid = await until("the lease's renewal", async () => (await waiting())[0]);
-      await until("the end of its connection", async () => !(await waiting()).includes(pid), 15_000);
+      await expect.poll(waiting, { interval: 500 }).not.toContain(pid);
     } finally {
       await operator.end();
     }

@@ -51,7 +51,7 @@ export async function relayTo(socket: string, url: string) {
 export async function holdFirstPost(feishuUrl: string) {
   const held = gate();
   let holding = false;
-  const server = createHttpServer(async (request, response) => {
+  const pass = async (request, response) => {
     const body = await buffer(request);
     const uuid = /"uuid":"(\w+)"/.exec(body.toString())?.[1];
     if (uuid && !holding) {
@@ -64,7 +64,10 @@ export async function holdFirstPost(feishuUrl: string) {
     )
       .on("error", () => response.destroy())
       .end(body);
-  });
+  };
+  const server = createHttpServer(
+    (request, response) => void pass(request, response).catch(() => response.destroy()),
+  );
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => server.close().closeAllConnections());
   return { url: `http://127.0.0.1:${server.address().port}`, held };

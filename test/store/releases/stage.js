@@ -20,7 +20,9 @@ export const botFile = (fields) => `---\n${JSON.stringify(fields)}\n---\n`;
 
 /** The paths of a folder's files, from that folder. */
 export const filesOf = (dir) =>
-  readdirSync(dir, { recursive: true }).filter((path) => statSync(join(dir, path)).isFile());
+  readdirSync(dir, { recursive: true, encoding: "utf8" }).filter((path) =>
+    statSync(join(dir, path)).isFile(),
+  );
 
 /** A crew with no bot running yet, whose bots and Feishu take the time to be `at`. It gets a copy of `kept`. */
 export async function stage(at, kept) {
