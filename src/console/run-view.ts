@@ -24,6 +24,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
     assignee: task.assignee,
     via: task.via,
     status: task.state === "ended" ? (task.report?.status ?? "done") : task.state,
+    elsewhere: isCarriedOver(task, run) ? "earlier" : task.foreign ? "foreign" : undefined,
     after: after.get(task.id) ?? [],
     critical: critical.has(task.id),
     spans: spansOf(task, run, now),
@@ -37,6 +38,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
     live,
     canRetry: canRetry(run),
     retries: run.retries,
+    schedule: run.schedule,
     until: taskOf(run, ROOT).endedAt ?? now,
     cost: costOf(all, crew.prices),
     tasks,
@@ -51,7 +53,8 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
 async function messagesOf({ crew, store }: Parts, run: Run, language: Language): Promise<MessageView[]> {
   const voice = voiceOf(crew);
   const [requester, owner] = [run.requester.name, voice.nameOf(run.owner)];
-  const request = { at: run.createdAt, task: ROOT, said: taskOf(run, ROOT).input };
+  // Nobody says the request of a schedule.
+  const request = run.schedule === undefined ? taskOf(run, ROOT).input : undefined;
   // A foreign bot posts its own report, so the log has no post for it.
   const reports = Object.values(run.tasks)
     .filter((task) => task.foreign && !isCarriedOver(task, run))
@@ -61,7 +64,7 @@ async function messagesOf({ crew, store }: Parts, run: Run, language: Language):
       said: report?.text,
       from: assignee.slice(1),
     }));
-  const lines: Line[] = [request, ...reports, ...run.log];
+  const lines: Line[] = [{ at: run.createdAt, task: ROOT, said: request }, ...reports, ...run.log];
   const messages = lines.map(async ({ at, task, post, said, from = requester }): Promise<MessageView[]> => {
     if (said !== undefined) return [{ at, task, from, text: await readAll(store, run, [said], language) }];
     if (post === undefined) return [];

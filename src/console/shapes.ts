@@ -56,6 +56,8 @@ export interface Span {
 
 export interface TaskView extends Pick<Task, "id" | "title" | "assignee" | "via" | "tokens"> {
   status: Status | Exclude<Task["state"], "ended">;
+  /** Why this run has no turn and no spending for it: a foreign bot does it, or an earlier run did. */
+  elsewhere?: "foreign" | "earlier";
   /** The tasks that it directly follows. */
   after: string[];
   critical: boolean;
@@ -89,6 +91,8 @@ export interface RunView extends Omit<Summary, "tasks"> {
   canRetry: boolean;
   /** The run that it takes up again. */
   retries?: string;
+  /** The schedule that started it. */
+  schedule?: string;
   /** Its end, or the server's time while it runs. */
   until: number;
   cost: number | null;

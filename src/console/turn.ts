@@ -10,6 +10,8 @@ import type { Language, TurnEntry, TurnView } from "./shapes.js";
 
 const modelStepSchema = z.object({ entries: z.array(entrySchema) });
 const flowStepSchema = z.object({ move: z.string(), result: z.unknown().optional() });
+/** Most moves of a stage give one of these, and would bury the others. */
+const NOTHING_TO_READ = ["null", "true", "{}", "[]"];
 
 /** What a task's runner was given and did, from its saved steps. */
 export async function turnOf(parts: Parts, run: Run, id: string, language: Language): Promise<TurnView> {
@@ -23,11 +25,10 @@ export async function turnOf(parts: Parts, run: Run, id: string, language: Langu
   const moves = steps.flatMap((step) => flowStepSchema.safeParse(step).data ?? []);
   const entries = [
     ...modelEntries(saved),
-    ...moves.map(({ move, result }): TurnEntry => ({
-      kind: "step",
-      name: move,
-      text: JSON.stringify(result ?? null, undefined, 2),
-    })),
+    ...moves.flatMap(({ move, result }): TurnEntry[] => {
+      const text = JSON.stringify(result ?? null, undefined, 2);
+      return NOTHING_TO_READ.includes(text) ? [] : [{ kind: "step", name: move, text }];
+    }),
   ];
   // An outside agent saves no calls, and pruning takes a model's. The log has a line for each.
   const logged = run.log

@@ -4,6 +4,7 @@ import { rulesOf } from "../../src/console/rules.js";
 import { spansOf } from "../../src/console/spans.js";
 import { layOut } from "../../src/console/web/parts/layout.js";
 import { en } from "../../src/view/en.js";
+import { chatWith, spec } from "../run/support.js";
 import { runOf } from "./support.js";
 
 test("the critical path goes through dependencies, rounds and subagents, and past notices", () => {
@@ -27,22 +28,81 @@ test("the critical path goes through dependencies, rounds and subagents, and pas
   expect([...critical].toSorted()).toEqual(["t0", "t2", "t3", "t5", "t6"]);
 });
 
-test("a wait for tasks ends with the last of them, and the rest is the queue's", () => {
-  const run = runOf("r", [["t1", 10, 40]]);
-  const lines = {
-    2: "started",
-    10: "waits for t1",
-    70: "resumed",
-    75: "waits for the admin (1234)",
-    95: "resumed",
+test("a task that was cancelled early does not hide the dependency that went on", () => {
+  const run = runOf("r", [
+    ["t1", 1, 10],
+    ["t2", 1, 90],
+    ["t3", 1, 10, { needs: ["t1", "t2"] }],
+    ["t4", 1, 50],
+  ]);
+  expect([...graphOf(run).critical]).toEqual(["t0", "t2"]);
+});
+
+test("the tasks of an amendment join the round that is under way", () => {
+  const it = chatWith();
+  const inside = (name, fields) => spec(name, { openId: undefined, ...fields });
+  it.plan(inside("a"), inside("b"), inside("c", { needs: ["b"] }));
+  it.finish("t2", { status: "failed" });
+  it.now = 10;
+  const reassign = [{ task: "t2", assignee: "a" }];
+  it.apply({ type: "amended", run: "r", said: "", consent: [], cancel: [], reassign, add: [] });
+  // The old t3 needs t4 now, so a t4 that followed it would close a circle.
+  expect(Object.fromEntries(graphOf(it.run()).after)).toEqual({
+    t1: ["t0"],
+    t2: ["t0"],
+    t3: ["t4"],
+    t4: ["t0"],
+    t5: ["t4"],
+  });
+});
+
+test("what a retry does again does not follow what it has kept", () => {
+  const tasks = [
+    ["t1", 1, 10],
+    ["t2", 50, 60],
+    ["t3", 50, 70, { needs: ["t1"] }],
+  ];
+  const { after, critical } = graphOf({ ...runOf("r", tasks), retries: "old", createdAt: 50 });
+  expect([after.get("t2"), [...critical]]).toEqual([["t0"], ["t0", "t3"]]);
+});
+
+// The log is the core's own here, so this fails if a line that the console reads is reworded.
+test("a run's log tells where each task's time went, and that one crashed", () => {
+  const it = chatWith();
+  const question = { on: "person", who: "admin", text: "?", code: "1234" };
+  const moves = {
+    1: () => it.claim("t0"),
+    2: () =>
+      it.step("t0", {
+        waits: { w: { on: "tasks", tasks: [spec("web"), spec("@art", { needs: ["web"] })] } },
+      }),
+    3: () => it.post("task/t1"),
+    4: () => it.claim("t1"),
+    5: () => it.apply({ type: "released", ...it.attempt("t1") }),
+    6: () => it.claim("t1"),
+    7: () => it.step("t1", { waits: { q: question } }),
+    8: () => it.apply({ type: "answered", run: "r", code: "1234", answer: { kind: "approved", by: "Bo" } }),
+    9: () => it.claim("t1"),
+    10: () => it.claim("t1"),
+    11: () => it.step("t1", { report: { status: "done" } }),
+    12: () => it.post("task/t2"),
+    13: () => it.apply({ type: "reported", run: "r", task: "t2", messageId: "om_art", text: "drawn" }),
+    14: () => it.claim("t0"),
   };
-  run.log = Object.entries(lines).map(([at, text]) => ({ at: Number(at), task: "t0", kind: "task", text }));
-  run.log.splice(4, 0, { at: 90, task: "t0", kind: "message", text: "1234: approved" });
-  expect(
-    spansOf(run.tasks.t0, run, 500)
+  for (const [at, move] of Object.entries(moves)) {
+    it.now = Number(at);
+    expect(move(), at).toBe(true);
+  }
+  const spent = (task) =>
+    spansOf(task, it.run(), 20)
       .map(({ kind, to }) => `${kind} ${to}`)
-      .join(", "),
-  ).toBe("queued 2, working 10, tasks 40, queued 70, working 75, person 90, queued 95, working 100");
+      .join(", ");
+  expect(Object.values(it.run().tasks).map(spent)).toEqual([
+    "queued 1, working 2, tasks 13, queued 14, working 20",
+    "queued 4, working 5, queued 6, working 7, person 8, queued 9, working 10, working 11",
+    "blocked 11, queued 12, working 13",
+  ]);
+  expect(rulesOf(it.run(), { bots: [] }, en)).toMatchObject([{ at: 10, task: "t1", kind: "crash" }]);
 });
 
 test("a tag made a name, a time-out and a report by code are listed in order", () => {

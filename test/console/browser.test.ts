@@ -112,6 +112,7 @@ test("a button of a card answers a question", async () => {
   await button("Green").click();
   await shown(".bubble", "Heard: Green");
   await expect.poll(() => button("Green").count()).toBe(0);
+  expect(await page.locator(".lines:focus").count()).toBe(1);
 });
 
 test("a run is stopped from its live page, and retried from there", async () => {
@@ -144,7 +145,7 @@ test("markup from a person or a model stays text, and a pasted key is never serv
     "[one](javascript:alert(1)) [two](JaVaScRiPt:alert(1)) <javascript:alert(1)> [three](data:text/html,x)",
     `![picture](https://example.invalid/a.png) [fine](https://example.invalid/) **bold** ${API_KEY}`,
   ].join("\n\n");
-  script = () => `${markup}\n\nThe end. @Web`;
+  script = () => `${markup}\n\nThe end. <at user_id="all">everyone</at>`;
   await say(markup);
   await shown(".bubble", "The end.");
   for (const place of [".lines", ".transcript"]) {
@@ -157,6 +158,7 @@ test("markup from a person or a model stays text, and a pasted key is never serv
     expect(await page.content()).not.toContain(API_KEY);
     expect(await page.title()).toContain("feishu-crew");
   }
+  expect(await texts(".rule h3")).toEqual(["A tag was made a name"]);
 });
 
 test("the keyboard completes an @, and the bot that was passed over says why", async () => {

@@ -97,11 +97,23 @@ test("the list pages through every run once, with the live ones first", async ()
 test("a run whose steps were pruned still opens, and a flow's moves are shown without secrets", async () => {
   const { ask, store } = await serving();
   const [gone, kept] = ["0".repeat(32), await store.put("old", { move: "merge", result: APP.secret })];
-  await store.archive(runOf("old", [], { input: { key: gone }, steps: [gone, kept] }));
+  const steps = [gone, kept, await store.put("old", { move: "save", result: true })];
+  await store.archive(runOf("old", [], { input: { key: gone }, steps }));
   expect((await ask("/api/runs/old")).body.messages[0].text).toContain("pruned");
   expect((await ask("/api/runs/old/tasks/t0")).body).toMatchObject({
     lost: 1,
     entries: [{ kind: "step", name: "merge", text: '"***"' }],
+  });
+});
+
+test("a schedule's request is nobody's message, and a foreign bot's report is its own", async () => {
+  const { ask, store } = await serving();
+  const foreign = { assignee: "@Art", foreign: true, report: { status: "done", text: "Drawn" } };
+  await store.archive({ ...runOf("due", [["t1", 1, 9, foreign]], { input: "Draw" }), schedule: "s1" });
+  expect((await ask("/api/runs/due")).body).toMatchObject({
+    schedule: "s1",
+    tasks: [{ id: "t0" }, { elsewhere: "foreign" }],
+    messages: [{ from: "Art", text: "Drawn" }],
   });
 });
 

@@ -23,7 +23,7 @@ export function useCrew(): Shared & Naming {
   const { names } = shared;
   return {
     ...shared,
-    nameOf: (id) => (Object.hasOwn(names, id) ? names[id] : undefined) ?? id,
+    nameOf: (id) => (Object.hasOwn(names, id) ? names[id] : undefined) ?? id.replace(/^@/, ""),
     titleOf({ title }) {
       const opening = Object.values(names)
         .map((name) => `@${name} `)

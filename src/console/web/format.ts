@@ -17,7 +17,7 @@ export function countText(count: number): string {
 /** A cheap run must not read as free. */
 export function costText(cost: number | null): string {
   if (cost === null) return NONE;
-  return cost > 0 && cost < 0.1 ? cost.toPrecision(2) : cost.toFixed(2);
+  return cost < 0.1 ? cost.toLocaleString("en", { maximumSignificantDigits: 2 }) : cost.toFixed(2);
 }
 
 export function percentText(rate: number | null): string {

@@ -40,6 +40,13 @@ function Bot({ bot }: { bot: BotView }): VNode {
   const { id, name, connection, detail, lastError } = bot;
   // The playground starts its bots itself.
   const advice = connection === "connected" || playground ? undefined : words.connection[connection](id);
+  const ofProcess: [string, string | number][] = [
+    [words.turns, bot.turns ?? NONE],
+    [words.queued, bot.queued ?? NONE],
+    [words.upSince, bot.startedAt ? `${timeText(bot.startedAt, words.locale)} · pid ${bot.pid}` : NONE],
+    ...(bot.host === undefined ? [] : [[words.host, bot.host] satisfies [string, string]]),
+    [words.lastError, lastError ? timeText(lastError.at, words.locale) : words.none],
+  ];
   return (
     <section class="panel bot">
       <header>
@@ -52,16 +59,12 @@ function Bot({ bot }: { bot: BotView }): VNode {
         </div>
         <Badge state={connection} />
       </header>
-      <p class="about">{bot.description}</p>
+      {bot.description && <p class="about">{bot.description}</p>}
       <Facts
         class="pairs"
         facts={[
           [words.model, bot.models.join(" → ") || words.noModel],
-          [words.turns, bot.turns ?? NONE],
-          [words.queued, bot.queued ?? NONE],
-          [words.upSince, bot.startedAt ? `${timeText(bot.startedAt, words.locale)} · pid ${bot.pid}` : NONE],
-          ...(bot.host === undefined ? [] : [[words.host, bot.host] satisfies [string, string]]),
-          [words.lastError, lastError ? timeText(lastError.at, words.locale) : words.none],
+          ...(connection === "subagent" ? [] : ofProcess),
         ]}
       />
       {lastError && <p class="banner bad">{lastError.text}</p>}

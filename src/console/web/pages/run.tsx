@@ -123,7 +123,8 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
         )}
       </header>
       <p class="hint origin">
-        {run.requester} → {nameOf(run.owner)} · {timeText(run.createdAt, words.locale)} ·{" "}
+        {run.schedule === undefined ? run.requester : words.scheduleOf(run.schedule, run.requester)} →{" "}
+        {nameOf(run.owner)} · {timeText(run.createdAt, words.locale)} ·{" "}
         <a class="mono" href={hrefOf("runs", { chat: run.place.chat })}>
           {run.place.chat}
         </a>{" "}

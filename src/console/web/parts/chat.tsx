@@ -29,6 +29,10 @@ export function Chat({
   const following = useRef(true);
   const own = lines.findLast(({ fromBot }) => !fromBot)?.id;
   useLayoutEffect(() => void (following.current = true), [own]);
+  // A pressed example or card button goes away, and would take the keyboard's place with it.
+  const keepFocus = ({ target }: MouseEvent): void => {
+    if (target instanceof Element && target.closest("button")) list.current?.focus({ preventScroll: true });
+  };
   useLayoutEffect(() => {
     if (following.current && lines.length > 0) list.current?.scrollTo(0, list.current.scrollHeight);
   });
@@ -40,6 +44,7 @@ export function Chat({
       role="log"
       tabIndex={0}
       aria-label={words.messages}
+      onClick={keepFocus}
       onScroll={({ currentTarget: { scrollHeight, scrollTop, clientHeight } }) => {
         following.current = scrollHeight - scrollTop - clientHeight < FOLLOW_PX;
       }}

@@ -43,9 +43,11 @@ export function Rules({ run, choose }: { run: RunView; choose: (task: string) =>
                 );
               })}
           </ul>
-          <div class="hint">
-            <Markdown text={words.rule[kind].next} />
-          </div>
+          {(kind !== "cancelled" || run.canRetry) && (
+            <div class="hint">
+              <Markdown text={words.rule[kind].next} />
+            </div>
+          )}
         </div>
       ))}
     </section>

@@ -54,7 +54,7 @@ export function Loaded<T>({
   }
   return (
     <Empty icon="alert" title={words.failed} next={errorText(error, words)}>
-      <button onClick={() => answer.reload()}>{words.again}</button>
+      {error.status !== 404 && <button onClick={() => answer.reload()}>{words.again}</button>}
     </Empty>
   );
 }

@@ -4,7 +4,7 @@ import { useCrew } from "../context.js";
 import { costText, countText, durationText, NONE, roundUpMs } from "../format.js";
 import { toneOf } from "./controls.js";
 
-const KINDS: Span["kind"][] = ["working", "queued", "person", "tasks", "blocked"];
+const PAINTS = ["critical", "working", "failed", "queued", "person", "tasks", "blocked"] as const;
 const TICKS_MAX = 4;
 
 export function lengthOf(spans: Span[]): number {
@@ -15,6 +15,11 @@ export function lengthOf(spans: Span[]): number {
 export function tookText({ spans }: TaskView): string | undefined {
   const own = spans.filter(({ kind }) => kind !== "blocked");
   return own.length === 0 ? undefined : durationText(lengthOf(own));
+}
+
+function paintOf({ status, critical }: TaskView, kind: Span["kind"]): (typeof PAINTS)[number] {
+  if (kind !== "working") return kind;
+  return toneOf(status) === "bad" ? "failed" : critical ? "critical" : kind;
 }
 
 interface Props {
@@ -33,6 +38,9 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
   const marks = run.rules.filter(({ at }) => at !== undefined);
   const step = roundUpMs(total / TICKS_MAX);
   const ticks = Array.from({ length: Math.ceil((total * 0.92) / step) }, (_, at) => at * step);
+  const spentText = ({ tokens, cost }: TaskView): string =>
+    run.cost === null ? countText(tokens) : costText(cost);
+  const painted = new Set(run.tasks.flatMap((task) => task.spans.map(({ kind }) => paintOf(task, kind))));
 
   return (
     <div class={brief ? "timeline brief" : "timeline"}>
@@ -53,7 +61,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
           key={task.id}
           class={`lane ${toneOf(task.status)} ${task.critical ? "critical" : ""}`}
           aria-pressed={chosen === task.id}
-          title={task.critical ? `${task.title} (${words.critical})` : task.title}
+          title={task.critical ? `${task.title} (${words.span.critical})` : task.title}
           onClick={() => choose(task.id)}
         >
           <span class="name">
@@ -65,7 +73,7 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
             ))}
             {task.spans.map(({ kind, from, to }) => (
               <rect
-                class={`span ${kind}`}
+                class={`span ${paintOf(task, kind)}`}
                 x={share(from - run.createdAt)}
                 width={share(Math.max(to - from, total / 300))}
               >
@@ -81,17 +89,12 @@ export function Timeline({ run, chosen, choose, brief }: Props): VNode {
               ))}
           </svg>
           <span class="number">{tookText(task) ?? NONE}</span>
-          {!brief && (
-            <span class="number spent">
-              {run.cost === null ? countText(task.tokens) : costText(task.cost)}
-            </span>
-          )}
+          {!brief && <span class="number spent">{task.elsewhere ? NONE : spentText(task)}</span>}
         </button>
       ))}
       <ul class="legend">
-        <li class="critical">{words.critical}</li>
-        {KINDS.filter((kind) => spans.some((span) => span.kind === kind)).map((kind) => (
-          <li class={kind}>{words.span[kind]}</li>
+        {PAINTS.filter((paint) => painted.has(paint)).map((paint) => (
+          <li class={paint}>{words.span[paint]}</li>
         ))}
         {marks.length > 0 && <li class="mark">{words.ruleMark}</li>}
       </ul>

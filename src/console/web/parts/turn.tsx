@@ -8,6 +8,8 @@ import { Avatar, Badge, Facts } from "./controls.js";
 import { Markdown } from "./markdown.js";
 import { Loaded } from "./states.js";
 
+const ENDS = ["done", "failed", "timed-out", "cancelled"];
+
 /** One task's turn: what its model was told, what it called, and what that cost. */
 export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
   const { words, nameOf, titleOf } = useCrew();
@@ -16,6 +18,12 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
     model || words.model,
     words.usage(countText(input), countText(cached), countText(output)),
   ]);
+  const spent: [string, string][] = [
+    [words.tokens, countText(task.tokens)],
+    [words.cost, costText(task.cost)],
+    ...models,
+  ];
+  const awaitsSteps = task.elsewhere === undefined && !ENDS.includes(task.status);
   return (
     <div class="turn">
       <header>
@@ -25,14 +33,8 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
         </h3>
         <Badge state={task.status} />
       </header>
-      <Facts
-        facts={[
-          [task.id, words.via[task.via]],
-          [words.tokens, countText(task.tokens)],
-          [words.cost, costText(task.cost)],
-          ...models,
-        ]}
-      />
+      <Facts facts={[[task.id, words.via[task.via]], ...(task.elsewhere ? [] : spent)]} />
+      {task.elsewhere && <p class="banner">{words.elsewhere[task.elsewhere]}</p>}
       <Loaded answer={turn}>
         {({ input, report, system, entries, lost }) => (
           <>
@@ -40,11 +42,11 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
             {system !== undefined && (
               <Folded label={words.system} hint={words.systemIsTodays} text={system} />
             )}
-            {system === undefined && <Said label={words.input} text={input} />}
+            {system === undefined && input !== "" && <Said label={words.input} text={input} />}
             {entries.map((entry) => (
               <Entry entry={entry} />
             ))}
-            {entries.length + lost === 0 && <p class="hint">{words.noSteps}</p>}
+            {awaitsSteps && entries.length === 0 && <p class="entry hint">{words.noSteps}</p>}
             {report !== undefined && !endsWith(entries, report) && (
               <Said label={words.report} text={report} />
             )}

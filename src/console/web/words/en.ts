@@ -110,6 +110,7 @@ export const en = {
   stop: "Stop run",
   retry: "Retry what is not done",
   retried: "It has been retried already, or its steps have been pruned. See the list of runs.",
+  scheduleOf: (id: string, maker: string): string => `Schedule ${id}, made by ${maker}`,
   retryOf: "The run that it retries →",
   most: (what: string): string => `Most: ${what}`,
   tagsOf: (names: string): string => `tagged ${names}`,
@@ -119,9 +120,10 @@ export const en = {
   noPrices: "Needs prices in crew.yaml",
   graph: "Task graph",
   timeline: "Timeline",
-  critical: "Critical path",
   span: {
+    critical: "Critical path",
     working: "Working",
+    failed: "Did not get done",
     queued: "Queued",
     person: "Waiting for a person",
     tasks: "Waiting for tasks",
@@ -132,6 +134,10 @@ export const en = {
   via: { request: "The request", mention: "Given by @", notice: "A notice", inside: "As a subagent" },
   usage: (input: string, cached: string, output: string): string =>
     `${input} in (${cached} cached), ${output} out`,
+  elsewhere: {
+    foreign: "This bot is not of the crew, so only its messages are known.",
+    earlier: "This is kept from the run that was retried, which has its turn.",
+  },
   system: "System prompt",
   systemIsTodays: "Rebuilt from today's files, so it may differ from the one that was sent",
   input: "Task",
