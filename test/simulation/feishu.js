@@ -13,6 +13,7 @@ export function simulatedFeishu(world) {
   const links = eventLinks(world);
   const messages = new Map();
   const uuids = new Map();
+  const refusedTexts = new Set();
   /** What a message was meant to reply to at first, wherever it went in the end. */
   const meantFor = new Map();
 
@@ -124,9 +125,12 @@ export function simulatedFeishu(world) {
     return post(bot, to, { mentions: botWith(pinged) ? [pinged] : [], pinged, text, format }, () => {
       if (text.startsWith("**任务") && world.fault("unpostable-task")) return failure("give-up");
       if (world.audits && /1\d{10}/.test(text)) return failure("change-content", { audit: true });
-      return (
-        text.includes("#") && world.fault("refused-content") && failure("change-content", { audit: false })
-      );
+      // What Feishu has refused once, it mostly refuses in any form.
+      const refuses = refusedTexts.has(text)
+        ? random.chance(0.7)
+        : text.includes("#") && world.fault("refused-content");
+      if (refuses) refusedTexts.add(text);
+      return refuses && failure("change-content", { audit: false });
     });
   }
 

@@ -72,7 +72,10 @@ export function foreignChecks(
         if (post?.kind !== "task" || !world.strangers.some(({ id }) => id === pinged)) continue;
         if ((post.via === "notice") !== text.includes(NOTICE) && !isRepeat(message))
           fail("P3", `${message.id} is a ${post.via}, and does not read as one`);
-        if (post.via === "mention" && !wasRemoved(sender, message)) checkTaskGiven(message, post);
+        // The edge: peers are known by name, so a namesake can be @-ed in place of a bot that has left.
+        const { assignee } = runs.get(post.run).tasks[post.task];
+        if (post.via === "mention" && !wasRemoved(sender, message) && !wasRemoved(assignee, message))
+          checkTaskGiven(message, post);
       }
     },
   };
