@@ -24,6 +24,7 @@ type Result = ModelReply | ModelFailure;
 export function openEndpoint(endpoint: Endpoint, o: { idleMs: number; clock: Clock; mask: Mask }): Model {
   let standIns: StandIns | undefined;
   let unopened = false;
+  let client: Client | undefined;
 
   return async (request, signal) => {
     if (!/^[ -~]+$/.test(endpoint.apiKey)) return UNSENDABLE_KEY;
@@ -32,7 +33,7 @@ export function openEndpoint(endpoint: Endpoint, o: { idleMs: number; clock: Clo
       attempt(
         endpoint,
         bodyOf(endpoint, request, given),
-        { ...o, onContent: teller(request, unopened) },
+        { ...o, client: (client ??= new Client(endpoint)), onContent: teller(request, unopened) },
         signal,
       );
     let result = await send(used);
@@ -66,7 +67,12 @@ function teller({ onText }: ModelRequest, unopened: boolean): (content: string) 
 async function attempt(
   endpoint: Endpoint,
   body: object,
-  { idleMs, clock, onContent }: { idleMs: number; clock: Clock; onContent: (content: string) => void },
+  {
+    client,
+    idleMs,
+    clock,
+    onContent,
+  }: { client: Client; idleMs: number; clock: Clock; onContent: (content: string) => void },
   signal: AbortSignal,
 ): Promise<Result> {
   signal.throwIfAborted();
@@ -80,9 +86,7 @@ async function attempt(
   signal.addEventListener("abort", abort);
 
   try {
-    const response = await new Client(endpoint)
-      .post("/chat/completions", { body, signal: hangUp.signal })
-      .asResponse();
+    const response = await client.post("/chat/completions", { body, signal: hangUp.signal }).asResponse();
     onLife();
     const reading = response.body
       ? await readBody(response.body, onLife, onContent)

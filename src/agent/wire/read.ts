@@ -69,8 +69,10 @@ function take(draft: Draft, value: unknown): unknown {
 async function* linesOf(body: ReadableStream<Uint8Array>, onLife: () => void): AsyncGenerator<string> {
   let rest = "";
   let length = 0;
-  for await (const text of body.pipeThrough(new TextDecoderStream())) {
+  const decoder = new TextDecoder();
+  for await (const bytes of body) {
     onLife();
+    const text = decoder.decode(bytes, { stream: true });
     length += text.length;
     if (length > BODY_LENGTH_MAX) throw new Error("The reply does not end");
     const lines = text.split(/[\r\n]/);
