@@ -1,3 +1,4 @@
+import { current } from "immer";
 import { needsAreOpen } from "./backlog.js";
 import { type Draft, pendingPosts, queuePost, record } from "./draft.js";
 import type { Step, TaskEvent } from "./events.js";
@@ -92,12 +93,14 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   if (step.remark !== undefined && task.via === "request") {
     queuePost(draft, run.owner, { kind: "remark", text: step.remark }, String(task.steps.length));
   }
-  addTasks(draft, task, notices, true);
-  settle(draft); // Queues the notices now, so that an answer follows them.
+  if (notices.length > 0) {
+    addTasks(draft, task, notices, true);
+    settle(draft); // Queues them now, so that an answer follows them.
+  }
 
   // A report that has been paid for is kept, even if it is the one that broke the budget.
   if (step.report) endTask(draft, task, step.report);
-  if (tokensOf(run) > limits.tokensPerRun) {
+  if (tokensOf(current(run)) > limits.tokensPerRun) {
     const spent = { status: "failed", reason: limitHit(limits, "tokensPerRun") } as const;
     endTask(draft, task, spent);
     endTask(draft, taskOf(run, ROOT), spent);

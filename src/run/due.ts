@@ -3,9 +3,9 @@ import type { Ms } from "../support/clock.js";
 import { type Redraw, redrawsOf } from "./cards.js";
 import { cardsExpireAt, POST_LIFE_MS } from "./posts.js";
 import { openQuestions } from "./questions.js";
-import type { Chat, Post, Run, RunId, Task } from "./state.js";
+import { type Chat, type Post, ROOT, type Run, type RunId, type Task, taskOf } from "./state.js";
 
-/** How long a post waits for those that should come first, while none of its run gets posted. */
+/** How long a run's posts wait for those that should come first, or its archiving for its owner, while it is still. */
 export const PATIENCE_MS = 3000;
 
 /** What a bot has to do in a chat. It is all derived from the state, so it is the same after a crash. */
@@ -14,7 +14,7 @@ export interface Due {
   work: { run: Run; task: Task }[];
   posts: Post[];
   redraws: Redraw[];
-  /** Runs to archive. Any bot does that. */
+  /** Runs to archive. The owner does that at once, and any other bot if the owner has not. */
   finished: Run[];
   /** A deadline has passed. Any bot applies those. */
   tick: boolean;
@@ -23,28 +23,37 @@ export interface Due {
 }
 
 export function due(chat: Chat, bot: BotId, now: Ms): Due {
-  const runs = Object.values(chat.runs);
-  const tasks = runs.flatMap((run) => Object.values(run.tasks).map((task) => ({ run, task })));
-  const posts = Object.values(chat.outbox);
-  const own = posts.filter((post) => post.sender === bot).map((post) => ({ post, at: dueAt(chat, post) }));
-  const deadlines = [
-    ...tasks.flatMap(({ task }) => [task.deadline ?? [], task.remindAt ?? []].flat()),
-    ...runs.flatMap(openQuestions).map(({ question }) => question.deadline),
-    ...posts.map((post) => post.createdAt + POST_LIFE_MS),
-    ...runs.flatMap((run) => cardsExpireAt(run) ?? []),
-  ];
-  const redraws = runs.filter((run) => run.owner === bot).flatMap((run) => redrawsOf(chat, run));
-  const later = [...deadlines, ...[...own, ...redraws].flatMap(({ at }) => at ?? [])].filter(
-    (at) => at > now,
-  );
-  return {
-    work: tasks.filter(({ task }) => task.host === bot && isActive(task)),
-    posts: own.filter(({ at }) => at <= now).map(({ post }) => post),
-    redraws: redraws.filter(({ at }) => at !== undefined && at <= now),
-    finished: runs.filter((run) => isFinished(chat, run.id)),
-    tick: deadlines.some((at) => at <= now),
-    nextAt: later.length > 0 ? later.reduce((a, b) => Math.min(a, b)) : undefined,
+  const all: Due = { work: [], posts: [], redraws: [], finished: [], tick: false, nextAt: undefined };
+  /** A time that is still to come counts towards `nextAt`. */
+  const hasCome = (at: Ms | undefined): boolean => {
+    if (at !== undefined && at > now) all.nextAt = Math.min(all.nextAt ?? at, at);
+    return at !== undefined && at <= now;
   };
+  const deadline = (at: Ms | undefined): void => {
+    if (hasCome(at)) all.tick = true;
+  };
+
+  for (const run of Object.values(chat.runs)) {
+    for (const task of Object.values(run.tasks)) {
+      if (task.host === bot && isActive(task)) all.work.push({ run, task });
+      deadline(task.deadline);
+      deadline(task.remindAt);
+    }
+    for (const { question } of openQuestions(run)) deadline(question.deadline);
+    deadline(cardsExpireAt(run));
+    if (run.owner === bot) all.redraws.push(...redrawsOf(chat, run).filter(({ at }) => hasCome(at)));
+    if (isFinished(chat, run.id) && (run.owner === bot || hasCome(lastMoveOf(run) + PATIENCE_MS)))
+      all.finished.push(run);
+  }
+  for (const post of Object.values(chat.outbox)) {
+    deadline(post.createdAt + POST_LIFE_MS);
+    if (post.sender === bot && hasCome(dueAt(chat, post))) all.posts.push(post);
+  }
+  return all;
+}
+
+function lastMoveOf(run: Run): Ms {
+  return Math.max(taskOf(run, ROOT).endedAt ?? 0, run.postedAt ?? 0);
 }
 
 function isActive(task: Task): boolean {
@@ -84,6 +93,7 @@ function duties(chat: Chat): Map<string, BotId> {
     for (const task of Object.values(run.tasks))
       if (isActive(task)) all.set(`${run.id}/${task.id}`, task.host);
     for (const { card, version } of redrawsOf(chat, run)) all.set(`${run.id}/${card} ${version}`, run.owner);
+    if (isFinished(chat, run.id)) all.set(run.id, run.owner);
   }
   for (const post of Object.values(chat.outbox))
     all.set(`${post.key} ${isHeldBack(chat, post)}`, post.sender);

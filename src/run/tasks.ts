@@ -1,3 +1,4 @@
+import { current, isDraft } from "immer";
 import { covers } from "../a2a/consent.js";
 import { isForeign } from "../a2a/foreign.js";
 import { itemEnded, takeItems } from "./backlog.js";
@@ -117,9 +118,9 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
     report.reason ? `${report.status} ${JSON.stringify(report.reason)}` : report.status,
   );
 
-  for (const child of Object.values(run.tasks)) {
-    if (child.parent !== task.id || child.via === "notice") continue;
-    endTask(draft, child, { status: "cancelled", reason: { kind: "parent-ended" } });
+  for (const child of Object.values(tasksNow(draft))) {
+    if (child.parent !== task.id || child.via === "notice" || child.state === "ended") continue;
+    endTask(draft, taskOf(run, child.id), { status: "cancelled", reason: { kind: "parent-ended" } });
   }
   itemEnded(draft, task);
   withdrawPosts(draft, ({ content }) => "task" in content && content.task === task.id);
@@ -137,17 +138,23 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
 
 /** Starts, cancels and wakes whatever the last change has made due. */
 export function settle(draft: Draft): void {
-  const tasks = Object.values(draft.run.tasks);
   for (let moved = true; moved;) {
     moved = false;
-    for (const task of tasks) {
-      const before = task.state;
-      if (before === "blocked") unblock(draft, task);
-      if (before === "waiting") wake(draft, task);
-      moved ||= task.state !== before;
+    const tasks = tasksNow(draft);
+    for (const { id, state } of Object.values(tasks)) {
+      if (state !== "blocked" && state !== "waiting") continue;
+      const task = taskOf(draft.run, id);
+      if (task.state === "blocked") unblock(draft, task);
+      else if (task.state === "waiting" && waitsAreOver(task, tasks)) task.state = "ready";
+      moved ||= task.state !== state;
     }
+    if (!moved) windClocks(draft, Object.values(tasks));
   }
-  windClocks(draft, tasks);
+}
+
+/** For reading only. Each task that is read through the draft costs a proxy, on every event of its run. */
+function tasksNow({ run: { tasks } }: Draft): Readonly<Run["tasks"]> {
+  return isDraft(tasks) ? current(tasks) : tasks;
 }
 
 function unblock(draft: Draft, task: Task): void {
@@ -175,29 +182,28 @@ function unblock(draft: Draft, task: Task): void {
   queuePost(draft, run.owner, { kind: "task", task: task.id }, task.id, after);
 }
 
-function wake({ run }: Draft, task: Task): void {
-  const over = Object.values(task.waits).every((wait) =>
+function waitsAreOver({ id }: Task, tasks: Run["tasks"]): boolean {
+  return Object.values(tasks[id]?.waits ?? {}).every((wait) =>
     wait.on === "person"
       ? wait.answer !== undefined
-      : wait.tasks.every((id) => taskOf(run, id).state === "ended"),
+      : wait.tasks.every((each) => tasks[each]?.state === "ended"),
   );
-  if (over) task.state = "ready";
 }
 
 /**
  * A task's clock stands still while it, or its subagent, waits for a person. The request's stands
  * in any wait: it must outlive the tasks that it waits for, or nobody could sum them up.
  */
-function windClocks({ now }: Draft, tasks: readonly Task[]): void {
+function windClocks({ run, now }: Draft, tasks: readonly Task[]): void {
   const held = new Set(tasks.filter(isAsking).flatMap((task) => [task.id, task.parent]));
-  for (const task of tasks) {
-    const still = task.state === "waiting" && (task.via === "request" || held.has(task.id));
-    if (still && task.deadline !== undefined) {
-      task.remainingMs = task.deadline - now;
-      delete task.deadline;
-    } else if (!still && task.remainingMs !== undefined) {
-      task.deadline = now + task.remainingMs;
-      delete task.remainingMs;
+  for (const { id, state, via, deadline, remainingMs } of tasks) {
+    const still = state === "waiting" && (via === "request" || held.has(id));
+    if (still && deadline !== undefined) {
+      taskOf(run, id).remainingMs = deadline - now;
+      delete taskOf(run, id).deadline;
+    } else if (!still && remainingMs !== undefined) {
+      taskOf(run, id).deadline = now + remainingMs;
+      delete taskOf(run, id).remainingMs;
     }
   }
 }
