@@ -3,10 +3,10 @@ import { sendPost } from "../outbox/send.js";
 import type { Redraw } from "../run/cards.js";
 import { due } from "../run/due.js";
 import { subjectOf } from "../run/posts.js";
-import { type ChatId, isFlow, type Post, ROOT, type Run, taskOf } from "../run/state.js";
+import { type Chat, type ChatId, isFlow, type Post, ROOT, type Run, taskOf } from "../run/state.js";
 import { remember } from "../runners/conversation.js";
 import { runnerOf } from "../runners/index.js";
-import { sleep } from "../support/clock.js";
+import { type Ms, sleep } from "../support/clock.js";
 import { messageOf } from "../support/text.js";
 import { listEnded } from "../tools/task-list.js";
 import { type Commit, insist, ledger } from "./ledger.js";
@@ -28,7 +28,7 @@ export class Engine {
 
   constructor(private readonly parts: Parts) {
     const wake = (chat: ChatId): void => this.wake(chat);
-    this.commit = ledger(parts, wake);
+    this.commit = ledger(parts, wake, (state) => this.#lookAhead(state));
     this.turns = new Turns(parts, runnerOf(parts), this.commit, wake);
   }
 
@@ -62,26 +62,46 @@ export class Engine {
     const state = await store.read(chat);
     if (stopping.aborted) return;
     const { work, posts, redraws, finished, tick, nextAt } = due(state, bot.id, clock.now());
-
-    this.#timers.get(chat)?.();
-    this.#timers.delete(chat);
-    if (nextAt !== undefined)
-      this.#timers.set(
-        chat,
-        clock.after(nextAt - clock.now(), () => this.wake(chat)),
-      );
+    this.#wakeAt(chat, nextAt);
 
     // Deadlines come first, so that nothing is started for a task that is overdue.
     if (tick) return this.#chore(chat, "tick", () => this.commit(chat, { type: "tick" }));
     offer(work);
-    for (const post of posts) {
-      const inFlight = [...(this.#chores.get(chat)?.keys() ?? [])].filter((key) => key in state.outbox);
-      if (inFlight.length >= POSTS_IN_FLIGHT_MAX) break;
-      this.#chore(chat, post.key, () => this.#post(chat, post));
-    }
+    this.#send(state, posts);
     for (const redraw of redraws)
       this.#chore(chat, `${redraw.run.id}/card/${redraw.card}`, () => this.#draw(chat, redraw));
     for (const run of finished) this.#chore(chat, run.id, () => this.#archive(run));
+  }
+
+  /** Starts only what begins with a commit of its own, which is refused if this state does not come true. */
+  #lookAhead(state: Chat): void {
+    const { clock, bot, stopping } = this.parts;
+    const { work, posts, tick } = due(state, bot.id, clock.now());
+    if (tick || stopping.aborted) return;
+    this.turns.add(
+      state.id,
+      work.filter(({ task }) => task.state === "ready"),
+    );
+    this.#send(state, posts);
+  }
+
+  #wakeAt(chat: ChatId, at: Ms | undefined): void {
+    const { clock } = this.parts;
+    this.#timers.get(chat)?.();
+    if (at === undefined) this.#timers.delete(chat);
+    else
+      this.#timers.set(
+        chat,
+        clock.after(at - clock.now(), () => this.wake(chat)),
+      );
+  }
+
+  #send({ id: chat, outbox }: Chat, posts: readonly Post[]): void {
+    for (const post of posts) {
+      const inFlight = [...(this.#chores.get(chat)?.keys() ?? [])].filter((key) => key in outbox);
+      if (inFlight.length >= POSTS_IN_FLIGHT_MAX) break;
+      this.#chore(chat, post.key, () => this.#post(chat, post));
+    }
   }
 
   #chore(chat: ChatId, key: string, chore: () => Promise<unknown>): void {

@@ -12,8 +12,15 @@ export type Commit = (chat: ChatId, event: Event) => Promise<Chat | undefined>;
 /** Without `bot`, as for the console, every bot that has new work is signalled. */
 type Writer = Pick<Parts, "store" | "clock" | "crew"> & Partial<Pick<Parts, "bot">>;
 
-/** The only way that a chat is changed. `changed` is called after each write of its own. */
-export function ledger({ store, clock, crew, bot }: Writer, changed: (chat: ChatId) => void): Commit {
+/**
+ * The only way that a chat is changed. `changed` is called after each write of its own. `coming` is
+ * called before it, with a state that may yet be lost: commits made from there share the write.
+ */
+export function ledger(
+  { store, clock, crew, bot }: Writer,
+  changed: (chat: ChatId) => void,
+  coming?: (state: Chat) => void,
+): Commit {
   return async (chat, event) => {
     let before: Chat | undefined;
     const after = await store.update(chat, async (current) => {
@@ -23,6 +30,7 @@ export function ledger({ store, clock, crew, bot }: Writer, changed: (chat: Chat
       const next = decide(current, event, clock.now(), crew.limits);
       if (next === "refused") return current;
       before = current;
+      if (next !== current) coming?.(next);
       return next;
     });
     if (before === undefined) return undefined;

@@ -54,19 +54,23 @@ export class Turns {
   prepare(chat: ChatId): (work: Due["work"]) => void {
     const earlier = [...this.#turns.values()].filter((turn) => turn.claimed && turn.ticket.chat === chat);
     return (work) => {
-      const tickets = new Map(
-        work.map(({ run, task }) => ticketOf(chat, run.id, task)).map((ticket) => [ticket.key, ticket]),
-      );
-      for (const turn of earlier) if (!tickets.has(turn.ticket.key)) turn.controller.abort();
+      const keys = new Set(work.map(({ run, task }) => keyOf(run.id, task)));
+      for (const turn of earlier) if (!keys.has(turn.ticket.key)) turn.controller.abort();
       for (const [key, ticket] of this.#queue)
-        if (ticket.chat === chat && !tickets.has(key)) this.#queue.delete(key);
-      for (const [key, ticket] of tickets) {
-        if (this.#turns.has(key)) continue;
-        if (ticket.command) this.#start(ticket);
-        else this.#queue.set(key, ticket);
-      }
-      this.#fill();
+        if (ticket.chat === chat && !keys.has(key)) this.#queue.delete(key);
+      this.add(chat, work);
     };
+  }
+
+  /** Starts this work, or queues it. */
+  add(chat: ChatId, work: Due["work"]): void {
+    for (const { run, task } of work) {
+      const ticket = ticketOf(chat, run.id, task);
+      if (this.#turns.has(ticket.key)) continue;
+      if (ticket.command) this.#start(ticket);
+      else this.#queue.set(ticket.key, ticket);
+    }
+    this.#fill();
   }
 
   async stop(): Promise<void> {
@@ -76,7 +80,7 @@ export class Turns {
   }
 
   #fill(): void {
-    if (this.parts.stopping.aborted) return;
+    if (this.parts.stopping.aborted || this.#queue.size === 0) return;
     const { concurrentTurns, queuedTasks } = this.parts.crew.limits;
     let free = concurrentTurns - [...this.#turns.values()].filter((turn) => !turn.ticket.command).length;
     if (free > 0) {
@@ -132,9 +136,13 @@ export class Turns {
   }
 }
 
+function keyOf(run: string, task: Task): string {
+  return `${run}/${task.id}`;
+}
+
 function ticketOf(chat: ChatId, run: string, task: Task): Ticket {
   return {
-    key: `${run}/${task.id}`,
+    key: keyOf(run, task),
     chat,
     attempt: { run, task: task.id, attempt: task.attempt },
     rank: task.via === "request" ? Number.MAX_SAFE_INTEGER : priorityOf(task),

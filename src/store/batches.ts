@@ -44,20 +44,20 @@ export class Batches {
   async #drain(chat: ChatId, queue: Waiting[]): Promise<void> {
     while (queue.length > 0) {
       await setImmediate(); // Gathers this round's updates. And a commit may wait for nothing else.
-      let batch: Waiting[] | undefined;
-      const taken = (): Waiting[] => (batch ??= queue.splice(0, BATCH_MAX));
+      const batch = queue.splice(0, 1);
       try {
-        await this.commit(chat, (current) => applyAll(taken(), current));
-        for (const { settle } of taken()) settle?.();
+        await this.commit(chat, (current) => applyAll(batch, queue, current));
+        for (const { settle } of batch) settle?.();
       } catch (error) {
-        for (const { reject } of taken()) reject(error);
+        for (const { reject } of batch) reject(error);
       }
     }
     this.#queues.delete(chat);
   }
 }
 
-async function applyAll(batch: Waiting[], current: Chat): Promise<Changed> {
+/** The batch grows from the queue as it goes, since a change may itself ask for the next one. */
+async function applyAll(batch: Waiting[], queue: Waiting[], current: Chat): Promise<Changed> {
   const changed: Changed = { state: current, edits: [] };
   for (const waiting of batch) {
     try {
@@ -70,6 +70,7 @@ async function applyAll(batch: Waiting[], current: Chat): Promise<Changed> {
     } catch (error) {
       waiting.settle = () => waiting.reject(error);
     }
+    batch.push(...queue.splice(0, BATCH_MAX - batch.length));
   }
   return changed;
 }

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { isRecord } from "../support/json.js";
 import { oneLine } from "../support/text.js";
 import { NewerFormatError } from "./store.js";
 
 export const FORMAT = 1;
 
-const versionSchema = z.object({ format: z.number() });
 const envelopeSchema = z.object({ format: z.literal(FORMAT), data: z.unknown() });
 
 const DAMAGE_LENGTH_MAX = 300;
@@ -35,8 +35,8 @@ export function decode<T>(where: string, text: string, schema: z.ZodType<T>): De
     // The parser's own message quotes the text, which belongs to a chat.
     return { damage: text === "" ? "it is empty" : "it is not JSON" };
   }
-  const format = versionSchema.safeParse(json).data?.format;
-  if (format !== undefined && format > FORMAT) {
+  const format = isRecord(json) ? json["format"] : undefined;
+  if (typeof format === "number" && format > FORMAT) {
     throw new NewerFormatError(
       `${where} has format ${format}, and this version of feishu-crew reads format ${FORMAT}. ` +
         "Upgrade feishu-crew, or restore a backup that this version wrote.",

@@ -81,8 +81,9 @@ export interface Store {
   read(chat: ChatId): Promise<Chat>;
   /**
    * Applies `change` to the latest state while no other process can, and commits the result.
-   * Returning the argument, or throwing, writes nothing. `change` may read from the store. States are
-   * shared, and frozen. After a lost connection `change` may be called again: its last call counts.
+   * Returning the argument, or throwing, writes nothing. `change` may read from the store, and ask for
+   * an update that it does not wait for. States are shared, and frozen.
+   * After a lost connection `change` may be called again: its last call counts.
    */
   update(chat: ChatId, change: (current: Chat) => Chat | Promise<Chat>): Promise<Chat>;
   /** Every chat that has a live run, and perhaps a few that no longer do. */

@@ -23,6 +23,24 @@ describe("the order of calls", () => {
     expect(changes(spy.calls)).toEqual(APPEND);
   });
 
+  test("an update that a change asks for shares its commit, and fails with it", async () => {
+    const { store, spy } = await watchedStore();
+    await store.update(CHAT, addRun(first));
+    const both = async (number) => {
+      let inner;
+      const outer = store.update(CHAT, (chat) => {
+        inner = Promise.allSettled([store.update(CHAT, addRun(runId(number + 1)))]);
+        return addRun(runId(number))(chat);
+      });
+      return [...(await Promise.allSettled([outer])), ...(await inner)].map(({ status }) => status);
+    };
+    spy.calls.length = 0;
+    expect(await both(2)).toEqual(["fulfilled", "fulfilled"]);
+    expect(changes(spy.calls)).toEqual(APPEND);
+    spy.fault = (call) => (call === `sync ${JOURNAL}` ? "EIO" : undefined);
+    expect(await both(4)).toEqual(["rejected", "rejected"]);
+  });
+
   test("another process's snapshot is made durable before anything is added to it", async () => {
     const { store, dir } = await watchedStore();
     await store.update(CHAT, addRun(first));
