@@ -34,3 +34,10 @@ export function proseOf(line: Line): string {
   if (line.fence !== undefined) return HIDDEN.repeat(line.text.length);
   return line.text.replace(/(?<!`)(`+)(?!`).*?(?<!`)\1(?!`)/g, (code) => HIDDEN.repeat(code.length));
 }
+
+/** A code block that nothing inside can close. */
+export function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text}\n${fence}`;
+}

@@ -1,4 +1,5 @@
 import { linesOf, proseOf } from "./code.js";
+import type { Member } from "./members.js";
 import type { BotId } from "./message.js";
 import { NOTICE_MARK, type Roster, tagsOf, withoutTags } from "./tags.js";
 
@@ -72,6 +73,11 @@ export function flatten(reply: string, roster: Roster, addressee?: BotId): { tex
     return withoutTags(line.text, tags, dropped);
   });
   return { text: lines.join("\n").trim(), named };
+}
+
+/** A text with its tags as names. Without `members`, each keeps the name that it was written with. */
+export function untagged(text: string, members: readonly Member[] = []): string {
+  return flatten(text, { members, openIds: new Map() }).text;
 }
 
 /** The first line of whatever a bot gets from another bot. */

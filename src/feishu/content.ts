@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { linesOf } from "../a2a/code.js";
+import { fenced, linesOf } from "../a2a/code.js";
 import type { Part, Resource } from "../a2a/message.js";
 import { parseJson } from "../support/json.js";
 import { cardText } from "./card-text.js";
@@ -104,7 +104,7 @@ function partsOf(element: Element, mentions: Mentions): Part[] {
       return [mentionOf(id, mentions) ?? plain(element.user_name === "" ? id : `@${element.user_name}`)];
     }
     case "code_block":
-      return [inset(fenced(text, element.language.toLowerCase()))];
+      return [inset(fenced(text.replace(/\n$/, ""), element.language.toLowerCase()))];
     case "img":
       return [image(element.image_key)];
     case "emotion":
@@ -143,12 +143,6 @@ function markdown(text: string, mentions: Mentions): Part[] {
 function mentionOf(keyOrId: string, mentions: Mentions): Part | undefined {
   if (keyOrId === "@_all") return { kind: "everyone" };
   return mentions.get(keyOrId) ?? [...mentions.values()].find(({ openId }) => openId === keyOrId);
-}
-
-function fenced(code: string, language: string): string {
-  const longest = (code.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${code.replace(/\n$/, "")}\n${fence}`;
 }
 
 function stacked(rows: Part[][]): Part[] {

@@ -13,8 +13,6 @@ import { react, send } from "./send.js";
 import { TIMING, type Timing } from "./timing.js";
 import { listenOnWebhook } from "./webhook.js";
 
-export type { Timing };
-
 export interface FeishuOptions extends Omit<Context, "timing"> {
   transport: Transport;
   webhookBodyBytes: number;

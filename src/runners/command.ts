@@ -1,10 +1,10 @@
+import { fenced } from "../a2a/code.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import { type Change, isChangeName } from "../flows/change.js";
 import type { Step } from "../run/events.js";
 import type { Command, FlowCommand, Upload } from "../run/state.js";
 import { keepText, readText } from "../store/texts.js";
 import { maskOf } from "../support/secrets.js";
-import { fenced } from "../view/compose.js";
 import { refusalText } from "../view/flows.js";
 import { statsText } from "../view/stats.js";
 import type { Voice } from "../view/voice.js";

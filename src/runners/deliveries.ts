@@ -1,7 +1,7 @@
-import { flatten } from "../a2a/reply.js";
+import { untagged } from "../a2a/reply.js";
 import type { Entry } from "../agent/turn.js";
 import { prompt } from "../config/prompts.js";
-import { type Delivery } from "../flows/delivery.js";
+import type { Delivery } from "../flows/delivery.js";
 import type { Report } from "../run/report.js";
 import type { ToolContext } from "../tools/context.js";
 import { DELIVER } from "../tools/flows.js";
@@ -28,10 +28,10 @@ export function isOutOfTries(entries: readonly Entry[]): boolean {
 }
 
 export async function deliveredReport(delivery: Delivery, context: ToolContext): Promise<Report> {
-  const roster = { members: await context.members(), openIds: new Map() };
+  const members = await context.members();
   // Its words go on into other tasks' messages and the answer, so its tags become names here.
   const plain = JSON.stringify(delivery, (_, value: unknown) =>
-    typeof value === "string" ? flatten(value, roster).text || "-" : value,
+    typeof value === "string" ? untagged(value, members) || "-" : value,
   );
   const text = deliveryText(JSON.parse(plain) as Delivery, context.voice.words.flow);
   const kept = { text: await context.keepText(text), delivery: await context.keepText(plain) };

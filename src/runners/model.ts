@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { flatten } from "../a2a/reply.js";
+import { untagged } from "../a2a/reply.js";
 import { runTurn } from "../agent/loop.js";
 import { type Ending, type Entry, entrySchema, type Progress } from "../agent/turn.js";
 import type { Step } from "../run/events.js";
@@ -120,10 +120,7 @@ async function sequelOf(ending: Ending<Pause>, context: ToolContext): Promise<Se
 /** What the model wrote in the last step among these entries. An opening's earlier answers are not that. */
 async function lastWords(entries: readonly Entry[], context: ToolContext): Promise<Step["soFar"]> {
   const own = entries.slice(entries.findIndex((entry) => entry.role === "begun") + 1);
-  const { text } = flatten(own.findLast((entry) => entry.role === "assistant")?.content ?? "", {
-    members: [],
-    openIds: new Map(),
-  });
+  const text = untagged(own.findLast((entry) => entry.role === "assistant")?.content ?? "");
   return text === "" ? undefined : context.keepText(text);
 }
 

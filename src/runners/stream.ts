@@ -1,4 +1,4 @@
-import { flatten } from "../a2a/reply.js";
+import { untagged } from "../a2a/reply.js";
 import { deliver } from "../outbox/address.js";
 import { sequenceAt } from "../outbox/stream.js";
 import { OPEN, STREAM_CARD } from "../run/cards.js";
@@ -57,7 +57,7 @@ export function streamOf(job: Job, { crew, feishu, clock }: RunnerParts): Stream
 
   async function show(whole: string): Promise<void> {
     // The last word may be the first half of a secret, which masking would miss.
-    const settled = flatten(mask(whole).replace(/[!-~]+$/, ""), { members: [], openIds: new Map() }).text;
+    const settled = untagged(mask(whole).replace(/[!-~]+$/, ""));
     const [text = ""] = splitMarkdown(settled);
     if (text === "") return;
     if (stream === undefined) over = !(await open(text)) || over;

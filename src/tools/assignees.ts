@@ -67,7 +67,7 @@ export function labelOf({ id, names: [name] }: Assignee): string {
   return name === id || isForeign(id) ? (name ?? id) : `${id} (${name})`;
 }
 
-export function findAssignee(assignees: readonly Assignee[], name: string): Assignee | undefined {
+function findAssignee(assignees: readonly Assignee[], name: string): Assignee | undefined {
   const wanted = foldName(name).replace(/^@/, "");
   return assignees.find(({ names }) => names.some((known) => foldName(known) === wanted));
 }

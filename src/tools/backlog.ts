@@ -10,7 +10,7 @@ import { TITLE_LENGTH_MAX } from "./plans.js";
 import { itemRow } from "./status.js";
 import { readTaskList, type TaskList } from "./task-list.js";
 
-// The list is in the chat's document, which is rewritten on every change.
+// The list is in the chat's live state, which must stay small.
 const ITEMS_MAX = 200;
 const DESCRIPTION_LENGTH_MAX = 1000;
 

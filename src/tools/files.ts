@@ -3,7 +3,7 @@ import { ToolError } from "../agent/turn.js";
 import { runApart } from "../workspace/files/apart.js";
 import { type Editor, editFile, readFile, writeFile } from "../workspace/files/editor.js";
 import { lockFileOf } from "../workspace/folders/paths.js";
-import type { CrewTool, ToolContext } from "./context.js";
+import { type CrewTool, defineTool, type ToolContext } from "./context.js";
 
 const filled = z.string().min(1);
 
@@ -49,14 +49,14 @@ export function fileTools(context: ToolContext): CrewTool[] {
     };
 
   return [
-    tool({
+    defineTool({
       name: "read",
       description: "Reads a text file, from line `offset`.",
       parameters: readParameters,
       run: async ({ path, offset, limit }, signal) =>
         readFile(await open(signal), path, counting(offset), counting(limit)),
     }),
-    tool({
+    defineTool({
       name: "write",
       description: "Writes a whole file. Read an existing one first.",
       parameters: writeParameters,
@@ -66,7 +66,7 @@ export function fileTools(context: ToolContext): CrewTool[] {
         return `Wrote ${path}.`;
       },
     }),
-    tool({
+    defineTool({
       name: "edit",
       description: "Replaces exact text in a file that you have read.",
       parameters: editParameters,
@@ -76,24 +76,19 @@ export function fileTools(context: ToolContext): CrewTool[] {
         return count === 1 ? `Edited ${path}.` : `Edited ${path} in ${count} places.`;
       },
     }),
-    tool({
+    defineTool({
       name: "glob",
       description: "Lists files by a pattern such as **/*.js.",
       parameters: globParameters,
       run: search("glob"),
     }),
-    tool({
+    defineTool({
       name: "grep",
       description: "Finds lines by a regular expression.",
       parameters: grepParameters,
       run: search("grep"),
     }),
   ];
-}
-
-/** Gives `run` the type of its parameters. */
-function tool<Args>(definition: CrewTool<Args>): CrewTool {
-  return definition;
 }
 
 /** Models send 0 for "from the start" and for "no limit". */

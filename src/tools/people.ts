@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { z } from "zod";
-import { flatten } from "../a2a/reply.js";
+import { untagged } from "../a2a/reply.js";
 import { ToolError } from "../agent/turn.js";
 import type { WaitSpec } from "../run/events.js";
 import { maskOf } from "../support/secrets.js";
@@ -21,7 +21,7 @@ export function askTool(context: ToolContext): CrewTool {
     description: "Asks the requester, and waits for the answer.",
     parameters: askUserParameters,
     async run({ question, choices = [] }) {
-      const { text } = flatten(question, { members: await context.members(), openIds: new Map() });
+      const text = untagged(question, await context.members());
       const mask = maskOf(context.crew.secrets);
       const labels = [...new Set(choices.map((choice) => oneLine(mask(choice), CHOICE_LENGTH_MAX)))].slice(
         0,

@@ -1,3 +1,4 @@
+import { fenced } from "../a2a/code.js";
 import type { Text } from "../run/report.js";
 import { canRetry } from "../run/retry.js";
 import { type Content, handedOut, ROOT, type Run, type Task, taskOf } from "../run/state.js";
@@ -84,13 +85,6 @@ function questionPost(content: Extract<Content, { kind: "question" }>, run: Run,
     mention: undefined,
     paragraphs: [head, content.text, words.howToApprove(bot, content.code, questionMinutes)],
   };
-}
-
-/** A code block that nothing inside can close. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
 }
 
 /** A command as an admin must see it: characters that hide or reorder text are spelled out. */

@@ -1,3 +1,4 @@
+import { fenced } from "../a2a/code.js";
 import { folderOf } from "../flows/change.js";
 import { type Delivery, DIMENSIONS, type Finding, HAZARDS, worstFirst } from "../flows/delivery.js";
 import type { Brief, TestRun } from "../flows/duties.js";
@@ -6,7 +7,6 @@ import type { Rollback } from "../flows/rollback.js";
 import { routeOf } from "../flows/verify.js";
 import type { StageRecord } from "../run/stage.js";
 import { clip, oneLine } from "../support/text.js";
-import { fenced } from "./compose.js";
 import type { ByKind, FlowWords } from "./flow-words.js";
 import { joinParagraphs } from "./split.js";
 

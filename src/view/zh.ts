@@ -3,14 +3,10 @@ import { flowZh } from "./flow-zh.js";
 import type { Words } from "./words.js";
 
 const TYPES = new Map([
-  ["image", "图片"],
-  ["file", "文件"],
   ["folder", "文件夹"],
   ["audio", "语音"],
   ["media", "视频"],
   ["sticker", "表情包"],
-  ["interactive", "卡片"],
-  ["merge_forward", "合并转发"],
 ]);
 
 export const zh: Words = {
