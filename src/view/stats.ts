@@ -5,9 +5,9 @@ type Language = "zh" | "en";
 const NONE = "-";
 
 const en = {
-  empty: (runs: number): string => `No finished flow stage was found among the crew's latest ${runs} runs.`,
+  empty: (runs: number): string => `No finished flow stage was found among the latest ${runs} runs.`,
   scope: (stages: number, runs: number): string =>
-    `Finished flow stages: ${stages}, found among the crew's latest ${runs} runs.`,
+    `Finished flow stages: ${stages}, found among the latest ${runs} runs.`,
   by: { stage: "Stage", role: "Role", type: "Task type" },
   columns: [
     "Stages",
@@ -29,8 +29,8 @@ const en = {
 };
 
 const zh: typeof en = {
-  empty: (runs) => `团队最近 ${runs} 次运行中，没有找到已结束的流程阶段。`,
-  scope: (stages, runs) => `已结束的流程阶段：${stages} 个，取自团队最近 ${runs} 次运行。`,
+  empty: (runs) => `最近 ${runs} 次运行中，没有找到已结束的流程阶段。`,
+  scope: (stages, runs) => `已结束的流程阶段：${stages} 个，取自最近 ${runs} 次运行。`,
   by: { stage: "阶段", role: "角色", type: "任务类型" },
   columns: [
     "阶段数",

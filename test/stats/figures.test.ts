@@ -127,7 +127,7 @@ test("tokens that a provider counts only in its total are priced as output", () 
 
 test("the chat gets rates with their counts, and the split only where there was a duel", () => {
   expect(statsText(stats, "en").split("\n").slice(0, 8)).toEqual([
-    "Finished flow stages: 6, found among the crew's latest 2000 runs.",
+    "Finished flow stages: 6, found among the latest 2000 runs.",
     "",
     "| Stage | Stages | First pass | Rework | Debug rescue | Tester intercept | Time | Mean | Saved | Tokens | Cost |",
     `|${" --- |".repeat(11)}`,
@@ -144,7 +144,7 @@ test("without prices nothing is said of cost, and without stages there is no tab
     "| 合计 | 6 | 50% (3/6) | 33% (2/6) | 50% (1/2) | 100% (1/1) | 12m30s | 2m5s | 1m10s | 511,000 |\n",
   );
   expect(text).not.toContain("费用");
-  expect(statsText(statsOfRuns([]), "zh")).toBe("团队最近 2000 次运行中，没有找到已结束的流程阶段。");
+  expect(statsText(statsOfRuns([]), "zh")).toBe("最近 2000 次运行中，没有找到已结束的流程阶段。");
 });
 
 test("hours and fractions of a cent are shown", () => {
