@@ -8,6 +8,7 @@ import { tookText } from "./timeline.js";
 import { useWidth } from "./width.js";
 
 const MARGIN_PX = 4; // For the ring around a node.
+const SLIM_BELOW_PX = 150; // Then the title gets the whole width, above a small avatar.
 
 interface Node extends Pick<TaskView, "id" | "after" | "critical" | "status" | "title" | "assignee"> {
   /** The task that it opens. */
@@ -64,7 +65,7 @@ export function Graph({ run, chosen, choose, dead }: Props): VNode {
         {boxes.map(({ node, x, y }) => (
           <button
             key={node.id}
-            class={`node ${toneOf(node.status)}`}
+            class={`node ${toneOf(node.status)} ${nodeWidth < SLIM_BELOW_PX ? "slim" : ""}`}
             style={{
               left: `${x - nodeWidth / 2}px`,
               top: `${y}px`,

@@ -1,4 +1,4 @@
-export const NODE_PX = { widthMin: 116, widthMax: 200, height: 52, gapX: 12, gapY: 30 };
+export const NODE_PX = { widthMin: 96, widthMax: 200, height: 52, gapX: 12, gapY: 30 };
 
 interface Linked {
   id: string;

@@ -135,8 +135,8 @@ export const en = {
   usage: (input: string, cached: string, output: string): string =>
     `${input} in (${cached} cached), ${output} out`,
   elsewhere: {
-    foreign: "This bot is not of the crew, so only its messages are known.",
-    earlier: "This is kept from the run that was retried, which has its turn.",
+    foreign: "This is a foreign bot, so only its messages are known.",
+    earlier: "Kept from the run that was retried. Its turn is there.",
   },
   system: "System prompt",
   systemIsTodays: "Rebuilt from today's files, so it may differ from the one that was sent",
