@@ -72,6 +72,8 @@ async function retry(job: Job, { store, clock, voice }: RunnerParts): Promise<st
   for (const id of [run.threadRoot === undefined ? run.follows : undefined, here, elsewhere]) {
     const old = id === undefined ? undefined : await findRun(store, chat, id);
     if (old?.requester.unionId !== run.requester.unionId || !canRetry(old)) continue;
+    // One that comes late does not mean what was asked after it.
+    if ((old.sentAt ?? 0) > (run.sentAt ?? Infinity)) continue;
     const request = await retryOf(old, store, run.sentAt ?? clock.now());
     if (request === "pruned") return words.tooOldToRetry;
     if (request !== "nothing" && (await job.record(chat.id, { type: "heard", request }))) return undefined;

@@ -14,7 +14,7 @@ export function systemPrompt(crew: Crew, doer: Doer, run: Run, task: Task): stri
     .map((other) => `- ${other.id} (${other.name}): ${other.description}`.trimEnd());
   const leads = purpose === "request" && doer.tools.includes("team_task") && roster.length > 0;
   const skills = doer.skills.map(({ name, description, alwaysActive }) => {
-    return `- ${name}${alwaysActive ? " (loaded below)" : ""}: ${oneLine(description, DESCRIPTION_LENGTH_MAX)}`;
+    return `- ${name}: ${alwaysActive ? "loaded below" : oneLine(description, DESCRIPTION_LENGTH_MAX)}`;
   });
   return [
     doer.introduction,

@@ -68,7 +68,7 @@ export function fileTools(context: ToolContext): CrewTool[] {
     }),
     defineTool({
       name: "edit",
-      description: "Replaces exact text in a file that you have read.",
+      description: "Replaces exact text in a file you have read.",
       parameters: editParameters,
       sideEffects: true,
       async run({ path, old_string: before, new_string: after, replace_all: all = false }, signal) {
@@ -84,7 +84,7 @@ export function fileTools(context: ToolContext): CrewTool[] {
     }),
     defineTool({
       name: "grep",
-      description: "Finds lines by a regular expression.",
+      description: "Finds lines by regex.",
       parameters: grepParameters,
       run: search("grep"),
     }),

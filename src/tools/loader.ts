@@ -69,7 +69,7 @@ export function onDemand(
   }
   const loader = defineTool({
     name: LOADER,
-    description: `Makes more tools available: ${choices}.`,
+    description: `Adds more tools: ${choices}.`,
     parameters: loaderParameters,
     async run({ names }) {
       const lines = (names.length > 0 ? names : [""]).map(load);

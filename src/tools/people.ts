@@ -18,7 +18,7 @@ const askUserParameters = z.object({ question: z.string().trim().min(1), choices
 export function askTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "ask_user",
-    description: "Asks the requester, and waits for the answer.",
+    description: "Asks the requester and waits.",
     parameters: askUserParameters,
     async run({ question, choices = [] }) {
       const text = untagged(question, await context.members());

@@ -94,13 +94,12 @@ async function add(wanted: z.infer<typeof addParameters>, context: ToolContext):
       createdAt: now,
     },
     limits.schedulesPerChat,
-  );
+  ).finally(() => context.reschedule(run.place.chat)); // A write that fails may still have taken effect.
   if (schedule === undefined) {
     throw new ToolError(
       `A chat has at most ${limits.schedulesPerChat} schedules (limits.schedulesPerChat). One must be removed first.`,
     );
   }
-  context.reschedule(run.place.chat);
   const next = times.slice(0, TIMES_SHOWN).map((at) => localTime(at, timezone));
   const when = wanted.cron === undefined ? "once, on" : "next on";
   return `Made schedule ${schedule.id}. It runs ${when} ${next.join(", ")} (${timezone}). Tell the person its id and when.`;

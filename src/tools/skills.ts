@@ -16,7 +16,7 @@ const skillParameters = z.object({ name: word, path: z.string().optional() });
 export function skillTool(skills: readonly Skill[]): CrewTool {
   return defineTool({
     name: "skill",
-    description: "Loads a skill's instructions, or with `path` one of its files.",
+    description: "Loads a skill, or with `path` one of its files.",
     parameters: skillParameters,
     // With only skills that are in the prompt already, it is rarely of use.
     onDemand: skills.every((skill) => skill.alwaysActive),

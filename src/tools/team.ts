@@ -76,7 +76,7 @@ export function ownerTools(context: ToolContext): CrewTool[] {
 export function subagentTool(context: ToolContext): CrewTool {
   return defineTool({
     name: "task",
-    description: "Has one subagent do a task in a fresh context. Several calls run side by side.",
+    description: "Has a subagent do a task in a fresh context. Calls run in parallel.",
     parameters: taskParameters,
     async run({ type, prompt }) {
       const assignee = requireAssignee(await assigneesOf(context), type, "type");

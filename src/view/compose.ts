@@ -168,7 +168,12 @@ export function answerText(run: Run, voice: Voice): Text[] {
 export function standInText(content: Content, run: Run, detail: string, { words }: Voice): string {
   const notDone = handedOut(run).filter((task) => task.report?.status !== "done").length;
   const count = content.kind === "answer" && notDone > 0 ? words.tasksNotDone(notDone) : undefined;
-  return present([words.refused(detail, run.id), count]).join("\n");
+  // Without its mark a foreign bot would take a notice for a task.
+  const isNotice =
+    content.kind === "reminder" ||
+    content.kind === "call-off" ||
+    (content.kind === "task" && taskOf(run, content.task).via === "notice");
+  return present([isNotice ? "🔕仅通知" : undefined, words.refused(detail, run.id), count]).join("\n");
 }
 
 /** Feishu's data-leak audit can refuse plain phone numbers and e-mail addresses. */
