@@ -64,6 +64,9 @@ export class Transcript {
       if (this.#count(update["_meta"])) this.#countedInTurn = true;
       if (update.content.type === "text") this.#say(update.content.text, update.messageId ?? undefined);
     } else if (update.sessionUpdate === "tool_call" || update.sessionUpdate === "tool_call_update") {
+      // One that is first heard of when it is over has never been the progress, but belongs in the log.
+      const isNew = update.sessionUpdate === "tool_call" && !this.#running.has(update.toolCallId);
+      if (isNew && update.status === "completed") this.#calls.push(this.#line(update.title));
       this.call(update);
     } else if (update.sessionUpdate === "plan") {
       const current = update.entries.find(({ status }) => status === "in_progress");

@@ -1,13 +1,14 @@
 import { canRetry } from "../run/retry.js";
 import { type LogLine, ROOT, type Run, taskOf } from "../run/state.js";
 import { summarize } from "../run/summary.js";
+import { retryIdOf } from "../runners/retry.js";
 import { costOf } from "../stats/spending.js";
 import { compose } from "../view/compose.js";
 import { voiceOf } from "../view/voice.js";
 import { graphOf } from "./graph.js";
 import type { Parts } from "./parts.js";
 import { rulesOf } from "./rules.js";
-import { type Found, readAll } from "./runs.js";
+import { findRun, type Found, readAll } from "./runs.js";
 import type { Language, MessageView, RunView, TaskView } from "./shapes.js";
 import { isCarriedOver, spansOf } from "./spans.js";
 
@@ -17,6 +18,7 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
   const { crew, clock } = parts;
   const now = clock.now();
   const { after, last, critical } = graphOf(run);
+  const retry = canRetry(run) ? await findRun(parts.store, retryIdOf(run.id)) : undefined;
   const all = Object.values(run.tasks);
   const tasks = all.map((task): TaskView => ({
     id: task.id,
@@ -36,7 +38,8 @@ export async function runViewOf(parts: Parts, { run, live }: Found, language: La
   return {
     ...summarize(run),
     live,
-    canRetry: canRetry(run),
+    canRetry: canRetry(run) && retry === undefined,
+    retriedBy: retry?.run.id,
     retries: run.retries,
     schedule: run.schedule,
     until: taskOf(run, ROOT).endedAt ?? now,

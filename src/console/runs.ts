@@ -32,13 +32,19 @@ export function holds(fields: readonly string[], text: string): boolean {
 }
 
 /** A run is archived before it is removed, so this order misses none. */
+export async function findRun(store: Store, id: string): Promise<Found | undefined> {
+  const live = (await liveRuns(store)).find((run) => run.id === id);
+  const run = live ?? (await store.archived(id));
+  return run && { run, live: live !== undefined };
+}
+
 export async function requireRun({ store }: Parts, id: string): Promise<Found> {
   if (!/^[\w-]{1,64}$/.test(id))
     throw new Refusal(400, "That is not a run's id. Take one from the list of runs.");
-  const live = (await liveRuns(store)).find((run) => run.id === id);
-  const run = live ?? (await store.archived(id));
-  if (run === undefined) throw new Refusal(404, `There is no run "${id}". Take an id from the list of runs.`);
-  return { run, live: live !== undefined };
+  const found = await findRun(store, id);
+  if (found === undefined)
+    throw new Refusal(404, `There is no run "${id}". Take an id from the list of runs.`);
+  return found;
 }
 
 /** Joins texts as paragraphs. One that is gone costs only itself. */

@@ -91,6 +91,8 @@ export interface RunView extends Omit<Summary, "tasks"> {
   canRetry: boolean;
   /** The run that it takes up again. */
   retries?: string;
+  /** The run that has taken it up again. */
+  retriedBy?: string;
   /** The schedule that started it. */
   schedule?: string;
   /** Its end, or the server's time while it runs. */

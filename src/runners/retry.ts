@@ -1,16 +1,21 @@
 import { createHash } from "node:crypto";
 import type { Request } from "../run/events.js";
 import { canRetry, keysToInherit } from "../run/retry.js";
-import { ROOT, type Run, taskOf } from "../run/state.js";
+import { ROOT, type Run, type RunId, taskOf } from "../run/state.js";
 import type { Store } from "../store/store.js";
 import type { Ms } from "../support/clock.js";
 import { stageAsResumed } from "./stage-retry.js";
 
-/** A request that takes an ended run up again. Its id follows from that run's, so a run is retried once. */
+/** It follows from the old run's id, so a run is retried once. */
+export function retryIdOf(old: RunId): RunId {
+  return createHash("sha256").update(`retry/${old}`).digest("hex").slice(0, 16);
+}
+
+/** A request that takes an ended run up again. */
 export async function retryOf(ended: Run, store: Store, now: Ms): Promise<Request | "nothing" | "pruned"> {
   if (!canRetry(ended)) return "nothing";
   const old = await stageAsResumed(ended, store);
-  const run = createHash("sha256").update(`retry/${old.id}`).digest("hex").slice(0, 16);
+  const run = retryIdOf(old.id);
   for (const key of keysToInherit(old)) {
     const [kept] = await Promise.allSettled([store.get(old.id, key)]);
     if (kept.status === "rejected") return "pruned";

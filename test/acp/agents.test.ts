@@ -95,6 +95,7 @@ test("its last message is the report, and it gets the briefing and only its own 
   expect(posts[1].text).toContain("密钥是 ***。");
   expect(posts[1].text).not.toContain("先看看");
   expect(JSON.stringify([run, crew.logs])).not.toContain(TOKEN);
+  expect(run.log.map(({ text }) => text)).toContain("curl -H ***");
   expect(run.tasks.t1).toMatchObject({
     tokens: 700,
     usage: { "test-agent 1.0": { input: 500, output: 200 } },

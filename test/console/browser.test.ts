@@ -130,6 +130,9 @@ test("a run is stopped from its live page, and retried from there", async () => 
   await shown(".origin", "The run that it retries");
   held.open();
   await shown(".head .badge", "Done");
+  await open("The run that it retries →");
+  await shown(".head", "The run that retried it");
+  expect(await button("Retry what is not done").count()).toBe(0);
 
   await open("Runs");
   await page.getByRole("searchbox").fill("SHOP");

@@ -116,6 +116,7 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
         <Badge state={run.status} />
         <span class="grow" />
         {run.status === "running" && <StopButton run={run} reload={reload} />}
+        {run.retriedBy && <a href={hrefOf(`runs/${run.retriedBy}`)}>{words.retriedBy}</a>}
         {run.canRetry && (
           <Action class="primary" act={retry} conflict={words.retried}>
             <Icon name="retry" /> {words.retry}

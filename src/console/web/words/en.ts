@@ -111,6 +111,7 @@ export const en = {
   retry: "Retry what is not done",
   retried: "It has been retried already, or its steps have been pruned. See the list of runs.",
   scheduleOf: (id: string, maker: string): string => `Schedule ${id}, made by ${maker}`,
+  retriedBy: "The run that retried it →",
   retryOf: "The run that it retries →",
   most: (what: string): string => `Most: ${what}`,
   tagsOf: (names: string): string => `tagged ${names}`,

@@ -105,6 +105,7 @@ export const zh: Words = {
   retry: "重试未完成的部分",
   retried: "已经重试过，或它的步骤已被清理。请查看运行列表。",
   scheduleOf: (id, maker) => `${maker}的定时任务 ${id}`,
+  retriedBy: "查看重试后的运行 →",
   retryOf: "查看被重试的运行 →",
   most: (what) => `最多：${what}`,
   tagsOf: (names) => `试图 @ ${names}`,
