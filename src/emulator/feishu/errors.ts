@@ -72,12 +72,3 @@ export function checked<T>(schema: z.ZodType<T>, value: unknown, code: number): 
   const faults = result.error.issues.map((issue) => `${issue.path.join(".")}: ${issue.message}`);
   throw new Refusal(code, `ext=${faults.join("; ")}`);
 }
-
-/** Undefined where `text` is not JSON, which no schema here accepts. */
-export function jsonOf(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,7 +1,7 @@
 import protobuf from "protobufjs";
 import { z } from "zod";
+import { parseJson } from "../../support/json.js";
 import type { Ack } from "./delivery.js";
-import { jsonOf } from "./errors.js";
 
 export const SERVICE_ID = 1;
 const CONTROL = 0;
@@ -43,8 +43,8 @@ export function readFrame(bytes: Uint8Array): Incoming | undefined {
     const frame = Frame.parse(FrameType.toObject(FrameType.decode(bytes), { arrays: true }));
     const header = (name: string): string => frame.headers.find(({ key }) => key === name)?.value ?? "";
     if (frame.method === CONTROL) return header("type") === "ping" ? { kind: "ping" } : undefined;
-    const { code, data } = AckPayload.parse(jsonOf(new TextDecoder().decode(frame.payload)));
-    const answer = data === undefined ? {} : jsonOf(Buffer.from(data, "base64").toString());
+    const { code, data } = AckPayload.parse(parseJson(new TextDecoder().decode(frame.payload)));
+    const answer = data === undefined ? {} : parseJson(Buffer.from(data, "base64").toString());
     return { kind: "ack", id: header("message_id"), ack: { code, data: answer } };
   } catch {
     return undefined;

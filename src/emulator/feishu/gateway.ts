@@ -1,7 +1,8 @@
 import express, { type Express, type Request, type Response } from "express";
 import { z } from "zod";
+import { parseJson } from "../../support/json.js";
 import { type ApiEndpoint, type Call, Download, type Endpoint, type Platform } from "./endpoint.js";
-import { jsonOf, missingScope, Refusal } from "./errors.js";
+import { missingScope, Refusal } from "./errors.js";
 import { freshHex } from "./ids.js";
 import type { Rate } from "./rates.js";
 import { holdsAny } from "./scopes.js";
@@ -44,7 +45,7 @@ export function gatewayOf(platform: Platform, endpoints: Endpoint[]): Express {
 /** Undefined for a body that cannot be read. */
 async function fieldsOf(request: Request, raw: Buffer): Promise<unknown> {
   if (raw.length === 0) return {};
-  if (!request.is(FORM)) return jsonOf(raw.toString());
+  if (!request.is(FORM)) return parseJson(raw.toString());
   const headers = { "content-type": request.get("content-type") ?? "" };
   const form = await new globalThis.Response(raw, { headers }).formData().catch(() => undefined);
   if (!form) return undefined;

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { parseJson } from "../../support/json.js";
 import { type Body, Element, Mentions, nameOf, postText, type Target, textElement } from "./body.js";
 import { BadCard } from "./card-face.js";
 import type { Platform } from "./endpoint.js";
-import { checked, jsonOf, Refusal } from "./errors.js";
+import { checked, Refusal } from "./errors.js";
 import { fileBody } from "./files.js";
 import { flattenMarkdown } from "./markdown.js";
 import { openId } from "./tenant.js";
@@ -49,17 +50,17 @@ type Piece = string | { target: Target };
 /** What Feishu makes of the content that a bot sends. */
 export function sentBody(platform: Platform, sender: App, chat: Chat, type: string, content: string): Body {
   const resolve: Resolve = (id) => targetOf(sender, chat, id);
-  if (type === "text") return textBody(checked(Text, jsonOf(content), 230001).text, resolve);
-  if (type === "interactive") return cardBody(platform, sender, jsonOf(content));
+  if (type === "text") return textBody(checked(Text, parseJson(content), 230001).text, resolve);
+  if (type === "interactive") return cardBody(platform, sender, parseJson(content));
   if (type === "image" || type === "file") {
-    const file = platform.files.find(checked(KEYS[type], jsonOf(content), 230001));
+    const file = platform.files.find(checked(KEYS[type], parseJson(content), 230001));
     if (!file) throw new Refusal(230001, "ext=invalid key");
     if (file.owner !== sender) throw new Refusal(230017);
     if (file.kind !== type) throw new Refusal(230055);
     return fileBody(file);
   }
   if (type !== "post") throw new Refusal(230001, `ext=the emulator takes no ${type}`);
-  const [post] = Object.values(checked(Locales, jsonOf(content), 230001));
+  const [post] = Object.values(checked(Locales, parseJson(content), 230001));
   if (!post) throw new Refusal(230001, "ext=a post needs a locale such as zh_cn");
   return postBody(post, resolve);
 }

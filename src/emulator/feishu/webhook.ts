@@ -1,7 +1,7 @@
 import { createCipheriv, createHash, randomBytes } from "node:crypto";
+import { parseJson } from "../../support/json.js";
 import type { Ms } from "../../support/clock.js";
 import type { Ack } from "./delivery.js";
-import { jsonOf } from "./errors.js";
 import { freshHex } from "./ids.js";
 import type { Webhook } from "./types.js";
 
@@ -19,7 +19,7 @@ export async function postWebhook(
   };
   try {
     const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
-    return { code: response.status, data: jsonOf(await response.text()) };
+    return { code: response.status, data: parseJson(await response.text()) };
   } catch {
     return undefined;
   }

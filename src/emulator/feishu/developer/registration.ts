@@ -1,7 +1,8 @@
 import { gunzipSync } from "node:zlib";
 import { z } from "zod";
+import { parseJson } from "../../../support/json.js";
 import type { Platform } from "../endpoint.js";
-import { jsonOf, Refusal } from "../errors.js";
+import { Refusal } from "../errors.js";
 import { freshHex } from "../ids.js";
 import { openId } from "../tenant.js";
 import type { App, Person } from "../types.js";
@@ -113,7 +114,7 @@ export class Registrations {
 /** The platform drops addons that it cannot read, and says nothing. */
 function addonsOf(encoded: string): z.infer<typeof Addons> {
   try {
-    return Addons.parse(jsonOf(gunzipSync(Buffer.from(encoded, "base64url")).toString()));
+    return Addons.parse(parseJson(gunzipSync(Buffer.from(encoded, "base64url")).toString()));
   } catch {
     return {};
   }

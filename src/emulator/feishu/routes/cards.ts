@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { parseJson } from "../../../support/json.js";
 import { BadCard, configOf, type Face, isVersion2, nodesIn } from "../card-face.js";
 import { CARD_BYTES_MAX, CARD_LIFE_MS, type LiveCard } from "../cards.js";
 import type { ApiEndpoint, Call, Platform } from "../endpoint.js";
-import { checked, jsonOf, Refusal } from "../errors.js";
+import { checked, Refusal } from "../errors.js";
 import type { Rate } from "../rates.js";
 import type { App } from "../types.js";
 import { visibleMessage } from "./message-item.js";
@@ -21,7 +22,7 @@ const Content = z.object({ content: z.string().min(1).max(100_000) });
 const Settings = z.object({
   settings: z
     .string()
-    .transform(jsonOf)
+    .transform(parseJson)
     .pipe(z.object({ config: z.object({ streaming_mode: z.boolean().optional() }) })),
 });
 
@@ -31,7 +32,7 @@ export function cardRoutes(platform: Platform): ApiEndpoint[] {
   function entityFace(app: App, source: string): Face {
     if (Buffer.byteLength(source) > CARD_BYTES_MAX) throw new Refusal(200860);
     try {
-      const face = cards.faceOf(app, jsonOf(source));
+      const face = cards.faceOf(app, parseJson(source));
       if (!isVersion2(face.json)) throw new Refusal(300303);
       if (configOf(face.json).update_multi === false) throw new Refusal(300302);
       return face;
@@ -71,7 +72,7 @@ export function cardRoutes(platform: Platform): ApiEndpoint[] {
         if (posted.recalled) throw new Refusal(230011);
         if (now() - posted.createdAt >= CARD_LIFE_MS) throw new Refusal(230031);
         if (call.bodyBytes > CARD_BYTES_MAX) throw new Refusal(230025);
-        const face = cards.faceOf(app, jsonOf(content));
+        const face = cards.faceOf(app, parseJson(content));
         if (![card.face, face].every(({ json }) => configOf(json).update_multi === true)) {
           throw new Refusal(230001, "ext=update_multi must be true before and after");
         }
