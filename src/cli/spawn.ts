@@ -5,12 +5,12 @@ import { PACKAGE_DIR } from "../support/package.js";
 export const MAIN_FILE = join(PACKAGE_DIR, "dist", "cli", "main.js");
 
 /**
- * A bot mostly waits, so it trades some speed for memory. The HTTP parser of Node's fetch is
+ * A bot mostly waits, so it trades some speed for a small heap. The HTTP parser of Node's fetch is
  * WebAssembly, and optimising that alone would cost 10 MB.
  */
 export const BOT_NODE_FLAGS = [
   "--max-semi-space-size=2",
-  "--optimize-for-size",
+  "--heap-growing-percent=30",
   "--liftoff-only",
   "--v8-pool-size=1",
 ];
