@@ -6,6 +6,7 @@ import { machine } from "./machine.js";
 import { footprint } from "./measurements/footprint.js";
 import { growth } from "./measurements/growth.js";
 import { load } from "./measurements/load.js";
+import { profile } from "./measurements/profile.js";
 import { prompt } from "./measurements/prompt.js";
 import { recall } from "./measurements/recall.js";
 import { reply } from "./measurements/reply.js";
@@ -15,10 +16,12 @@ import { tasks } from "./measurements/tasks.js";
 import { Rig } from "./rig.js";
 
 /** Each gets a rig of its own, and gives rows of `{what, result, floor?, goal?}`. */
-const MEASUREMENTS = { reply, tasks, prompt, footprint, load, stored, soak, growth, recall };
+const USUAL = { reply, tasks, prompt, footprint, load, stored, soak, growth, recall };
+const MEASUREMENTS = { ...USUAL, profile };
 
 const USAGE = `Usage: npm run bench -- [name...] [--scale FRACTION]
-Names (by default all): ${Object.keys(MEASUREMENTS).join(", ")}
+Names (by default all): ${Object.keys(USUAL).join(", ")}
+The name profile shows where the time of reply and load goes.
 --scale 0.1 runs a tenth of the messages, chats and runs.
 With CREW_DATABASE_URL, each crew gets a new database on that server, which is dropped afterwards.`;
 
@@ -30,7 +33,7 @@ function settings() {
     if (unknown !== undefined) throw new Error(`There is no measurement "${unknown}".`);
     const scale = Number(values.scale);
     if (!(scale > 0 && scale <= 1)) throw new Error("--scale takes a number above 0, up to 1.");
-    return { names: names.length > 0 ? names : Object.keys(MEASUREMENTS), scale };
+    return { names: names.length > 0 ? names : Object.keys(USUAL), scale };
   } catch (error) {
     console.error(`${error.message}\n\n${USAGE}`);
     return process.exit(2);
@@ -45,7 +48,7 @@ let rig;
 process.once("SIGINT", () => void rig.close().finally(() => process.exit(130)));
 
 for (const name of names) {
-  console.error(`${name}…`);
+  console.error(`${name}… (at ${Math.round(process.uptime())} s)`);
   rig = new Rig({ scale, databaseUrl });
   try {
     for (const { what, result, floor = "", goal = "" } of await MEASUREMENTS[name](rig))
@@ -62,4 +65,4 @@ for (const name of names) {
 print(`${table(rows)}
 
 The floor is a bare SDK bot that only calls the model and replies, unless the row says otherwise.
-${databaseUrl ? "PostgreSQL" : "lowdb"}, ${machine()} (${loadBefore.toFixed(1)} before)`);
+${databaseUrl ? "PostgreSQL" : "lowdb"}, ${machine()} (${loadBefore.toFixed(1)} before), ${Math.round(process.uptime())} s`);

@@ -21,10 +21,13 @@ export function handingOut(tasks, work = () => "做完了") {
 export async function knownChats(crew, count) {
   crew.script = () => ANSWER;
   const chats = Array.from({ length: count }, () => crew.group());
-  const waiting = chats.values();
-  const greet = async () => {
-    for (const chat of waiting) await timeAnswer(crew, chat, HELLO);
-  };
-  await Promise.all(Array.from({ length: CHATS_AT_ONCE }, greet));
+  await severalAtOnce(chats.values(), (chat) => timeAnswer(crew, chat, HELLO));
   return chats;
+}
+
+export async function severalAtOnce(iterator, work) {
+  const takeTurns = async () => {
+    for (const item of iterator) await work(item);
+  };
+  await Promise.all(Array.from({ length: CHATS_AT_ONCE }, takeTurns));
 }

@@ -2,7 +2,19 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 
-process.on("message", ({ collect }) => {
+let session;
+
+/** Gives the profile when it stops. */
+async function switchProfiler(action) {
+  if (action === "start") {
+    session = new (await import("node:inspector/promises")).Session();
+    session.connect();
+    await session.post("Profiler.enable");
+  }
+  return (await session.post(`Profiler.${action}`)).profile;
+}
+
+process.on("message", async ({ collect, profiler }) => {
   if (collect) {
     setFlagsFromString("--expose-gc");
     runInNewContext("gc(); gc()");
@@ -10,6 +22,7 @@ process.on("message", ({ collect }) => {
   const { rss, heapUsed } = process.memoryUsage();
   const { userCPUTime, systemCPUTime, maxRSS, fsWrite } = process.resourceUsage();
   process.send({
+    profile: profiler && (await switchProfiler(profiler)),
     cpuMs: (userCPUTime + systemCPUTime) / 1000,
     rssBytes: rss,
     peakBytes: maxRSS * 1024,

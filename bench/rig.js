@@ -70,9 +70,9 @@ export class Rig {
 }
 
 /** What bench/probe.js says in each of the crew's processes, the lead's first. */
-export function usageOf(crew, { collect = false } = {}) {
+export function usageOf(crew, wishes = {}) {
   const ask = async (child) => {
-    child.send({ collect });
+    child.send(wishes);
     for await (const [message] of on(child, "message", { close: ["close"] }))
       if (message !== "ready") return message;
     throw new Error(`A bot has died: ${JSON.stringify(crew.logs.slice(-5))}`);

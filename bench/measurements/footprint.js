@@ -12,9 +12,13 @@ const IDLE_MS = 30_000;
 /** Of the crew's bots, the worst counts. */
 export async function footprint(rig) {
   const chats = rig.scaled(CHATS);
-  const crew = await measure(await rig.crew(), chats);
-  await rig.close();
-  const bare = await measure(await rig.floor(), chats);
+  const sides = [await rig.crew(), await rig.floor()];
+  const starts = [await started(sides[0]), await started(sides[1])];
+  await Promise.all(sides.map((side) => knownChats(side, chats)));
+  await pause(SETTLE_MS);
+  const [crew, bare] = await Promise.all(
+    sides.map(async (side, at) => ({ ...starts[at], ...(await idle(side)) })),
+  );
   const row = (what, field, goal) => ({ what, result: crew[field], floor: bare[field], goal });
   return [
     row("Start → connected, median", "start", "≤ 1 s"),
@@ -25,24 +29,23 @@ export async function footprint(rig) {
   ];
 }
 
-async function measure(crew, chats) {
+const largest = (usages) => mb(Math.max(...usages.map(({ rssBytes }) => rssBytes)));
+
+async function started(crew) {
   const startsMs = [];
   for (const id of Object.keys(crew.apps)) startsMs.push(await timed(() => crew.start(id)));
   await pause(REST_MS);
-  const fresh = await usageOf(crew);
+  return { start: ms(median(startsMs)), memory: largest(await usageOf(crew)) };
+}
 
-  await knownChats(crew, chats);
-  await pause(SETTLE_MS);
+async function idle(crew) {
   const calls = () => crew.feishu.calls.length + crew.model.requests.length;
   const [callsBefore, before] = [calls(), await usageOf(crew)];
   const idleMs = await timed(() => pause(IDLE_MS));
   const after = await usageOf(crew);
 
   const cpuMs = Math.max(...after.map((usage, at) => usage.cpuMs - before[at].cpuMs));
-  const largest = (usages) => mb(Math.max(...usages.map(({ rssBytes }) => rssBytes)));
   return {
-    start: ms(median(startsMs)),
-    memory: largest(fresh),
     cpu: `${((100 * cpuMs) / idleMs).toFixed(2)} %`,
     calls: String(calls() - callsBefore),
     idleMemory: largest(after),

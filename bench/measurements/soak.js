@@ -1,5 +1,5 @@
 import { mb, number } from "../figures.js";
-import { handingOut, HELLO, JOB, ONE_TASK } from "../jobs.js";
+import { handingOut, HELLO, JOB, ONE_TASK, severalAtOnce } from "../jobs.js";
 import { usageOf } from "../rig.js";
 import { ANSWER, timeAnswer } from "../timing.js";
 
@@ -8,11 +8,11 @@ const RUNS = 10_000;
 const CHATS = 100;
 const TASK_EVERY = 7;
 
-/** One run at a time, round the chats. Some hand out a task, so that a worker's heap is measured too. */
+/** Round the chats, a few at a time. Some hand out a task, so that a worker's heap is measured too. */
 export async function soak(rig) {
-  const [lead, worker] = await measure(rig, await rig.crew({ apps: { lead: {}, coder: {} } }), true);
-  await rig.close();
-  const [floor] = await measure(rig, await rig.floor(), false);
+  const sides = [await rig.crew({ apps: { lead: {}, coder: {} } }), await rig.floor()];
+  // Nothing here is timed, so the sides run at once.
+  const [[lead, worker], [floor]] = await Promise.all(sides.map((side, at) => measure(rig, side, at === 0)));
   const goal = "≤ +10 %";
   return [
     { what: `${number(rig.scaled(RUNS))} runs in a row: heap after collection`, result: lead, floor, goal },
@@ -23,13 +23,14 @@ export async function soak(rig) {
 async function measure(rig, crew, withTasks) {
   await crew.start();
   const chats = Array.from({ length: rig.scaled(CHATS) }, () => crew.group());
+  const delegate = handingOut(ONE_TASK);
+  crew.script = (request) =>
+    withTasks && (request.bot !== "lead" || request.last.includes(JOB)) ? delegate(request) : ANSWER;
   async function heapsAfter(runs) {
-    for (let run = 0; run < rig.scaled(runs); run++) {
-      const isJob = withTasks && run % TASK_EVERY === 0;
-      crew.script = isJob ? handingOut(ONE_TASK) : () => ANSWER;
-      await timeAnswer(crew, chats[run % chats.length], isJob ? JOB : HELLO);
+    await severalAtOnce(Array(rig.scaled(runs)).keys(), async (run) => {
+      await timeAnswer(crew, chats[run % chats.length], run % TASK_EVERY === 0 ? JOB : HELLO);
       crew.model.requests.length = 0; // They would come to hundreds of MB.
-    }
+    });
     return (await usageOf(crew, { collect: true })).map(({ heapBytes }) => heapBytes);
   }
   const [before, after] = [await heapsAfter(WARM_UP), await heapsAfter(RUNS)];

@@ -1,10 +1,11 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { ms, times } from "../figures.js";
 import { handingOut, JOB, THREE_TASKS } from "../jobs.js";
-import { ANSWER, inTurns, median, timeAnswer } from "../timing.js";
+import { ANSWER, median, timeAnswer } from "../timing.js";
 
 const WORK_MS = 2000;
 const ROUNDS = 5;
+const OFFSET_MS = 500; // So that the floor works while the crew waits for its model.
 const DIAMOND = [
   ["coder", "写接口"],
   ["debug", "查隐患", ["1"]],
@@ -30,7 +31,11 @@ export async function tasks(rig) {
     const pathMs = depth * WORK_MS;
     crew.script = handingOut(list, () => pause(WORK_MS, "做完了"));
     bare.script = () => pause(pathMs, ANSWER);
-    const samples = await inTurns(sides, rig.scaled(ROUNDS), round);
+    const samples = [[], []];
+    for (let left = rig.scaled(ROUNDS); left > 0; left--) {
+      const both = await Promise.all([round(crew), pause(OFFSET_MS).then(() => round(bare))]);
+      for (const [side, one] of both.entries()) samples[side].push(one);
+    }
     const row = (what, field, show, goal) => {
       const [result, floor] = samples.map((each) => show(median(each.map((one) => one[field]))));
       return { what, result, floor, goal };
