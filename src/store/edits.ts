@@ -38,37 +38,59 @@ export function editsBetween(schema: Schema, before: unknown, after: unknown): D
   return flaws[0] === undefined ? { data: edits } : { damage: flaws[0] };
 }
 
-/** A copy of `value` with the edit made, which shares all other parts. */
-export function edited(schema: Schema, value: unknown, edit: Edit, depth = 0): Decoded<unknown> {
-  const key = edit.at[depth];
-  if (key === undefined) {
-    const { data, error } = z.safeParse(schema, edit.add ?? edit.set);
-    if (error) return { damage: describe(error) };
-    if (!edit.add) return { data };
-    return Array.isArray(value) ? { data: value.concat(data) } : { damage: "an edit adds to no list" };
-  }
-  const fieldOf = fieldsOf(schema);
-  if (!fieldOf || !isRecord(value)) return { damage: "an edit has no place" };
-  const field = fieldOf(key, depth + 1 < edit.at.length ? value : (edit.add ?? edit.set));
-  if (!field) return { data: value }; // As the schema drops a key that it does not know.
-  const inner = edited(field, own(value, key), edit, depth + 1);
-  if ("damage" in inner) return inner;
-  const copy = { ...value, [key]: inner.data };
-  if (inner.data === undefined) delete copy[key];
-  return { data: copy };
+/** A copy of `value` with the edits made, which shares all other parts. */
+export function edited(schema: Schema, value: unknown, edits: readonly Edit[]): Decoded<unknown> {
+  // An entry's edits mostly lie side by side, and each part on their way is copied only once.
+  const copies = new Set<unknown>();
+  const visit = (part: Schema, old: unknown, edit: Edit, depth: number): Decoded<unknown> => {
+    const key = edit.at[depth];
+    if (key === undefined) {
+      const { data, error } = z.safeParse(part, edit.add ?? edit.set);
+      if (error) return { damage: describe(error) };
+      if (!edit.add) return { data };
+      return Array.isArray(old) ? { data: old.concat(data) } : { damage: "an edit adds to no list" };
+    }
+    const fieldOf = fieldsOf(part);
+    if (!fieldOf || !isRecord(old)) return { damage: "an edit has no place" };
+    const field = fieldOf(key, depth + 1 < edit.at.length ? old : (edit.add ?? edit.set));
+    if (!field) return { data: old }; // As the schema drops a key that it does not know.
+    const inner = visit(field, own(old, key), edit, depth + 1);
+    if ("damage" in inner) return inner;
+    // Only a literal can add a key such as __proto__.
+    const copy = copies.has(old) && key !== "__proto__" ? old : { ...old, [key]: inner.data };
+    copies.add(copy);
+    if (inner.data === undefined) delete copy[key];
+    else copy[key] = inner.data;
+    return { data: copy };
+  };
+  let result: Decoded<unknown> = { data: value };
+  for (const edit of edits) if ("data" in result) result = visit(schema, result.data, edit, 0);
+  return result;
 }
 
 const ABSENT = z.undefined();
 
-/** For a schema whose fields are valid each by itself: the schema of the field that is to hold `value`. */
-function fieldsOf(schema: Schema): ((key: string, value: unknown) => Schema | undefined) | undefined {
+/** The schema of the field that is to hold `value`. */
+type FieldOf = (key: string, value: unknown) => Schema | undefined;
+
+const knownFields = new WeakMap<Schema, FieldOf | false>();
+
+/** False unless the schema's fields are valid each by itself. Asking zod each time is slow. */
+function fieldsOf(schema: Schema): FieldOf | false {
+  let fieldOf = knownFields.get(schema);
+  if (fieldOf === undefined) knownFields.set(schema, (fieldOf = findFields(schema)));
+  return fieldOf;
+}
+
+function findFields(schema: Schema): FieldOf | false {
   if (schema instanceof z.ZodObject && !schema.def.checks?.length && !schema.def.catchall) {
-    return (key) => (Object.hasOwn(schema.shape, key) ? schema.shape[key] : undefined);
+    const fields = new Map<string, Schema>(Object.entries(schema.shape));
+    return (key) => fields.get(key);
   }
   if (schema instanceof z.ZodRecord && !schema.def.checks?.length && schema.keyType instanceof z.ZodString) {
     return (_, value) => (value === undefined ? ABSENT : schema.valueType);
   }
-  return undefined;
+  return false;
 }
 
 function isPlainList(schema: Schema): boolean {

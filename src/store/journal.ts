@@ -29,13 +29,8 @@ export function replay(where: string, replica: Replica | undefined, text: string
   }
   const entry = decode(where, text, entrySchema);
   if ("damage" in entry) return entry;
-  let state: unknown = replica.state;
-  for (const edit of entry.data) {
-    const next = edited(chatSchema, state, edit);
-    if ("damage" in next) return next;
-    state = next.data;
-  }
-  return { data: extended(replica, state as Chat, text) };
+  const state = edited(chatSchema, replica.state, entry.data);
+  return "damage" in state ? state : { data: extended(replica, state.data as Chat, text) };
 }
 
 /** The replica after the entry `text`, which led to `state`. An entry counts with its line break. */

@@ -21,7 +21,9 @@ test("the edits between any two values lead from one to the other, with records 
   const value = fc.dictionary(fc.constantFrom("a", "b", "7", "2", "constructor"), item);
   const property = fc.property(value, value, (before, after) => {
     const edits = JSON.parse(JSON.stringify(editsBetween(schema, before, after).data));
-    const result = edits.reduce((state, edit) => edited(schema, state, edit).data, before);
+    const untouched = JSON.stringify(before);
+    const result = edited(schema, before, edits).data;
+    expect(JSON.stringify(before)).toBe(untouched);
     expect(Object.entries(result)).toEqual(Object.entries(after));
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
