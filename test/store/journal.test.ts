@@ -70,3 +70,16 @@ test.each(["\0\0\0", '{"format":1,"data":[{"at":["runs"],"set":7}]}'])(
     expect(later.logs).toMatchObject([{ level: 50, msg: expect.stringContaining("line before") }]);
   },
 );
+
+test("a process that stays open across a restore keeps what others have written since", async () => {
+  const { store, dir } = await watchedStore();
+  await store.update(CHAT, addRun(first));
+  const backup = readFileSync(journalIn(dir));
+  await store.update(CHAT, (chat) => ({ ...chat, itemsMade: 1 }));
+  writeFileSync(journalIn(dir), backup);
+  await (await watchedStore(dir)).store.update(CHAT, addRun(second));
+
+  await store.update(CHAT, addRun(third));
+  expect(await runsIn(dir)).toEqual([first, second, third]);
+  expect(damaged(dir)).toEqual([]);
+});

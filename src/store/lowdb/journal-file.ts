@@ -37,6 +37,8 @@ export function readJournal(
       let rest = await file.read(replica?.bytes ?? 0, size);
       for (let end = rest.indexOf("\n"); end >= 0; end = rest.indexOf("\n")) {
         const next = replay(path, replica, rest.toString("utf8", 0, end));
+        // A restored backup has the same stamp, so `known` may be of lines that the file no longer has.
+        if ("damage" in next && known) return (await readJournal(disk, path)) ?? next;
         if ("damage" in next) return replica ? { data: { replica, rest: next } } : next;
         replica = { ...next.data, bytes: (replica?.bytes ?? 0) + end + 1, head, durable: false };
         rest = rest.subarray(end + 1);
