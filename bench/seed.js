@@ -1,39 +1,49 @@
 // Fills a store through its own code, so that it holds what a year of real runs would have left.
+import { once } from "node:events";
 import fs from "node:fs";
 import { join } from "node:path";
-import { setImmediate as nextTurn } from "node:timers/promises";
+import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { openCrewStore } from "../dist/store/index.js";
 import { openStore, systemFiles } from "../dist/store/lowdb/index.js";
 import { systemClock } from "../dist/support/clock.js";
 import { openLog } from "../dist/support/log.js";
-import { runIdOf } from "../dist/bot/intake.js";
+import { runIdOf } from "../dist/bot/run-id.js";
 
 const DAY_MS = 24 * 3600 * 1000;
 const HISTORY_MS = 365 * DAY_MS;
 const RETENTION_MS = 30 * DAY_MS;
-const DATABASE_WRITERS = 8;
+const THREADS = 2;
+const DATABASE_WRITERS = 4; // In each.
 
 /** Archives `count` copies of a real run, each with ids, a time and a chat of its own. */
-export async function seed(crew, run, chats, count) {
+export async function seed({ dir, databaseUrl, store }, run, chats, count) {
   const keys = Object.values(run.tasks).flatMap((task) => task.steps);
-  const steps = await Promise.all(keys.map((key) => crew.store.get(run.id, key)));
+  const steps = await Promise.all(keys.map((key) => store.get(run.id, key)));
+  const job = { dir, databaseUrl, run, steps, chats: chats.map(({ id }) => id), count };
+  const share = Math.ceil(count / THREADS);
+  const threads = Array.from({ length: THREADS }, (_, at) => {
+    const range = { first: at * share, end: Math.min((at + 1) * share, count) };
+    return once(new Worker(new URL(import.meta.url), { workerData: { ...job, ...range } }), "exit");
+  });
+  await Promise.all(threads);
+  await store.prune(Date.now() - RETENTION_MS);
+}
+
+/** One thread's stretch of the year. */
+async function write({ run, steps, chats, count, first, end, ...crew }) {
   const clock = { ...systemClock };
   const store = await hurriedStore(crew, clock);
-  const serials = Array(count).keys();
-
-  async function write() {
-    for (const serial of serials) {
+  let next = first;
+  async function writeOn() {
+    for (let serial = next++; serial < end; serial = next++) {
       const ageMs = Math.round(HISTORY_MS * (1 - serial / count));
-      const copy = copyOf(run, serial, chats[serial % chats.length].id, ageMs);
+      const copy = copyOf(run, serial, chats[serial % chats.length], ageMs);
       clock.now = () => copy.postedAt;
       if (ageMs < RETENTION_MS) for (const step of steps) await store.put(copy.id, step);
       await store.archive(copy);
-      await nextTurn(); // The emulator in this process has bots to keep connected.
     }
   }
-  await Promise.all(Array.from({ length: crew.databaseUrl ? DATABASE_WRITERS : 1 }, write));
-  clock.now = Date.now;
-  await store.prune(Date.now() - RETENTION_MS);
+  await Promise.all(Array.from({ length: crew.databaseUrl ? DATABASE_WRITERS : 1 }, writeOn));
   await store.close();
 }
 
@@ -73,3 +83,5 @@ const hurriedFiles = {
     };
   },
 };
+
+if (!isMainThread) await write(workerData);
