@@ -23,8 +23,6 @@ import { LOOK_UP_MS_MAX, requesterOf } from "./requester.js";
 import { runIdOf } from "./run-id.js";
 import { Seen } from "./seen.js";
 
-export { runIdOf };
-
 const BOTS_LIFE_MS = 10 * 60_000;
 const RECALLS_KEPT = 200;
 

@@ -2,7 +2,7 @@ import type { BotId } from "../a2a/message.js";
 import type { App } from "./crew.js";
 import type { Variables } from "./variables.js";
 
-const APP_ID = /^cli_[\da-f]{16}$/i;
+export const APP_ID = /^cli_[\da-f]{16}$/i;
 const WHERE = "Copy it from the app's page in the developer console";
 
 /** The variable that holds one of a bot's credentials. */

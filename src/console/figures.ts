@@ -21,13 +21,12 @@ export function figuresReader({ crew, store }: Parts): Reader {
 
   return async (chat, language) => {
     const stats = await statsOf(store, crew, chat);
-    const { runs: recent } = await store.runs({ count: RUNS_SEARCHED_MAX });
+    const { runs: recent } = await store.runs({ count: RUNS_SEARCHED_MAX, chat });
     const ids = new Set(recent.map(({ id }) => id));
     for (const id of costs.keys()) if (!ids.has(id)) costs.delete(id);
 
     const points: Point[] = [];
-    for (const { id, place, createdAt, endedAt = createdAt, status, tokens, stage } of recent) {
-      if (chat !== undefined && place.chat !== chat) continue;
+    for (const { id, createdAt, endedAt = createdAt, status, tokens, stage } of recent) {
       points.push({
         at: createdAt,
         status,

@@ -33,7 +33,7 @@ export interface BotView {
   /** Only for a crew that may be on several. */
   host?: string;
   startedAt?: number;
-  /** The model and its fallback, or the program of an outside agent. */
+  /** The model and its fallback, or the program of a coding agent. */
   models: string[];
   turns?: number;
   queued?: number;

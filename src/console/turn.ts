@@ -30,7 +30,7 @@ export async function turnOf(parts: Parts, run: Run, id: string, language: Langu
       return NOTHING_TO_READ.includes(text) ? [] : [{ kind: "step", name: move, text }];
     }),
   ];
-  // An outside agent saves no calls, and pruning takes a model's. The log has a line for each.
+  // A coding agent saves no calls, and pruning takes a model's. The log has a line for each.
   const logged = run.log
     .filter((line) => line.task === id && line.kind === "tool")
     .map(({ text }): TurnEntry => ({ kind: "step", text }));

@@ -5,7 +5,7 @@ import { isAsking, openQuestions } from "./questions.js";
 import { type CardState, type Chat, handedOut, isAtWork, ROOT, type Run, taskOf } from "./state.js";
 
 /** The keys of a run's cards, beside those of its questions. */
-export const RUN_CARD = "run";
+const RUN_CARD = "run";
 export const STREAM_CARD = "stream";
 export const NEXT_CARD = "next";
 export const OPEN = "open";

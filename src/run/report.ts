@@ -4,7 +4,7 @@ import { z } from "zod";
 export const textSchema = z.union([z.string(), z.object({ key: z.string() })]);
 export type Text = z.infer<typeof textSchema>;
 
-export const MODEL_FAULTS = [
+const MODEL_FAULTS = [
   "rate", // 429 that passes
   "server", // 5xx, no connection, a cut stream, an error inside a 200
   "stalled", // nothing for limits.modelIdleSeconds

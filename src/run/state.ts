@@ -135,7 +135,6 @@ const enclosedSchema = z.object({
     z.object({ kind: z.enum(["image", "file"]), key: z.string(), name: z.string().optional() }),
   ),
 });
-export type Enclosed = z.infer<typeof enclosedSchema>;
 
 /** `openId` is in the owner's view. */
 const requesterSchema = z.object({

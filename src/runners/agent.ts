@@ -1,7 +1,7 @@
 import { realpath } from "node:fs/promises";
 import { basename } from "node:path";
 import { AgentSession } from "../acp/session.js";
-import { flatten } from "../a2a/reply.js";
+import { untagged } from "../a2a/reply.js";
 import type { Agent } from "../config/agent.js";
 import { mayUseWorkspace } from "../config/rights.js";
 import type { Step } from "../run/events.js";
@@ -182,8 +182,4 @@ class AgentAttempt {
     Object.assign(gathered, { tokens: 0, usage: {} });
     return step;
   }
-}
-
-function untagged(text: string): string {
-  return flatten(text, { members: [], openIds: new Map() }).text;
 }

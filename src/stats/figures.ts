@@ -3,7 +3,7 @@ import { type Duty, TASK_TYPES } from "../run/state.js";
 import { type Sample, type Share, shareOf, wholeOf } from "./share.js";
 import { costOf, type Prices, unpricedModels } from "./spending.js";
 
-/** Stages are looked for among this many of a crew's latest runs. */
+/** Stages are looked for among this many of the latest runs. */
 export const RUNS_SEARCHED_MAX = 2000;
 
 export interface Rate {

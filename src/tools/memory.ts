@@ -9,6 +9,7 @@ import { readText } from "../store/texts.js";
 import { maskOf } from "../support/secrets.js";
 import { clip, estimateTokens, oneLine } from "../support/text.js";
 import { inert, marked } from "../view/marked.js";
+import { localTime } from "../view/time.js";
 import type { CrewTool, ToolContext } from "./context.js";
 import { noParameters } from "./parameters.js";
 
@@ -38,7 +39,7 @@ export function memoryTools(context: ToolContext): CrewTool[] {
 
 /** The few memories that match a text well, marked. Empty if none does. */
 export async function recalled(
-  { store, clock, run }: Pick<ToolContext, "store" | "clock" | "run">,
+  { crew, store, clock, run }: Pick<ToolContext, "crew" | "store" | "clock" | "run">,
   about: string,
 ): Promise<string> {
   const memory = new ChatMemory(store, run.place.chat);
@@ -47,7 +48,7 @@ export async function recalled(
   const scoreMin = (good[0]?.score ?? 0) * UNASKED_SCORE_SHARE_MIN;
   const best = good.slice(0, UNASKED_COUNT_MAX).filter(({ score }) => score >= scoreMin);
   const memories = best.map((match) => match.memory);
-  return blocks(memories, UNASKED_TOKENS_MAX, UNASKED_LENGTH_MAX).join("\n");
+  return blocks(memories, UNASKED_TOKENS_MAX, UNASKED_LENGTH_MAX, crew.timezone).join("\n");
 }
 
 function storeTool(memory: ChatMemory, context: ToolContext): CrewTool<z.infer<typeof storeParameters>> {
@@ -82,7 +83,8 @@ function storeTool(memory: ChatMemory, context: ToolContext): CrewTool<z.infer<t
         `${stored.kind === "known" ? "Already stored" : "Stored"} as ${keysOf([stored.memory])}: ${kind}, kept ${LIFETIMES[kind].words}.`,
         kind !== "permanent" && "To keep it for good, store it with a key.",
         content !== given.content && "A secret in it was replaced by ***.",
-        stored.kind === "replaced" && `It replaces:\n${block(stored.before, UNASKED_LENGTH_MAX)}`,
+        stored.kind === "replaced" &&
+          `It replaces:\n${block(stored.before, UNASKED_LENGTH_MAX, crew.timezone)}`,
       ]
         .filter(Boolean)
         .join(" ");
@@ -99,7 +101,10 @@ function flawOf(content: string, key: string): string | undefined {
   return undefined;
 }
 
-function recallTool(memory: ChatMemory, { clock }: ToolContext): CrewTool<z.infer<typeof recallParameters>> {
+function recallTool(
+  memory: ChatMemory,
+  { crew, clock }: ToolContext,
+): CrewTool<z.infer<typeof recallParameters>> {
   return {
     name: "memory_recall",
     description: "Searches this chat's memory. No query: the newest.",
@@ -114,7 +119,7 @@ function recallTool(memory: ChatMemory, { clock }: ToolContext): CrewTool<z.infe
         : await memory.list(clock.now());
       if (found.length === 0)
         return query ? "No memory matches. Try other words, or no query." : "This chat has no memories.";
-      const shown = blocks(found.slice(0, limit), RECALL_TOKENS_MAX, CONTENT_LENGTH_MAX);
+      const shown = blocks(found.slice(0, limit), RECALL_TOKENS_MAX, CONTENT_LENGTH_MAX, crew.timezone);
       return [`${shown.length} of ${found.length}, ${query ? "best" : "newest"} first:`, ...shown].join("\n");
     },
   };
@@ -163,11 +168,16 @@ function keysOf(memories: readonly Memory[]): string {
 }
 
 /** As many of the first as fit. */
-function blocks(memories: readonly Memory[], tokensMax: number, lengthMax: number): string[] {
+function blocks(
+  memories: readonly Memory[],
+  tokensMax: number,
+  lengthMax: number,
+  timezone: string,
+): string[] {
   const fitting: string[] = [];
   let tokens = 0;
   for (const memory of memories) {
-    const next = block(memory, lengthMax);
+    const next = block(memory, lengthMax, timezone);
     tokens += estimateTokens(next);
     if (tokens > tokensMax) break;
     fitting.push(next);
@@ -175,8 +185,8 @@ function blocks(memories: readonly Memory[], tokensMax: number, lengthMax: numbe
   return fitting;
 }
 
-function block({ key, content, author, requester, at }: Memory, lengthMax: number): string {
-  const date = new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+function block({ key, content, author, requester, at }: Memory, lengthMax: number, timezone: string): string {
+  const [, date] = localTime(at, timezone).split(" ");
   const cut = content.length > lengthMax ? "memory_recall has the rest" : undefined;
   return marked("memory", { key, from: author, for: requester, date, cut }, clip(content, lengthMax));
 }

@@ -9,7 +9,7 @@ import type { ToolContext } from "./context.js";
 import { optional } from "./parameters.js";
 
 const RUNS_KEPT = 200;
-export const PART_LENGTH = 16_000;
+const PART_LENGTH = 16_000;
 
 /** What a run's tasks have done about sources, in whichever process. */
 const recordSchema = z.object({

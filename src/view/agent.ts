@@ -1,4 +1,4 @@
-/** Why an outside agent did not finish its task. */
+/** Why a coding agent did not finish its task. */
 export type AgentFault =
   | { kind: "missing" | "login" | "error"; detail: string }
   | { kind: "exited"; status: number; detail: string }

@@ -199,7 +199,14 @@ describe("subagents", () => {
 
     expect(found.map((result) => /(\S+) 的发现/.exec(result)[1])).toEqual(types);
     expect(first("explore").messages).toHaveLength(1);
-    expect(first("explore").tools.toSorted()).toEqual(["glob", "grep", "memory_recall", "read", "skill"]);
+    expect(first("explore").tools.toSorted()).toEqual([
+      "glob",
+      "grep",
+      "load_tools",
+      "memory_recall",
+      "read",
+      "skill",
+    ]);
     expect(first("bash").tools).toContain("bash");
     expect(first("general-purpose").tools).toContain("write");
     expect(found.calls.findLast(({ bot }) => bot === "general-purpose").last).toMatch(/no tool named "task"/);

@@ -4,7 +4,7 @@ import { memoryTools, recalled } from "../../src/tools/memory.js";
 import { memoryDisk } from "../simulation/memory-store.js";
 
 export const CHAT = "oc_a";
-export const NOW = new Date(2026, 0, 15, 12).getTime();
+export const NOW = Date.UTC(2026, 0, 14, 20); // The 15th in the crew's time zone.
 export const SECRET = "sk-Very-Secret-Key";
 
 export const entry = (key, content, more = {}) =>
@@ -24,7 +24,7 @@ export function turn({
 } = {}) {
   const context = {
     store,
-    crew: { secrets: [SECRET] },
+    crew: { secrets: [SECRET], timezone: "Asia/Shanghai" },
     clock: { now: () => time.now },
     voice: { nameOf: (id) => ({ coder: "开发" })[id] },
     task: { assignee: "coder" },

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as pause } from "node:timers/promises";
-import { runIdOf } from "../../dist/bot/intake.js";
+import { runIdOf } from "../../dist/bot/run-id.js";
 import { spawnBot } from "../../dist/cli/spawn.js";
 import { startFeishu } from "../../dist/emulator/feishu/index.js";
 import { startModel } from "../../dist/emulator/model/server.js";

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { shellTools } from "../../src/tools/shell.js";
+import { en } from "../../src/view/en.js";
 import { openServices } from "../../src/workspace/services/index.js";
 import { detaches } from "../../src/workspace/shell/signs.js";
 import { ownPm2 } from "../cli/support.js";
@@ -8,7 +9,7 @@ import { fetching, helloServer, machine, needSandbox, sleeper } from "../support
 function toolsOf({ crew, env, log, folder, open }) {
   const folders = { open: async () => ({ path: folder }) };
   const workspace = { shell: open(), services: openServices(crew, { log, env }), folders };
-  const tools = shellTools({ crew, workspace, run: { place: { chat: "oc_a" } } });
+  const tools = shellTools({ crew, workspace, voice: { words: en }, run: { place: { chat: "oc_a" } } });
   const byName = Object.fromEntries(tools.map((tool) => [tool.name, tool]));
   const call = (name, args = {}) =>
     byName[name].run(byName[name].parameters.parse(args), new AbortController().signal);
@@ -20,7 +21,7 @@ const unconfined = () => machine({}, { sandbox: false });
 test("the network and a service need approval, of the exact command", () => {
   const { bash, service_start: start } = toolsOf(unconfined());
   expect(bash.approval({ command: "npm ci" })).toBeUndefined();
-  expect(bash.approval({ command: "npm ci", network: true })).toBe("npm ci");
+  expect(bash.approval({ command: "npm ci", network: true })).toBe("# runs with the network\nnpm ci");
   expect(start.approval({ name: "web", command: "npm start" })).toMatch(/^# service "web".*\nnpm start$/);
 });
 

@@ -1,4 +1,4 @@
-import { appVariable } from "../../config/apps.js";
+import { APP_ID, appVariable } from "../../config/apps.js";
 import type { App, Bot, Crew } from "../../config/crew.js";
 import { type Application, openApplication } from "../../feishu/setup/application.js";
 import { grantsFor, importJson, missingFrom, namesFor } from "../../feishu/setup/grants.js";
@@ -98,7 +98,7 @@ async function askCredentials(
   const flaw = (id: string): string | undefined => {
     const user = crew.bots.find(({ app }) => app?.id === id);
     if (user) return `That is the app of ${user.name}. Each bot needs its own.`;
-    return /^cli_[\da-f]{16}$/i.test(id) ? undefined : "An App ID is cli_ and 16 hex digits, and no more.";
+    return APP_ID.test(id) ? undefined : "An App ID is cli_ and 16 hex digits, and no more.";
   };
   for (;;) {
     // Asked each time, since the wrong platform looks like a wrong secret.

@@ -127,7 +127,7 @@ function banner({ bots, mcpServers }: Crew, scripted: boolean): string {
     scripted
       ? "Model: a script, not a real model. Set OPENAI_API_KEY and OPENAI_MODEL in .env for a real one."
       : `Model: ${[...models].join(", ")} (real: your provider bills its calls).`,
-    ...(hasPrograms ? ["MCP servers and outside agents act on real things, so they are left out."] : []),
+    ...(hasPrograms ? ["MCP servers and coding agents act on real things, so they are left out."] : []),
   ].join("\n");
 }
 

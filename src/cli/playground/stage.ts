@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pino } from "pino";
-import { runIdOf } from "../../bot/intake.js";
+import { runIdOf } from "../../bot/run-id.js";
 import type { Crew, Endpoint } from "../../config/crew.js";
 import {
   DEFAULT_SCOPES,
