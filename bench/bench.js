@@ -1,5 +1,5 @@
 // Measures real bot processes against the local Feishu and a scripted model. It judges nothing.
-import { loadavg } from "node:os";
+import { constants, loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { print, table } from "../dist/cli/terminal.js";
 import { machine } from "./machine.js";
@@ -45,7 +45,13 @@ const databaseUrl = process.env.CREW_DATABASE_URL || undefined;
 const loadBefore = loadavg()[0];
 const rows = [["Measurement", "Result", "Floor", "Goal"]];
 let rig;
-process.once("SIGINT", () => void rig.close().finally(() => process.exit(130)));
+// What has been measured so far may have taken minutes.
+for (const signal of ["SIGINT", "SIGTERM"]) {
+  process.once(signal, () => {
+    print(table(rows));
+    void rig.close().finally(() => process.exit(128 + constants.signals[signal]));
+  });
+}
 
 for (const name of names) {
   console.error(`${name}… (at ${Math.round(process.uptime())} s)`);

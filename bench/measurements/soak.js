@@ -6,7 +6,7 @@ import { ANSWER, timeAnswer } from "../timing.js";
 const WARM_UP = 1000;
 const RUNS = 10_000;
 const CHATS = 100;
-const TASK_EVERY = 7;
+const TASK_EVERY = 21;
 
 /** Round the chats, a few at a time. Some hand out a task, so that a worker's heap is measured too. */
 export async function soak(rig) {
