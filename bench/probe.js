@@ -14,7 +14,7 @@ async function switchProfiler(action) {
   return (await session.post(`Profiler.${action}`)).profile;
 }
 
-process.on("message", async ({ collect, profiler }) => {
+async function answer({ collect, profiler }) {
   if (collect) {
     setFlagsFromString("--expose-gc");
     runInNewContext("gc(); gc()");
@@ -29,4 +29,6 @@ process.on("message", async ({ collect, profiler }) => {
     heapBytes: heapUsed,
     writtenBytes: fsWrite * 512,
   });
-});
+}
+
+process.on("message", (message) => void answer(message));

@@ -67,11 +67,13 @@ function slim(hooks, sourceDir) {
 /** The license of each package that has code in the bundle. */
 function notices(rootDir, inputs) {
   const folders = new Set(inputs.flatMap((file) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(file) ?? []));
-  const entries = [...folders].toSorted().map((folder) => {
-    const dir = join(rootDir, folder);
-    const { name, version, license } = manifestOf(dir);
-    return `${name} ${version} (${license})\n\n${licenseIn(dir).trim()}\n`;
-  });
+  const entries = [...folders]
+    .toSorted((a, b) => a.localeCompare(b))
+    .map((folder) => {
+      const dir = join(rootDir, folder);
+      const { name, version, license } = manifestOf(dir);
+      return `${name} ${version} (${license})\n\n${licenseIn(dir).trim()}\n`;
+    });
   const preface = "cli/main.js and bundle/ hold code of these packages, with unused parts left out.\n";
   return [preface, ...entries].join(`\n${"-".repeat(80)}\n\n`);
 }

@@ -153,7 +153,7 @@ describe("a foreign bot gives a task to a crew bot", () => {
     await postIn(crew, chat, /queuedTasks/);
     held.open("finished");
     for (const task of tasks) await other.ended(task, "solo");
-    expect(heard.map(({ parent }) => parent).toSorted()).toEqual(tasks.map(({ id }) => id).toSorted());
+    expect(tasks.map(({ id }) => heard.filter(({ parent }) => parent === id).length)).toEqual([1, 1, 1]);
   });
 
   test("or a notice, which is never answered with an @", async () => {

@@ -27,7 +27,7 @@ describe("the order of calls", () => {
     const { store, spy } = await watchedStore();
     await store.update(CHAT, addRun(first));
     const both = async (number) => {
-      let inner;
+      let inner = Promise.resolve([]);
       const outer = store.update(CHAT, (chat) => {
         inner = Promise.allSettled([store.update(CHAT, addRun(runId(number + 1)))]);
         return addRun(runId(number))(chat);
