@@ -1,5 +1,16 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
+
+/** These take a minute or so each, and one that started last would leave a core idle. */
+const SLOW = /flows|chaos|postgres|services|processes|pm2|playground|agents|project\.|browser/;
+
+class SlowFirst extends BaseSequencer {
+  async sort(files) {
+    const isSlow = ({ moduleId }) => Number(SLOW.test(moduleId.slice(moduleId.lastIndexOf("/test/"))));
+    return (await super.sort(files)).toSorted((a, b) => isSlow(b) - isSlow(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -7,6 +18,7 @@ export default defineConfig({
     globalSetup: "test/support/build.ts",
     // Many tests wait for other processes, so even two cores keep four workers busy.
     maxWorkers: Math.max(availableParallelism() - 1, 4),
+    sequence: { sequencer: SlowFirst },
     // No test mocks a module, so a worker loads each one once, for all of its files.
     isolate: false,
     unstubEnvs: true,

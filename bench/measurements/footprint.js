@@ -6,7 +6,7 @@ import { median, timed } from "../timing.js";
 
 const REST_MS = 3000;
 const CHATS = 1000;
-const SETTLE_MS = 15_000; // V8 tidies its heap when a process has been quiet for a while.
+const SETTLE_MS = 45_000; // V8 compacts its heap once, about half a minute after a busy spell.
 const IDLE_MS = 30_000;
 
 /** Of the crew's bots, the worst counts. */

@@ -15,8 +15,10 @@ export interface Calendar {
   latest(times: Times, now: Ms): { at: Ms; nextAt: Ms | undefined };
 }
 
+let croner: Promise<typeof import("croner")> | undefined;
+
 export async function openCalendar(timezone: string): Promise<Calendar> {
-  const { Cron } = await import("croner");
+  const { Cron } = await (croner ??= import("croner"));
   const upcoming: Calendar["upcoming"] = (cron, after, count) =>
     new Cron(cron, { timezone, mode: "5-part" }).nextRuns(count, new Date(after)).map(Number);
   return {

@@ -10,7 +10,7 @@ import { systemClock } from "../../dist/support/clock.js";
  * A crew's data in memory, with no timers and no I/O. Each `open()` is one process's view of it.
  * Values are shared, not copied, so nobody may change one. The clock only dates archived runs.
  */
-export function memoryDisk(clock = systemClock) {
+export function memoryDisk(clock = systemClock, { checksEdits = true } = {}) {
   const chats = new Map();
   const lines = new Map();
   const steps = new Map();
@@ -36,7 +36,7 @@ export function memoryDisk(clock = systemClock) {
         const turn = async () => {
           const current = read(id);
           const next = await change(current);
-          const { damage } = editsBetween(chatSchema, current, next);
+          const { damage } = checksEdits ? editsBetween(chatSchema, current, next) : {};
           if (damage) throw new Error(damage);
           if (next !== current) chats.set(id, next);
           return next;

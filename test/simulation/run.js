@@ -79,6 +79,7 @@ async function main() {
   const inWorker = async (_, offset) => {
     const options = {
       workerData: { first: first + offset, end, stride },
+      env: { ...process.env, NODE_ENV: "production" },
       resourceLimits: { maxYoungGenerationSizeMb: 192 },
     };
     const [tally] = await once(new Worker(new URL(import.meta.url), options), "message");

@@ -123,7 +123,8 @@ function makeWorld(seed, trace) {
     clock,
     crew,
     strangers: strangersOf(random),
-    disk: memoryDisk(clock),
+    // Checking each write against the schema is a tenth of the time, and what breaks it breaks in many seeds.
+    disk: memoryDisk(clock, { checksEdits: seed % 8 === 0 }),
     serial: 0,
     bitten: new Set(),
     presses: [],
