@@ -50,7 +50,7 @@ export function revive(draft: Draft, old: Run): void {
       input,
       goal,
       needs: [...task.needs],
-      ...routeOf(run, parent, task.report?.reason?.kind === "removed" ? { assignee } : task, false),
+      ...routeOf(run, parent, task.report?.reason?.kind === "removed" ? { assignee, profile } : task, false),
       ...progressOf(task),
       createdAt: now,
     });

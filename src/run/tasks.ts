@@ -26,10 +26,10 @@ export function mayMention(run: Run, parent: Task, bot: string): boolean {
 export function routeOf(
   run: Run,
   parent: Task,
-  { assignee, openId }: Pick<TaskSpec, "assignee" | "openId">,
+  { assignee, profile, openId }: Pick<TaskSpec, "assignee" | "profile" | "openId">,
   notice: boolean,
 ): Pick<Task, "via" | "host" | "openId" | "foreign"> {
-  const foreign = isForeign(assignee) && openId !== undefined ? true : undefined;
+  const foreign = isForeign(assignee) && profile === undefined ? true : undefined;
   return openId !== undefined && mayMention(run, parent, assignee)
     ? { via: notice ? "notice" : "mention", host: foreign ? run.owner : assignee, openId, foreign }
     : { via: "inside", host: parent.host, foreign };

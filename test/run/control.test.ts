@@ -21,6 +21,12 @@ test.each([
   expect([it.apply(first), it.apply(second)]).toEqual([true, false]);
 });
 
+test("a foreign bot that cannot be @-ed never works as a subagent", () => {
+  const it = chatWith();
+  it.plan(spec("@外援", { openId: undefined }));
+  expect(it.task("t1").report).toEqual({ status: "failed", reason: { kind: "out-of-reach" } });
+});
+
 test("a report is no task after a stop that came while the task was being posted", () => {
   const it = chatWith();
   it.plan(spec("@外援"));
