@@ -7,7 +7,7 @@ import { deliver, UUID_WINDOW_MS } from "./address.js";
 import type { Sender } from "./send.js";
 import { sequenceAt } from "./stream.js";
 
-const FAILURES_MAX = 3; // Nothing depends on a card, so it is soon given up.
+const FAILURES_MAX = 6; // About 15 s. Nothing depends on a card, but one that is given up keeps its buttons.
 
 /** Sends or updates a card once, and says what to record. `isRepeat`: an earlier send may have got through. */
 export async function drawCard(redraw: Redraw, isRepeat: boolean, sender: Sender): Promise<CardEvent> {
