@@ -20,6 +20,13 @@ export function postChecks(world, { fail, all, recorded, runs, requestOfRun, isA
     return crew.bots.find(({ id }) => id === owner).delegation === "always" || all().some(allows);
   }
 
+  /** The edge: until its id is proven a peer is known by name, so a namesake can stand for one that has left. */
+  function standsFor(target, { sender, place }) {
+    const { name } = crew.bots.find(({ id }) => id === sender) ?? {};
+    const isNamesake = world.strangers.some((stranger) => stranger.id === target && stranger.name === name);
+    return target === sender || (isNamesake && !world.botsOf(place.chat).includes(sender));
+  }
+
   function checkMention(message, request) {
     const { id, parent, sender, pinged: target, text } = message;
     if (message.place.direct) return fail("P1", `${id} @s a bot in a direct chat`);
@@ -35,7 +42,7 @@ export function postChecks(world, { fail, all, recorded, runs, requestOfRun, isA
       fail("P3", `${id} answers a report or a notice with an @`);
     } else if (parent.sender === sender && parent.pinged === target) {
       if (!text.includes(NOTICE)) fail("P3", `${id} @s ${target} about its task again, and is no notice`);
-    } else if (parent.sender !== target || parent.pinged !== sender) {
+    } else if (!standsFor(target, parent) || parent.pinged !== sender) {
       fail("P1", `${id} @s ${target}, and is no report to it`);
     }
   }
