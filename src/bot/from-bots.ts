@@ -11,10 +11,8 @@ import { TITLE_LENGTH_MAX } from "../tools/plans.js";
 import type { Commit } from "./ledger.js";
 import { isInFlight, settledChat } from "./meaning.js";
 import type { Parts } from "./parts.js";
-import { NAME_LENGTH_MAX } from "./requester.js";
+import { BOT_NAMES_LIFE_MS, NAME_LENGTH_MAX } from "./requester.js";
 import { runIdOf } from "./run-id.js";
-
-const NAMES_LIFE_MS = 10 * 60_000;
 
 /** Why a message made nothing. It is `usual` where nobody would look for it. */
 export interface Ignored {
@@ -87,7 +85,7 @@ async function foreignName(
   { peers, clock, voice }: Parts,
 ): Promise<string | Ignored> {
   const { chat: words } = voice.words;
-  let listed = await peers.list(chat, clock.now() - NAMES_LIFE_MS);
+  let listed = await peers.list(chat, clock.now() - BOT_NAMES_LIFE_MS);
   if (listed.ok && !listed.value.some(({ openId }) => openId === sender.openId))
     listed = await peers.list(chat);
   if (!listed.ok && (listed.next === "retry" || listed.next === "wait")) throw new Error(listed.detail);

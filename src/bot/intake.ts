@@ -19,11 +19,10 @@ import type { Engine } from "./engine.js";
 import { DUPLICATE, hearBot, type Ignored } from "./from-bots.js";
 import { meaningOf, settledChat } from "./meaning.js";
 import type { Parts } from "./parts.js";
-import { LOOK_UP_MS_MAX, requesterOf } from "./requester.js";
+import { BOT_NAMES_LIFE_MS, LOOK_UP_MS_MAX, requesterOf } from "./requester.js";
 import { runIdOf } from "./run-id.js";
 import { Seen } from "./seen.js";
 
-const BOTS_LIFE_MS = 10 * 60_000;
 const RECALLS_KEPT = 200;
 
 /** Turns messages into runs. */
@@ -157,7 +156,7 @@ export class Intake {
   async #foreignAskedFor(chat: ChatId, words: readonly Word[], members: readonly Member[]): Promise<BotId[]> {
     const { peers, crew, clock } = this.parts;
     const listed = mayAskForBot(words)
-      ? await within(clock, LOOK_UP_MS_MAX, peers.list(chat, clock.now() - BOTS_LIFE_MS))
+      ? await within(clock, LOOK_UP_MS_MAX, peers.list(chat, clock.now() - BOT_NAMES_LIFE_MS))
       : undefined;
     const names = listed?.ok ? listed.value.map(({ name }) => name) : Object.keys(crew.foreignBots);
     return foreignAskedFor(

@@ -6,6 +6,8 @@ import type { Parts } from "./parts.js";
 /** Feishu wants its acknowledgement within three seconds. */
 export const LOOK_UP_MS_MAX = 1000;
 export const NAME_LENGTH_MAX = 60;
+/** How old a list of a chat's bots may be where only their names are wanted. */
+export const BOT_NAMES_LIFE_MS = 10 * 60_000;
 
 export async function requesterOf(
   { openId, unionId }: { openId: string; unionId: string },

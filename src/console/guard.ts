@@ -1,6 +1,6 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import { isIP } from "node:net";
 import type { RequestHandler } from "express";
+import { isSameSecret } from "../support/secrets.js";
 import { Refusal } from "./parts.js";
 
 const POLICY = [
@@ -41,10 +41,9 @@ export function sameSite(ownHost: string): RequestHandler {
 }
 
 export function needsToken(token: string): RequestHandler {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
   return (request, response, next) => {
     const [, given = ""] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
-    if (timingSafeEqual(digest(given), digest(token))) return next();
+    if (isSameSecret(given, token)) return next();
     response.set("WWW-Authenticate", "Bearer");
     throw new Refusal(
       401,

@@ -1,7 +1,8 @@
-import { createHash, timingSafeEqual } from "node:crypto";
+import { createHash } from "node:crypto";
 import { z } from "zod";
 import { parseJson } from "../support/json.js";
 import { lark } from "./sdk.js";
+import { isSameSecret } from "../support/secrets.js";
 
 export interface WebhookKeys {
   encryptKey: string;
@@ -35,13 +36,13 @@ export function judgeRequest(request: WebhookRequest, keys: WebhookKeys): Verdic
   const challenge = challengeSchema.safeParse(envelope).data?.challenge;
 
   // A challenge is unsigned. All else that is unsigned gets one answer, which tells nothing of its padding.
-  if (challenge === undefined && !same(request.signature, signatureOf(request, keys.encryptKey))) {
+  if (challenge === undefined && !isSameSecret(request.signature, signatureOf(request, keys.encryptKey))) {
     return { kind: "refused", status: 401, reason: "the signature is wrong; check the bot's ENCRYPT_KEY" };
   }
   if (envelope === undefined)
     return { kind: "refused", status: 400, reason: "the body does not decrypt to JSON" };
   const token = tokenSchema.safeParse(envelope).data ?? "";
-  if (keys.verificationToken && !same(token, keys.verificationToken)) {
+  if (keys.verificationToken && !isSameSecret(token, keys.verificationToken)) {
     return { kind: "refused", status: 401, reason: "the token is wrong; check the bot's VERIFICATION_TOKEN" };
   }
   return challenge === undefined ? { kind: "event", envelope } : { kind: "challenge", challenge };
@@ -60,10 +61,4 @@ function signatureOf({ timestamp, nonce, body }: WebhookRequest, key: string): s
     .update(timestamp + nonce + key)
     .update(body)
     .digest("hex");
-}
-
-/** In constant time. Hashing gives both sides one length. */
-function same(given: string, expected: string): boolean {
-  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
-  return timingSafeEqual(digest(given), digest(expected));
 }

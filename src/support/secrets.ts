@@ -1,3 +1,5 @@
+import { createHash, timingSafeEqual } from "node:crypto";
+
 export type Mask = (text: string) => string;
 
 // Local model servers take placeholder keys such as "ollama", which are also ordinary words.
@@ -10,4 +12,10 @@ export function maskOf(secrets: readonly string[]): Mask {
     .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]);
   const longestFirst = [...new Set(forms)].toSorted((a, b) => b.length - a.length);
   return (text) => longestFirst.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
+}
+
+/** In constant time. Hashing gives both sides one length. */
+export function isSameSecret(given: string, expected: string): boolean {
+  const digest = (text: string): Buffer => createHash("sha256").update(text).digest();
+  return timingSafeEqual(digest(given), digest(expected));
 }
