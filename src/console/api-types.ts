@@ -6,7 +6,7 @@ import type { Task, UsageByModel } from "../core/state.js";
 import type { Summary } from "../core/summary.js";
 import type { Card } from "../feishu/card.js";
 
-export type Language = "zh" | "en";
+export type { Language } from "../support/language.js";
 
 export interface About {
   playground: boolean;

@@ -33,9 +33,15 @@ export function requireSameSite(ownHost: string): RequestHandler {
     const { host = "", origin } = request.headers;
     const name = /^(?:\[(.+)\]|([^:]+))(?::\d+)?$/.exec(host.toLowerCase())?.slice(1).join("") ?? "";
     if (isIP(name) === 0 && name !== "localhost" && name !== ownHost.toLowerCase())
-      throw new HttpError(403, "Unknown Host. Use an IP address, localhost, or the name in console.host.");
+      throw new HttpError(403, {
+        zh: "不认识这个 Host。请使用 IP 地址、localhost 或 console.host 里的名称。",
+        en: "Unknown Host. Use an IP address, localhost, or the name in console.host.",
+      });
     if (origin !== undefined && origin !== `http://${host}`)
-      throw new HttpError(403, "The request comes from another site. Use the console's own page.");
+      throw new HttpError(403, {
+        zh: "请求来自其他网站。请使用控制台自己的页面。",
+        en: "The request comes from another site. Use the console's own page.",
+      });
     next();
   };
 }
@@ -45,9 +51,9 @@ export function requireToken(token: string): RequestHandler {
     const [, given = ""] = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? "") ?? [];
     if (isSameSecret(given, token)) return next();
     response.set("WWW-Authenticate", "Bearer");
-    throw new HttpError(
-      401,
-      "The token is missing or wrong. Send `Authorization: Bearer <token>`, with the one that `feishu-crew console --link` prints.",
-    );
+    throw new HttpError(401, {
+      zh: "令牌缺失或有误。请发送 `Authorization: Bearer <token>`，令牌可用 `feishu-crew console --link` 查看。",
+      en: "The token is missing or wrong. Send `Authorization: Bearer <token>`, with the one that `feishu-crew console --link` prints.",
+    });
   };
 }

@@ -9,6 +9,7 @@ import { findAnyRun, listRuns } from "../store/runs.js";
 import type { About, Language } from "./api-types.js";
 import { botsOf } from "./bots.js";
 import type { ConsoleContext, Playground } from "./context.js";
+import { browserLanguage } from "./language.js";
 import { runViewOf } from "./run-view.js";
 import { turnOf } from "./turn.js";
 
@@ -31,10 +32,7 @@ const pressBody = z.strictObject({ card: idParam, label: z.string() });
 /** Everything under /api. */
 export async function apiRouter(context: ConsoleContext): Promise<Router> {
   const { crew, playground } = context;
-  const languageOf = (request: Request): Language => {
-    const wanted = request.acceptsLanguages(crew.language, "zh", "en");
-    return wanted === "zh" || wanted === "en" ? wanted : crew.language;
-  };
+  const languageOf = (request: Request): Language => browserLanguage(request, crew.language);
   const featureRoutes = await fromFeatures(context, (feature) => feature.consoleRoutes?.(context));
   const api = Router();
 
@@ -60,13 +58,19 @@ export async function apiRouter(context: ConsoleContext): Promise<Router> {
   api.post("/runs/:run/stop", async ({ params }, response) => {
     const { run } = await requireRun(context, params.run);
     if (!(await stopRun(context, run, STOPPED_BY[crew.language])))
-      throw new HttpError(409, "The run has ended already.");
+      throw new HttpError(409, {
+        zh: "这次运行已经结束。",
+        en: "The run has ended already.",
+      });
     response.json({ id: run.id });
   });
   api.post("/runs/:run/retry", async ({ params }, response) => {
     const retry = await retryRun(context, (await requireRun(context, params.run)).run);
     if (retry === undefined)
-      throw new HttpError(409, "The run has nothing to retry, or has been retried. See the list of runs.");
+      throw new HttpError(409, {
+        zh: "这次运行没有可重试的内容，或已经重试过。请查看运行列表。",
+        en: "The run has nothing to retry, or has been retried. See the list of runs.",
+      });
     response.json({ id: retry });
   });
 
@@ -89,16 +93,25 @@ function playgroundApi(playground: Playground): Router {
     })
     .post("/kill", async (_, response) => {
       if (!(await playground.killWorker()))
-        throw new HttpError(409, "No worker is running a task. Start a collaboration first.");
+        throw new HttpError(409, {
+          zh: "没有成员在执行任务。请先发起一次协作。",
+          en: "No worker is running a task. Start a collaboration first.",
+        });
       response.json({});
     });
 }
 
 async function requireRun({ store }: ConsoleContext, id: string): Promise<{ run: Run; live: boolean }> {
   if (!/^[\w-]{1,64}$/.test(id))
-    throw new HttpError(400, "That is not a run's id. Take one from the list of runs.");
+    throw new HttpError(400, {
+      zh: "这不是运行的 ID。请从运行列表里选一个。",
+      en: "That is not a run's id. Take one from the list of runs.",
+    });
   const found = await findAnyRun(store, id);
   if (found === undefined)
-    throw new HttpError(404, `There is no run "${id}". Take an id from the list of runs.`);
+    throw new HttpError(404, {
+      zh: `没有“${id}”这次运行。请从运行列表里选一个。`,
+      en: `There is no run "${id}". Take an id from the list of runs.`,
+    });
   return found;
 }

@@ -5,6 +5,7 @@ import express, { type ErrorRequestHandler } from "express";
 import { HttpError } from "../runtime/extensions/console.js";
 import { BadCursorError, DatabaseError } from "../store/store.js";
 import { isRecord } from "../support/json.js";
+import { type Bilingual, BilingualError, explain, quoted } from "../support/language.js";
 import { PACKAGE_DIR } from "../support/package.js";
 import { maskOf } from "../support/secrets.js";
 import { messageOf } from "../support/text.js";
@@ -12,6 +13,7 @@ import type { Address } from "./address.js";
 import { healthOf } from "./bots.js";
 import type { ConsoleContext } from "./context.js";
 import { requireToken, requireSameSite } from "./guard.js";
+import { browserLanguage } from "./language.js";
 import { apiRouter } from "./routes.js";
 
 const WEB_DIR = join(PACKAGE_DIR, "dist", "console", "web");
@@ -42,7 +44,10 @@ export async function startConsole(
     .use("/api", requireToken(token), express.json({ limit: BODY_BYTES_MAX }), await apiRouter(context))
     .use(express.static(WEB_DIR, { cacheControl: false }))
     .use(({ method, path }) => {
-      throw new HttpError(404, `There is no ${method} ${path}. docs/console.md lists the API.`);
+      throw new HttpError(404, {
+        zh: `没有 ${method} ${path} 这个接口。接口列表见 docs/console.md。`,
+        en: `There is no ${method} ${path}. docs/console.md lists the API.`,
+      });
     })
     .use(errorHandler(context));
 
@@ -58,13 +63,20 @@ export async function startConsole(
   };
 }
 
-function errorHandler({ log }: ConsoleContext): ErrorRequestHandler {
+function errorHandler({ crew, log }: ConsoleContext): ErrorRequestHandler {
   return (error: unknown, request, response, _next) => {
     const status = statusOf(error);
     if (status >= 500) log.error({ err: error, path: request.path }, "could not answer a request");
     if (response.headersSent) response.destroy();
-    else response.status(status).json({ error: messageOf(error) });
+    else
+      response.status(status).json({ error: textOf(error, status)[browserLanguage(request, crew.language)] });
   };
+}
+
+function textOf(error: unknown, status: number): Bilingual {
+  if (error instanceof BilingualError || status >= 500) return explain(error);
+  const said = quoted(messageOf(error));
+  return { zh: `请求的路径或内容有误：${said.zh}`, en: `The request's path or body is wrong: ${said.en}` };
 }
 
 /** An HttpError has a status, and so do express's own errors for a bad path or body. */

@@ -23,7 +23,11 @@ export async function turnOf(
 ): Promise<TurnView> {
   const { store } = context;
   const task = Object.values(run.tasks).find((known) => known.id === id);
-  if (task === undefined) throw new HttpError(404, "The run has no such task. Its first is t0.");
+  if (task === undefined)
+    throw new HttpError(404, {
+      zh: "这次运行没有该任务。它的第一个任务是 t0。",
+      en: "The run has no such task. Its first is t0.",
+    });
   const read = await Promise.allSettled(task.steps.map((key) => store.get(run.id, key)));
   const steps = read.flatMap((step) => (step.status === "fulfilled" ? [step.value] : []));
 

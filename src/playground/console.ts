@@ -76,7 +76,10 @@ function playgroundOf(session: Session): Playground {
     async press(id, label) {
       const card = session.posts().find((post) => post.id === id);
       if (card === undefined || !("buttons" in card) || !card.buttons.includes(label))
-        throw new HttpError(409, "The card no longer has that button.");
+        throw new HttpError(409, {
+          zh: "卡片上已经没有这个按钮了。",
+          en: "The card no longer has that button.",
+        });
       return session.press(card, label);
     },
     async killWorker() {

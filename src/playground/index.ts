@@ -15,7 +15,10 @@ import { openSession, type Session } from "./session.js";
 
 const START_MS_MAX = 60_000;
 const BUTTON_MS_MAX = 5000; // A pipe may name a button whose card is still on its way.
-const NO_RUN = "No bot took that message as a request.";
+const NO_RUN = {
+  zh: "没有机器人把这条消息当作请求。",
+  en: "No bot took that message as a request.",
+};
 const NO_ANSWER =
   "A run waits for your answer, and the input has ended. Use the playground in a terminal to give it.";
 const NO_BUTTON = "There is no such button now. Give its number or its label, as in `/press 1`.";
@@ -75,7 +78,7 @@ export async function runPlayground(crew: Crew, features: readonly Feature[], sa
       if (wanted !== undefined) screen.note((await press(wanted, typedAt)) ?? "");
       else {
         const { runs, note = NO_RUN } = await session.say(line, { watched: screen.interactive });
-        if (runs.length === 0) screen.note(note);
+        if (runs.length === 0) screen.note(note[crew.language]);
       }
       // Piped lines are all there at once, so wait for the answer before sending the next.
       if (!process.stdin.isTTY) await session.waitUntilIdle(ending.signal);
@@ -105,7 +108,7 @@ export async function runPlayground(crew: Crew, features: readonly Feature[], sa
 
 async function sayOnce(session: Session, text: string, signal: AbortSignal): Promise<void> {
   const { runs, note = NO_RUN } = await session.say(text, { watched: false });
-  if (runs.length === 0) throw new CommandError(note);
+  if (runs.length === 0) throw new CommandError(note[session.crew.language]);
   await waitUntilFinished(session, signal);
   for (const run of runs)
     if (!(await session.succeeded(run))) throw new CommandError("The request did not get done.");

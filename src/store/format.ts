@@ -61,10 +61,12 @@ export function decodeEnvelope(
   }
   const format = isRecord(json) ? json["format"] : undefined;
   if (typeof format === "number" && format > FORMAT) {
-    throw new NewerFormatError(
-      `${where} has format ${format}, and this version of feishu-crew reads format ${FORMAT}. ` +
+    throw new NewerFormatError({
+      zh: `${where} 的格式是 ${format}，而当前的 feishu-crew 只能读格式 ${FORMAT}。请升级 feishu-crew，或恢复本版本写的备份。`,
+      en:
+        `${where} has format ${format}, and this version of feishu-crew reads format ${FORMAT}. ` +
         "Upgrade feishu-crew, or restore a backup that this version wrote.",
-    );
+    });
   }
   const envelope = envelopeSchema.safeParse(json);
   return envelope.success ? envelope.data : { damage: describeIssues(envelope.error) };

@@ -4,6 +4,7 @@ import type { Chat, ChatId, Run, RunId } from "../core/state.js";
 import type { Summary } from "../core/summary.js";
 import type { BotId } from "../protocol/message.js";
 import type { Clock, Ms } from "../support/clock.js";
+import { BilingualError } from "../support/language.js";
 
 /** The id under which a bot's data is stored. It stays with the bot's Feishu app when its file is renamed. */
 export type StoredBotId = string & { readonly brand: "StoredBotId" };
@@ -92,14 +93,17 @@ export interface RunPage {
   next?: string;
 }
 
-export class BadCursorError extends Error {
+export class BadCursorError extends BilingualError {
   constructor() {
-    super("The cursor is not one that this store gave out. Start again from the first page.");
+    super({
+      zh: "这个翻页位置无效。请从第一页重新开始。",
+      en: "The cursor is not one that this store gave out. Start again from the first page.",
+    });
   }
 }
 
 /** A document was written by a later version. It is left as it is. */
-export class NewerFormatError extends Error {}
+export class NewerFormatError extends BilingualError {}
 
 /** Undefined if `read` meets a newer format, which is not damage. */
 export async function unlessNewer<T>(read: () => T | Promise<T>): Promise<T | undefined> {
@@ -112,7 +116,7 @@ export async function unlessNewer<T>(read: () => T | Promise<T>): Promise<T | un
 }
 
 /** The database is unreachable, or has refused a request. The message says which, and holds no password. */
-export class DatabaseError extends Error {}
+export class DatabaseError extends BilingualError {}
 
 /** Shared by every process of a crew. A write that resolves is durable, unless it says otherwise. */
 export interface Store {

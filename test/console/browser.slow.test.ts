@@ -280,3 +280,18 @@ test("the figures are drawn, and the language and the theme outlast a reload", a
   expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
   expect(await page.getByRole("img", { name: /^已结束的运行.*已取消 \d/ }).count()).toBe(1);
 });
+
+test("errors are in the page's language, whatever the crew's", async () => {
+  const chinese = await browser.newPage({ locale: "zh-CN" });
+  const error = (hasText) => chinese.locator(".empty", { hasText }).waitFor();
+  await chinese.goto(`${link}#/runs?status=fine`);
+  await error("无效选项");
+  await chinese.goto(new URL("/#/runs?cursor=nonsense", link).href);
+  await error("请从第一页重新开始");
+  await chinese.getByRole("button", { name: "English" }).click();
+  await error("Start again from the first page");
+  await chinese.context().setOffline(true);
+  await chinese.getByRole("button", { name: "中文" }).click();
+  await error("控制台没有响应");
+  await chinese.close();
+});

@@ -59,7 +59,7 @@ test("the API needs the token, the console's own Origin, and a Host that no othe
   );
 });
 
-test("a bad id or query gets a 4xx with a message", async () => {
+test("a bad id or query gets a 4xx with a message in the language asked for", async () => {
   const { ask, store } = await serving();
   await store.archive(runOf("done", []));
   const mistakes = [
@@ -80,10 +80,13 @@ test("a bad id or query gets a 4xx with a message", async () => {
   ];
   for (const [request, status, words] of mistakes) {
     const [method, path] = request.split(" ");
-    expect(await ask(path, { method }), request).toEqual({
-      status,
-      body: { error: expect.stringContaining(words) },
-    });
+    for (const [language, error] of Object.entries({
+      en: expect.stringContaining(words),
+      zh: expect.stringMatching(/\p{sc=Han}/u),
+    })) {
+      const headers = { authorization: `Bearer ${TOKEN}`, "accept-language": language };
+      expect(await ask(path, { method, headers }), request).toEqual({ status, body: { error } });
+    }
   }
 });
 

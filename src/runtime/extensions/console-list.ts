@@ -42,10 +42,10 @@ export function listRoutes(path: string, store: Store, source: ItemSource): Cons
     const { chat, key } = parseInput(deleteQuery, query);
     // The chat is checked first, because a write would create it.
     if ((await store.chats()).includes(chat) && (await source.remove(chat, key))) return { chat, key };
-    throw new HttpError(
-      404,
-      `Chat ${chat} has no "${key}" in its ${path}. It may have been deleted already.`,
-    );
+    throw new HttpError(404, {
+      zh: `会话 ${chat} 的 ${path} 里没有“${key}”，它可能已被删除。`,
+      en: `Chat ${chat} has no "${key}" in its ${path}. It may have been deleted already.`,
+    });
   }
 
   return [

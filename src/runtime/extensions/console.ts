@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Crew } from "../../config/crew.js";
 import type { Store } from "../../store/store.js";
 import type { Clock } from "../../support/clock.js";
+import { type Bilingual, BilingualError, inBoth, type Language } from "../../support/language.js";
 
 export interface RouteContext {
   crew: Crew;
@@ -18,13 +19,13 @@ export interface ConsoleRoute {
   handle(query: unknown, language: Crew["language"]): Promise<object>;
 }
 
-/** Ends a request with a 4xx. Its message says what to do instead. */
-export class HttpError extends Error {
+/** Ends a request with a 4xx. Its text says what to do instead, and is sent in the browser's language. */
+export class HttpError extends BilingualError {
   constructor(
     readonly status: number,
-    message: string,
+    text: Bilingual,
   ) {
-    super(message);
+    super(text);
   }
 }
 
@@ -33,18 +34,21 @@ export const searchParam = z.string().trim().max(200).optional();
 export const countParam = integerParam(1, 200).default(50);
 
 export function integerParam(min: number, max: number): z.ZodType<number> {
-  return z
-    .string()
-    .regex(/^\d+$/, "must be a whole number")
-    .transform(Number)
-    .pipe(z.number().min(min).max(max));
+  return z.string().trim().min(1).pipe(z.coerce.number<string>().int().min(min).max(max));
 }
 
-/** Checks a query or a body, and answers 400 if it is wrong. */
+const ZOD_LOCALES = { zh: z.locales.zhCN, en: z.locales.en };
+
+/** Checks a query or a body, and answers 400 if it is wrong. Give the schema no messages: zod has both languages. */
 export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
-  const { data, error } = schema.safeParse(input);
-  if (error === undefined) return data;
-  throw new HttpError(400, error.issues.map(({ path, message }) => [...path, message].join(": ")).join("; "));
+  const { data, success } = schema.safeParse(input);
+  if (success) return data;
+  const problems = (language: Language): string => {
+    const issues =
+      schema.safeParse(input, { error: ZOD_LOCALES[language]().localeError }).error?.issues ?? [];
+    return issues.map(({ path, message }) => [...path, message].join(": ")).join("; ");
+  };
+  throw new HttpError(400, inBoth(problems));
 }
 
 /** Whether any field contains the search text, in any case. */

@@ -1,5 +1,6 @@
 // What a feature needs to extend the script that replaces the model in the playground.
 import type { Member } from "../../protocol/members.js";
+import type { Bilingual } from "../../support/language.js";
 
 export interface ScriptExtension {
   /** Tools that its calls need. Every bot gets them. */
@@ -11,7 +12,7 @@ export interface ScriptExtension {
 /** The runs that a feature's command has started, or else why it has started none. */
 export interface PlaygroundOutcome {
   runs: string[];
-  note?: string;
+  note?: Bilingual;
 }
 
 /** What a model would be sent. */

@@ -74,11 +74,13 @@ function errorOf(error: unknown, url: string | undefined): DatabaseError {
   // A host with several addresses fails with one error for each, and no message of its own.
   const detail = messageOf(error instanceof AggregateError ? error.errors[0] : error);
   if (error instanceof pg.DatabaseError && !TRANSIENT_CODES.test(error.code ?? "")) {
-    return new DatabaseError(
-      `PostgreSQL refused a request for ${addressOf(url)}: ${detail}. Check CREW_DATABASE_URL, and its user's rights.`,
-    );
+    return new DatabaseError({
+      zh: `PostgreSQL（${addressOf(url)}）拒绝了请求：「${detail}」。请检查 CREW_DATABASE_URL 和该用户的权限。`,
+      en: `PostgreSQL refused a request for ${addressOf(url)}: ${detail}. Check CREW_DATABASE_URL, and its user's rights.`,
+    });
   }
-  return new TransientDatabaseError(
-    `Cannot reach ${addressOf(url)}: ${detail}. Check that PostgreSQL runs, and CREW_DATABASE_URL.`,
-  );
+  return new TransientDatabaseError({
+    zh: `连不上数据库 ${addressOf(url)}：「${detail}」。请确认 PostgreSQL 在运行，并检查 CREW_DATABASE_URL。`,
+    en: `Cannot reach ${addressOf(url)}: ${detail}. Check that PostgreSQL runs, and CREW_DATABASE_URL.`,
+  });
 }

@@ -65,7 +65,11 @@ async function copyAll<T>(
 }
 
 function outcomeOf(what: string, written: boolean, equal: boolean): Outcome {
-  if (written && !equal) throw new DatabaseError(`The copy of ${what} reads back changed, so it was undone.`);
+  if (written && !equal)
+    throw new DatabaseError({
+      zh: `${what} 的副本读回后不一致，已撤销复制。`,
+      en: `The copy of ${what} reads back changed, so it was undone.`,
+    });
   if (written) return "copied";
   return equal ? "same" : "conflict";
 }

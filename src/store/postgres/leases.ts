@@ -139,6 +139,9 @@ export class Leases {
     ]);
     if (held.length >= size) return;
     this.#displace(REPLACED);
-    throw new DatabaseError(`${REPLACED} This one may no longer write.`);
+    throw new DatabaseError({
+      zh: "另一个进程已接管这个机器人，本进程不能再写入。",
+      en: `${REPLACED} This one may no longer write.`,
+    });
   }
 }

@@ -68,7 +68,10 @@ export async function prepareSchema(query: Query, address: string): Promise<void
   if ((await versionOf(query, address)) === MIGRATIONS.length) return;
   const [server] = await query<{ encoding: string }>("select current_setting('server_encoding') as encoding");
   if (server?.encoding !== "UTF8" && server?.encoding !== "SQL_ASCII") {
-    throw new DatabaseError(`The encoding of ${address} is ${server?.encoding}. Create it with UTF8.`);
+    throw new DatabaseError({
+      zh: `${address} 的编码是 ${server?.encoding}。请用 UTF8 创建数据库。`,
+      en: `The encoding of ${address} is ${server?.encoding}. Create it with UTF8.`,
+    });
   }
   await query("begin");
   await query("select pg_advisory_xact_lock(hashtext('crew_schema'))");
@@ -87,8 +90,10 @@ async function versionOf(query: Query, address: string): Promise<number> {
   const [row] = await query<{ version: number | null }>("select max(version) as version from crew_schema");
   const version = row?.version ?? 0;
   if (version <= MIGRATIONS.length) return version;
-  throw new NewerFormatError(
-    `The schema of ${address} has version ${version}, and this version of feishu-crew knows ${MIGRATIONS.length}. ` +
+  throw new NewerFormatError({
+    zh: `${address} 的表结构是版本 ${version}，而当前的 feishu-crew 只认识到版本 ${MIGRATIONS.length}。请升级 feishu-crew，或恢复本版本写的备份。`,
+    en:
+      `The schema of ${address} has version ${version}, and this version of feishu-crew knows ${MIGRATIONS.length}. ` +
       "Upgrade feishu-crew, or restore a backup that this version wrote.",
-  );
+  });
 }

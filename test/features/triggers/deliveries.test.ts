@@ -174,9 +174,9 @@ test("the playground fires the real crew's hook in its own group, and says why o
   const context = { ...own, crew: real, settings: real.settings, chat: group.id, store, clock, commit };
   const type = (line) => triggers.playgroundCommand(line, context);
   expect(type("/firefox")).toBeUndefined();
-  expect((await type("/fire")).note).toContain("The hooks: builds.");
-  expect((await type("/fire builds {")).note).toContain("must be JSON");
-  expect((await type('/fire builds {"event": "push"}')).note).toContain("`when`");
+  expect((await type("/fire")).note.en).toContain("The hooks: builds.");
+  expect((await type("/fire builds {")).note.en).toContain("must be JSON");
+  expect((await type('/fire builds {"event": "push"}')).note.en).toContain("`when`");
   expect((await type('/fire builds {"event": "status", "state": "failure"}')).runs).toHaveLength(1);
   await postIn(crew, group, /🔔 builds.*status failure/);
 });
