@@ -2,7 +2,7 @@
 import { type LogLine, logLineOf, requesterTextOf, type RunEvent } from "../core/log.js";
 import type { Text } from "../core/report.js";
 import type { Content } from "../core/state.js";
-import type { Summary } from "../core/summary.js";
+import { kindOf, type Outcome, outcomeOf, type RunKind, type Summary } from "../core/summary.js";
 import { FEATURES } from "../features/index.js";
 import type { BotStatus } from "../store/bot-status.js";
 import type { Standby } from "../store/store.js";
@@ -16,6 +16,8 @@ export interface SummaryView {
   requester: string;
   title: string;
   status: Summary["status"];
+  outcome: Outcome;
+  kind: RunKind;
   tasks: number;
   tasksDone: number;
   tokens: number;
@@ -39,6 +41,8 @@ export function summaryView(run: Summary): SummaryView {
     requester,
     title,
     status,
+    outcome: outcomeOf(run),
+    kind: kindOf(run),
     tasks,
     tasksDone,
     ...extra,

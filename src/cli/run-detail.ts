@@ -68,7 +68,7 @@ export function detailText(run: RunDetail, now: Ms): string {
   const took = durationText((run.endedAt ?? now) - run.createdAt);
   const facts = table([
     ["Run", run.id],
-    ["Status", run.status],
+    ["Status", run.outcome],
     ["Started", `${timeText(run.createdAt)} (${took})`],
     ["From", `${run.requester}, to ${run.owner}, in ${run.place.chat}`],
     ["Tokens", String(run.tokens)],

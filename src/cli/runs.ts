@@ -1,5 +1,5 @@
 import type { Crew } from "../config/crew.js";
-import type { Summary } from "../core/summary.js";
+import { outcomeOf, type Summary } from "../core/summary.js";
 import { withExistingStore, storeName } from "../store/command-store.js";
 import { findAnyRun, listRuns } from "../store/runs.js";
 import type { Ms } from "../support/clock.js";
@@ -46,7 +46,7 @@ export function runTable(summaries: Summary[], now: Ms): string {
     run.id,
     timeText(run.createdAt),
     durationText((run.endedAt ?? now) - run.createdAt),
-    run.status,
+    outcomeOf(run),
     `${run.tasksDone}/${run.tasks}`,
     run.owner,
     run.requester,

@@ -44,6 +44,11 @@ export interface BotView {
   ignored: { at: number; chat: string; messageId: string; reason: string }[];
 }
 
+export interface ChatList {
+  /** In the order of their names. Those with no known name come last. */
+  chats: { id: string; name?: string }[];
+}
+
 export interface RunList {
   runs: Summary[];
   /** Absent on the last page. */

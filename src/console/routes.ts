@@ -1,27 +1,27 @@
 import { type Request, Router } from "express";
 import { z } from "zod";
 import type { Run } from "../core/state.js";
-import { summarySchema } from "../core/summary.js";
+import { OUTCOMES, RUN_KINDS } from "../core/summary.js";
+import { chatNames } from "../runtime/chat-names.js";
 import { retryRun, stopRun } from "../runtime/engine/operator-actions.js";
 import { countParam, HttpError, idParam, parseInput, searchParam } from "../runtime/extensions/console.js";
 import { fromFeatures } from "../runtime/hooks.js";
-import { findAnyRun, listRuns } from "../store/runs.js";
-import type { About, Language } from "./api-types.js";
+import { findAnyRun, LISTED_KINDS, listRuns } from "../store/runs.js";
+import type { About, ChatList, Language } from "./api-types.js";
 import { botsOf } from "./bots.js";
 import type { ConsoleContext, Playground } from "./context.js";
 import { browserLanguage } from "./language.js";
 import { runViewOf } from "./run-view.js";
 import { turnOf } from "./turn.js";
 
-const STATUSES = summarySchema.shape.status.options.flatMap((one) =>
-  "value" in one ? one.value : one.options,
-);
 /** Who the chat is told has stopped the run. */
 const STOPPED_BY = { zh: "控制台", en: "the console" };
 
 const runsQuery = z.strictObject({
   text: searchParam,
-  status: z.enum(STATUSES).optional(),
+  // A stopped run's `status` field is "cancelled", so that finds it too.
+  status: z.preprocess((status) => (status === "cancelled" ? "stopped" : status), z.enum(OUTCOMES).optional()),
+  kind: z.enum(RUN_KINDS).optional(),
   chat: idParam.optional(),
   cursor: idParam.optional(),
   count: countParam,
@@ -43,9 +43,17 @@ export async function apiRouter(context: ConsoleContext): Promise<Router> {
   });
   api.get("/crew", async (_, response) => response.json(await botsOf(context)));
 
-  api.get("/runs", async ({ query }, response) =>
-    response.json(await listRuns(context.store, parseInput(runsQuery, query))),
-  );
+  api.get("/chats", async (_, response) => {
+    const names = await chatNames(context.store);
+    const named = [...names].map(([id, name]) => ({ id, name })).sort((a, b) => a.name.localeCompare(b.name, crew.language));
+    const unnamed = (await context.store.chats()).filter((id) => !names.has(id)).map((id) => ({ id }));
+    response.json({ chats: [...named, ...unnamed] } satisfies ChatList);
+  });
+
+  api.get("/runs", async ({ query }, response) => {
+    const { kind, ...wanted } = parseInput(runsQuery, query);
+    response.json(await listRuns(context.store, { ...wanted, kinds: kind ? [kind] : LISTED_KINDS }));
+  });
   api.get("/runs/:run", async (request, response) =>
     response.json(
       await runViewOf(context, await requireRun(context, request.params.run), languageOf(request)),

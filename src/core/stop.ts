@@ -10,6 +10,7 @@ import { type Chat, isInProgress, type Post, ROOT, type Run, taskOf } from "./st
 import { endTask } from "./tasks.js";
 
 const STOPS_KEPT = 20;
+const STOPPED_WHILE_POSTING = "stopped while it was posting, so the rest was dropped";
 
 /** Ends a run's work, and drops what it has not posted yet. False if there is nothing to stop. */
 export function stop(draft: Draft, reason: Reason): boolean {
@@ -22,10 +23,15 @@ export function stop(draft: Draft, reason: Reason): boolean {
     if (task.id !== ROOT && (!hadEnded || task.state === "posting"))
       endTask(draft, task, { status: "cancelled", reason });
   for (const post of postsOf(chat, run)) cutPost(draft, post, hadEnded);
-  if (hadEnded) logNote(draft, ROOT, "rule", "stopped while it was posting, so the rest was dropped");
+  if (hadEnded) logNote(draft, ROOT, "rule", STOPPED_WHILE_POSTING);
   // The root task ends last, so that the answer is posted after the reports.
   endTask(draft, root, { status: "cancelled", reason });
   return true;
+}
+
+/** Whether a stop came after the request had ended, and dropped the rest of its posts. */
+export function wasStoppedWhilePosting(run: Run): boolean {
+  return run.log.some((event) => event.type === "note" && event.text === STOPPED_WHILE_POSTING);
 }
 
 /**

@@ -1,12 +1,32 @@
 import { z } from "zod";
 import { statusSchema } from "./report.js";
-import { handedOut, ROOT, type Run, runSchema, taskOf, type UsageByModel } from "./state.js";
+import { successorOf } from "./retry.js";
+import { CREW_CHAT, foreignKind, handedOut, ROOT, type Run, runSchema, taskOf, type UsageByModel } from "./state.js";
+import { wasStoppedWhilePosting } from "./stop.js";
+
+/**
+ * `request`: a job from a person or a foreign bot, job commands such as /apply included. `command`: /help, /stop and
+ * the like. `trigger`: a schedule or a webhook. `internal`: what the crew does unasked, such as a greeting, a notice
+ * or a conversation's summary.
+ */
+export const RUN_KINDS = ["request", "command", "trigger", "internal"] as const;
+export type RunKind = (typeof RUN_KINDS)[number];
+
+/** The status that an operator is shown. `partial`: it was answered, but a task did not get done. */
+export const OUTCOMES = ["running", "done", "partial", "failed", "timed-out", "stopped"] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+const COMMAND_MS_MAX = 5000;
 
 /** A run as one row of a list. */
 export const summarySchema = runSchema.pick({ id: true, owner: true, place: true, createdAt: true }).extend({
   requester: z.string(),
   title: z.string(),
+  /** How the request's own task ended. To show or count runs, use `outcomeOf`. */
   status: z.union([z.literal("running"), statusSchema]),
+  /** Format 1 has neither of these two. Read them with `outcomeOf` and `kindOf`. */
+  outcome: z.enum(OUTCOMES).optional(),
+  kind: z.enum(RUN_KINDS).optional(),
   tasks: z.number(),
   tasksDone: z.number(),
   data: runSchema.shape.data,
@@ -26,12 +46,49 @@ export function summarize(run: Run): Summary {
     requester: run.requester.name,
     title: root.title,
     status: root.report?.status ?? "running",
+    outcome: outcomeOfRun(run),
+    kind: kindOfRun(run),
     tasks: tasks.length,
     tasksDone: tasks.filter((task) => task.report?.status === "done").length,
     data: run.data,
     tokens: tokensOf(run),
     endedAt: root.endedAt,
   };
+}
+
+function outcomeOfRun(run: Run): Outcome {
+  const status = taskOf(run, ROOT).report?.status ?? "running";
+  if (status === "cancelled" || wasStoppedWhilePosting(run)) return "stopped";
+  const isLeftUndone = handedOut(run).some((task) => task.report?.status !== "done" && !successorOf(run, task));
+  return status === "done" && isLeftUndone ? "partial" : status;
+}
+
+function kindOfRun(run: Run): RunKind {
+  const { executor, attempt, report, messageId } = taskOf(run, ROOT);
+  const isTrigger = run.origin.kind === "trigger";
+  if (run.place.chat === CREW_CHAT || foreignKind(run) === "too-many") return "internal";
+  if (executor.kind === "command") return isTrigger ? "internal" : "command";
+  // A notice is stored with its answer, so it is done without an attempt.
+  if (report?.status === "done" && attempt === 0 && (isTrigger || messageId === undefined)) return "internal";
+  return isTrigger ? "trigger" : "request";
+}
+
+export function outcomeOf({ outcome, status, tasks, tasksDone }: Summary): Outcome {
+  if (outcome !== undefined) return outcome;
+  if (status === "cancelled") return "stopped";
+  return status === "done" && tasksDone < tasks ? "partial" : status;
+}
+
+/** A summary of format 1 does not say what started its run, so a schedule's run counts as a request there. */
+export function kindOf(summary: Summary): RunKind {
+  const { kind, title, status, tokens, tasks, data, createdAt, endedAt = createdAt } = summary;
+  if (kind !== undefined) return kind;
+  if (tokens > 0 || tasks > 0 || data !== undefined) return "request";
+  if (title === "👋") return "internal";
+  const slash = /^(?:@[^/]*)?\/([a-z]+)(?:\s|$)/i.exec(title)?.[1]?.toLowerCase();
+  if (slash !== undefined && status === "done") return slash === "push" ? "request" : "command";
+  // Commands such as 停 have no slash. A coding agent may report no tokens either, but it takes longer.
+  return status === "done" && endedAt - createdAt < COMMAND_MS_MAX ? "command" : "request";
 }
 
 export function tokensOf(run: Run): number {

@@ -1,7 +1,10 @@
 import type { Chat, Run, RunId } from "../core/state.js";
-import { summarize, type Summary } from "../core/summary.js";
+import { kindOf, outcomeOf, RUN_KINDS, summarize, type Summary } from "../core/summary.js";
 import { matches } from "./query.js";
 import type { RunQuery, Store } from "./store.js";
+
+/** What a list shows unless it is asked for more. */
+export const LISTED_KINDS = RUN_KINDS.filter((kind) => kind !== "internal");
 
 /** The unfinished runs of all chats, newest first. */
 export async function liveRuns(store: Store): Promise<Run[]> {
@@ -31,5 +34,6 @@ export async function listRuns(store: Store, query: RunQuery): Promise<{ runs: S
   if (query.status === "running") return { runs: live };
   const { runs, next } = await store.runs(query);
   // A run that ends meanwhile is in both lists.
-  return { runs: [...live, ...runs.filter((run) => !live.some(({ id }) => id === run.id))], cursor: next };
+  const past = runs.filter((run) => !live.some(({ id }) => id === run.id));
+  return { runs: [...live, ...past.map((run) => ({ ...run, outcome: outcomeOf(run), kind: kindOf(run) }))], cursor: next };
 }

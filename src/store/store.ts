@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Renamer } from "../core/rename.js";
 import type { Chat, ChatId, Run, RunId } from "../core/state.js";
-import type { Summary } from "../core/summary.js";
+import type { Outcome, RunKind, Summary } from "../core/summary.js";
 import type { BotId } from "../protocol/message.js";
 import type { Clock, Ms } from "../support/clock.js";
 import { BilingualError } from "../support/language.js";
@@ -80,7 +80,9 @@ export interface Damage extends DamagedPart {
 export interface RunQuery {
   /** A part of the id, the title or the requester's name, in any case. */
   text?: string;
-  status?: string;
+  /** Compared with `outcomeOf`. */
+  status?: Outcome;
+  kinds?: readonly RunKind[];
   chat?: ChatId;
   /** The `next` of the page before. */
   cursor?: string;

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useErrorBoundary, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { About } from "../api-types.js";
 import { useApi } from "./api.js";
+import { ChatsProvider } from "./components/chats.js";
 import { Icon } from "./components/icon.js";
 import { Empty, Loaded } from "./components/states.js";
 import { CrewContext, useCrew } from "./context.js";
@@ -108,7 +109,7 @@ export function App(): VNode {
       </header>
       <main ref={main} tabIndex={-1} class={known === "playground" ? "full" : undefined}>
         <Loaded answer={about}>
-          {() => <Page key={`${page}/${route.id}`} page={known} route={route} />}
+          {() => <ChatsProvider key={`${page}/${route.id}`}><Page page={known} route={route} /></ChatsProvider>}
         </Loaded>
       </main>
       <div class="toast" role="status">

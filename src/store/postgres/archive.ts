@@ -5,7 +5,7 @@ import type { Ms } from "../../support/clock.js";
 import { decode, encode, encodeChecked, FORMAT } from "../format.js";
 import { STORED_RUN, STORED_SUMMARY } from "../migrations/index.js";
 import { messageKey, escapeId } from "../names.js";
-import { searchedText } from "../query.js";
+import { matches, searchedText } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
 import type { Chats } from "./chats.js";
 import type { Query } from "./connection.js";
@@ -13,6 +13,7 @@ import type { Database } from "./database.js";
 import { dataOrThrow, decodeRows } from "./rows.js";
 
 const ERASED_AT_ONCE = 200;
+const READ_AT_ONCE = 500;
 
 /** Adds the run, unless it is there. False if it was. */
 export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean> {
@@ -96,28 +97,26 @@ export async function eraseTexts(
 }
 
 /** A cursor is the `at` and `seq` of the page's first run. */
-export async function findRuns(
-  query: Query,
-  { text, status, chat, cursor, count }: RunQuery,
-): Promise<RunPage> {
+export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage> {
+  const { text, chat, cursor, count } = wanted;
   if (cursor !== undefined && !/^\d{1,16}\.\d{1,16}$/.test(cursor)) throw new BadCursorError();
-  const [at, seq] = cursor?.split(".") ?? [];
-  const rows = await query<{ cursor: string; value: string }>(
-    `select at || '.' || seq as cursor, value from crew_summaries
-     where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
-       and ($3::bytea is null or position($3 in searched) > 0)
-       and ($4::text is null or status = $4) and ($5::text is null or chat = $5)
-     order by at desc, seq desc limit $6`,
-    [
-      at,
-      seq,
-      text === undefined ? null : Buffer.from(text.toLowerCase()),
-      ...[status, chat].map((value) => (value === undefined ? null : escapeId(value))),
-      count + 1,
-    ],
-  );
-  return {
-    runs: decodeRows("crew_summaries", rows.slice(0, count), STORED_SUMMARY),
-    next: rows[count]?.cursor,
-  };
+  const runs: Summary[] = [];
+  for (let from = cursor, size = count + 1; ; size = Math.max(size, READ_AT_ONCE)) {
+    const [at, seq] = from?.split(".") ?? [];
+    const rows = await query<{ cursor: string; value: string }>(
+      `select at || '.' || seq as cursor, value from crew_summaries
+       where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
+         and ($3::bytea is null or position($3 in searched) > 0) and ($4::text is null or chat = $4)
+       order by at desc, seq desc limit $5`,
+      [at, seq, text === undefined ? null : Buffer.from(text.toLowerCase()), chat && escapeId(chat), size + 1],
+    );
+    for (const row of rows.slice(0, size)) {
+      const [run] = decodeRows("crew_summaries", [row], STORED_SUMMARY);
+      if (run === undefined || !matches(run, wanted)) continue;
+      if (runs.length === count) return { runs, next: row.cursor };
+      runs.push(run);
+    }
+    from = rows[size]?.cursor;
+    if (from === undefined) return { runs };
+  }
 }

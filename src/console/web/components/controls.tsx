@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { Outcome } from "../../../core/summary.js";
 import type { Connection, TaskView } from "../../api-types.js";
 import type { ApiError } from "../api.js";
 import { useCrew } from "../context.js";
@@ -11,7 +12,7 @@ import { errorText } from "./states.js";
 const TYPING_MS = 250;
 const HUES = 6;
 
-type State = TaskView["status"] | Connection;
+type State = TaskView["status"] | Outcome | Connection;
 
 const TONES: Partial<Record<State, string>> = {
   done: "good",
@@ -20,6 +21,7 @@ const TONES: Partial<Record<State, string>> = {
   awaited: "busy",
   connecting: "busy",
   waiting: "warn",
+  partial: "warn",
   reconnecting: "warn",
   "timed-out": "bad",
   failed: "bad",
@@ -114,34 +116,6 @@ export function Search({ text = "", label }: { text?: string; label: string }): 
         onInput={(event) => setTyped(event.currentTarget.value)}
       />
     </label>
-  );
-}
-
-/** A chat's id, which narrows the list to that chat. */
-export function ChatLink({ chat }: { chat: string }): VNode {
-  return (
-    <button
-      class="link mono"
-      title={`${useCrew().words.onlyChat}: ${chat}`}
-      onClick={() => updateQuery({ chat, cursor: undefined, offset: undefined })}
-    >
-      {chat.length > 12 ? `${chat.slice(0, 9)}…` : chat}
-    </button>
-  );
-}
-
-export function ChatFilter({ chat }: { chat?: string }): VNode | null {
-  const { words } = useCrew();
-  if (!chat) return null;
-  return (
-    <button
-      class="chip"
-      title={words.allChats}
-      onClick={() => updateQuery({ chat: undefined, cursor: undefined, offset: undefined })}
-    >
-      {words.chat} <span class="mono">{chat}</span>
-      <Icon name="close" />
-    </button>
   );
 }
 

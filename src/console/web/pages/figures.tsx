@@ -2,7 +2,8 @@ import type { VNode } from "preact";
 import type { FiguresView, RunPoint } from "../../../runtime/extensions/console-types.js";
 import { pathOf, useApi } from "../api.js";
 import { Chart } from "../components/chart.js";
-import { ChatFilter, Facts } from "../components/controls.js";
+import { ChatPicker } from "../components/chats.js";
+import { Facts } from "../components/controls.js";
 import { Markdown } from "../components/markdown.js";
 import { Empty, Loaded } from "../components/states.js";
 import { useCrew } from "../context.js";
@@ -37,7 +38,7 @@ export function FiguresPage({ query }: { query: Route["query"] }): VNode {
             </button>
           ))}
         </div>
-        <ChatFilter chat={query["chat"]} />
+        <ChatPicker chat={query["chat"]} />
       </div>
       <Loaded answer={answer}>
         {(view) =>

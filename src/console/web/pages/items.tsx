@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { ItemField, ListItem, ItemPage, ItemTime } from "../../../runtime/extensions/console-types.js";
 import { call, pathOf, useApi } from "../api.js";
-import { ActionButton, ChatFilter, ChatLink, Facts, Search } from "../components/controls.js";
+import { ChatLink, ChatPicker } from "../components/chats.js";
+import { ActionButton, Facts, Search } from "../components/controls.js";
 import { Empty, Loaded } from "../components/states.js";
 import { useCrew } from "../context.js";
 import { timeText } from "../format.js";
@@ -25,7 +26,7 @@ export function ItemsPage({ list, query }: { list: ListName; query: Route["query
       <h1>{words.pages[list]}</h1>
       <div class="row tools">
         <Search text={text} label={words.search} />
-        <ChatFilter chat={chat} />
+        <ChatPicker chat={chat} />
       </div>
       <Loaded answer={answer}>
         {({ items, total }) => (

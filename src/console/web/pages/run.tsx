@@ -113,7 +113,7 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
     <>
       <header class="row head">
         <h1>{titleOf(run)}</h1>
-        <Badge state={run.status} />
+        <Badge state={run.outcome ?? run.status} />
         <span class="grow" />
         {run.status === "running" && <StopButton run={run} reload={reload} />}
         {run.retriedBy && <a href={hrefOf(`runs/${run.retriedBy}`)}>{words.retriedBy}</a>}

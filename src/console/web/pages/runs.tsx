@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
 import type { RunList } from "../../api-types.js";
 import { pathOf, useApi } from "../api.js";
-import { Badge, ChatFilter, ChatLink, Search } from "../components/controls.js";
+import { ChatLink, ChatPicker } from "../components/chats.js";
+import { Badge, Search } from "../components/controls.js";
 import { Empty, Loaded } from "../components/states.js";
 import { useCrew } from "../context.js";
 import { countText, durationText, NONE, timeText } from "../format.js";
@@ -9,14 +10,14 @@ import { hrefOf, updateQuery, type Route } from "../route.js";
 
 const POLL_MS = 2000;
 const FILTERED_POLL_MS = 10_000; // A search may read the whole archive.
-const STATUSES = ["running", "done", "failed", "timed-out", "cancelled"] as const;
+const STATUSES = ["running", "done", "partial", "failed", "timed-out", "stopped"] as const;
 
 export function RunsPage({ query }: { query: Route["query"] }): VNode {
   const { words, playground } = useCrew();
-  const { text, status, chat, cursor } = query;
-  const filtered = Boolean(text || status || chat);
+  const { text, status, kind, chat, cursor } = query;
+  const filtered = Boolean(text || status || kind || chat);
   const every = filtered && status !== "running" ? FILTERED_POLL_MS : POLL_MS;
-  const answer = useApi<RunList>(pathOf("runs", { text, status, chat, cursor }), cursor ? undefined : every);
+  const answer = useApi<RunList>(pathOf("runs", { text, status, kind, chat, cursor }), cursor ? undefined : every);
   const nothing = filtered || cursor ? words.noMatch : playground ? words.noRunsYet : words.noRuns;
   return (
     <>
@@ -33,7 +34,17 @@ export function RunsPage({ query }: { query: Route["query"] }): VNode {
             <option value={one}>{words.state[one]}</option>
           ))}
         </select>
-        <ChatFilter chat={chat} />
+        <select
+          aria-label={words.kind}
+          value={kind ?? ""}
+          onChange={(event) => updateQuery({ kind: event.currentTarget.value, cursor: undefined })}
+        >
+          <option value="">{words.listedKinds}</option>
+          {Object.entries(words.kinds).map(([one, name]) => (
+            <option value={one}>{name}</option>
+          ))}
+        </select>
+        <ChatPicker chat={chat} />
       </div>
       <Loaded answer={answer}>
         {(list) => (
@@ -46,7 +57,7 @@ export function RunsPage({ query }: { query: Route["query"] }): VNode {
               )}
             </section>
             <nav class="row pager">
-              {cursor && <a href={hrefOf("runs", { text, status, chat })}>{words.newest}</a>}
+              {cursor && <a href={hrefOf("runs", { text, status, kind, chat })}>{words.newest}</a>}
               {list.cursor && <a href={hrefOf("runs", { ...query, cursor: list.cursor })}>{words.older}</a>}
             </nav>
           </>
@@ -79,7 +90,7 @@ function Table({ runs }: RunList): VNode {
               <a href={hrefOf(`runs/${run.id}`)}>{titleOf(run)}</a>
             </td>
             <td class="tight">
-              <Badge state={run.status} />
+              <Badge state={run.outcome ?? run.status} />
             </td>
             <td class="wide tight">
               {run.requester} → {nameOf(run.owner)}
