@@ -20,7 +20,10 @@ const STOPPED_BY = { zh: "控制台", en: "the console" };
 const runsQuery = z.strictObject({
   text: searchParam,
   // A stopped run's `status` field is "cancelled", so that finds it too.
-  status: z.preprocess((status) => (status === "cancelled" ? "stopped" : status), z.enum(OUTCOMES).optional()),
+  status: z.preprocess(
+    (status) => (status === "cancelled" ? "stopped" : status),
+    z.enum(OUTCOMES).optional(),
+  ),
   kind: z.enum(RUN_KINDS).optional(),
   chat: idParam.optional(),
   cursor: idParam.optional(),
@@ -45,7 +48,9 @@ export async function apiRouter(context: ConsoleContext): Promise<Router> {
 
   api.get("/chats", async (_, response) => {
     const names = await chatNames(context.store);
-    const named = [...names].map(([id, name]) => ({ id, name })).sort((a, b) => a.name.localeCompare(b.name, crew.language));
+    const named = [...names]
+      .map(([id, name]) => ({ id, name }))
+      .sort((a, b) => a.name.localeCompare(b.name, crew.language));
     const unnamed = (await context.store.chats()).filter((id) => !names.has(id)).map((id) => ({ id }));
     response.json({ chats: [...named, ...unnamed] } satisfies ChatList);
   });

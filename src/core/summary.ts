@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { statusSchema } from "./report.js";
 import { successorOf } from "./retry.js";
-import { CREW_CHAT, foreignKind, handedOut, ROOT, type Run, runSchema, taskOf, type UsageByModel } from "./state.js";
+import {
+  CREW_CHAT,
+  foreignKind,
+  handedOut,
+  ROOT,
+  type Run,
+  runSchema,
+  taskOf,
+  type UsageByModel,
+} from "./state.js";
 import { wasStoppedWhilePosting } from "./stop.js";
 
 /**
@@ -59,17 +68,20 @@ export function summarize(run: Run): Summary {
 function outcomeOfRun(run: Run): Outcome {
   const status = taskOf(run, ROOT).report?.status ?? "running";
   if (status === "cancelled" || wasStoppedWhilePosting(run)) return "stopped";
-  const isLeftUndone = handedOut(run).some((task) => task.report?.status !== "done" && !successorOf(run, task));
+  const isLeftUndone = handedOut(run).some(
+    (task) => task.report?.status !== "done" && !successorOf(run, task),
+  );
   return status === "done" && isLeftUndone ? "partial" : status;
 }
 
 function kindOfRun(run: Run): RunKind {
-  const { executor, attempt, report, messageId } = taskOf(run, ROOT);
+  const { executor, attempt, report, messageId, endedAt } = taskOf(run, ROOT);
   const isTrigger = run.origin.kind === "trigger";
   if (run.place.chat === CREW_CHAT || foreignKind(run) === "too-many") return "internal";
   if (executor.kind === "command") return isTrigger ? "internal" : "command";
-  // A notice is stored with its answer, so it is done without an attempt.
-  if (report?.status === "done" && attempt === 0 && (isTrigger || messageId === undefined)) return "internal";
+  // A notice is stored with its answer, so it is done at once and without an attempt.
+  const isAnsweredAtOnce = report?.status === "done" && attempt === 0 && endedAt === run.createdAt;
+  if (isAnsweredAtOnce && (isTrigger || messageId === undefined)) return "internal";
   return isTrigger ? "trigger" : "request";
 }
 

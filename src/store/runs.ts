@@ -35,5 +35,8 @@ export async function listRuns(store: Store, query: RunQuery): Promise<{ runs: S
   const { runs, next } = await store.runs(query);
   // A run that ends meanwhile is in both lists.
   const past = runs.filter((run) => !live.some(({ id }) => id === run.id));
-  return { runs: [...live, ...past.map((run) => ({ ...run, outcome: outcomeOf(run), kind: kindOf(run) }))], cursor: next };
+  return {
+    runs: [...live, ...past.map((run) => ({ ...run, outcome: outcomeOf(run), kind: kindOf(run) }))],
+    cursor: next,
+  };
 }

@@ -124,7 +124,7 @@ test("a run is stopped from its live page, and retried from there", async () => 
   await button("Stop run").click();
   await shown(".transcript .bubble", "the console");
   await shown(".turn .entry", "Earlier talk");
-  expect(await texts(".head .badge")).toEqual(["Cancelled"]);
+  expect(await texts(".head .badge")).toEqual(["Stopped"]);
 
   await button("Retry what is not done").click();
   await shown(".origin", "The run that it retries");
@@ -136,9 +136,9 @@ test("a run is stopped from its live page, and retried from there", async () => 
 
   await open("Runs");
   await page.getByRole("searchbox").fill("SHOP");
-  await expect.poll(() => texts(".runs .badge")).toEqual(["Done", "Cancelled"]);
-  await page.getByRole("combobox").selectOption("cancelled");
-  await expect.poll(() => texts(".runs .badge")).toEqual(["Cancelled"]);
+  await expect.poll(() => texts(".runs .badge")).toEqual(["Done", "Stopped"]);
+  await page.getByRole("combobox", { name: "Status" }).selectOption("stopped");
+  await expect.poll(() => texts(".runs .badge")).toEqual(["Stopped"]);
 });
 
 /** Clicks a button, and then the one named `next` as soon as it is there. Gives the requests that changed something. */

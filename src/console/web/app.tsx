@@ -109,7 +109,11 @@ export function App(): VNode {
       </header>
       <main ref={main} tabIndex={-1} class={known === "playground" ? "full" : undefined}>
         <Loaded answer={about}>
-          {() => <ChatsProvider key={`${page}/${route.id}`}><Page page={known} route={route} /></ChatsProvider>}
+          {() => (
+            <ChatsProvider key={`${page}/${route.id}`}>
+              <Page page={known} route={route} />
+            </ChatsProvider>
+          )}
         </Loaded>
       </main>
       <div class="toast" role="status">

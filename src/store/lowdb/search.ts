@@ -48,7 +48,10 @@ function parseCursor(cursor: string): { day: Day; end: number } {
 
 /** A cheap test on raw bytes, read as Latin-1. It is false only if no run in them matches, which saves parsing them. */
 function prefilterOf({ text = "", status, chat }: RunQuery): (bytes: string) => boolean {
-  const patterns = Object.entries({ status: status === "partial" ? "done" : status === "stopped" ? undefined : status, chat }).flatMap(([name, value]) =>
+  const patterns = Object.entries({
+    status: status === "partial" ? "done" : status === "stopped" ? undefined : status,
+    chat,
+  }).flatMap(([name, value]) =>
     value === undefined ? [] : `"${name}":"${patternOf(lettersOf(value).join(""))}`,
   );
   if (text !== "") {

@@ -108,7 +108,13 @@ export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage>
        where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
          and ($3::bytea is null or position($3 in searched) > 0) and ($4::text is null or chat = $4)
        order by at desc, seq desc limit $5`,
-      [at, seq, text === undefined ? null : Buffer.from(text.toLowerCase()), chat && escapeId(chat), size + 1],
+      [
+        at,
+        seq,
+        text === undefined ? null : Buffer.from(text.toLowerCase()),
+        chat && escapeId(chat),
+        size + 1,
+      ],
     );
     for (const row of rows.slice(0, size)) {
       const [run] = decodeRows("crew_summaries", [row], STORED_SUMMARY);

@@ -55,7 +55,11 @@ export function ChatPicker({ chat = "" }: { chat?: string }): VNode {
 export function ChatLink({ chat }: { chat: string }): VNode {
   const name = useChatName()(chat);
   return (
-    <button class="link chat-name" title={`${useCrew().words.onlyChat}: ${name} (${chat})`} onClick={() => showOnly(chat)}>
+    <button
+      class="link chat-name"
+      title={`${useCrew().words.onlyChat}: ${name} (${chat})`}
+      onClick={() => showOnly(chat)}
+    >
       {name}
     </button>
   );

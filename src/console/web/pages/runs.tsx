@@ -17,7 +17,10 @@ export function RunsPage({ query }: { query: Route["query"] }): VNode {
   const { text, status, kind, chat, cursor } = query;
   const filtered = Boolean(text || status || kind || chat);
   const every = filtered && status !== "running" ? FILTERED_POLL_MS : POLL_MS;
-  const answer = useApi<RunList>(pathOf("runs", { text, status, kind, chat, cursor }), cursor ? undefined : every);
+  const answer = useApi<RunList>(
+    pathOf("runs", { text, status, kind, chat, cursor }),
+    cursor ? undefined : every,
+  );
   const nothing = filtered || cursor ? words.noMatch : playground ? words.noRunsYet : words.noRuns;
   return (
     <>

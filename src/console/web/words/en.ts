@@ -97,7 +97,12 @@ export const en = {
   anyStatus: "Any status",
   kind: "Kind",
   listedKinds: "All but internal",
-  kinds: { request: "Requests", command: "Commands", trigger: "Schedules and webhooks", internal: "Internal" },
+  kinds: {
+    request: "Requests",
+    command: "Commands",
+    trigger: "Schedules and webhooks",
+    internal: "Internal",
+  },
   request: "Request",
   answer: "Answer",
   fromTo: "From → to",
