@@ -6,7 +6,7 @@ import { type Ms, within } from "../../support/clock.js";
 import type { TurnContext } from "../feature.js";
 import { mayMentionAnyone } from "../turn/mentionable-bots.js";
 import { sendByRoute } from "./route.js";
-import { sequenceAt } from "./stream-card.js";
+import { writeSequence } from "./stream-card.js";
 
 /** Streaming starts once an answer has been arriving for this long. */
 const SLOW_MS = 1500;
@@ -55,7 +55,7 @@ export function streamOf(turn: TurnContext): Stream | undefined {
     const [text = ""] = splitMarkdown(settled);
     if (text === "") return;
     if (stream === undefined) over = !(await open(text)) || over;
-    else await feishu.writeStream(stream, sequenceAt(run, clock.now()), text);
+    else await feishu.writeStream(stream, writeSequence(run, clock.now()), text);
     notBefore = clock.now() + gapMs;
     gapMs *= GAP.growth;
   }

@@ -5,7 +5,7 @@ import { backoffMs } from "../../support/clock.js";
 import { cardOf } from "./cards.js";
 import { sendByRoute, UUID_WINDOW_MS } from "./route.js";
 import type { Sender } from "./send.js";
-import { sequenceAt } from "./stream-card.js";
+import { closeSequence } from "./stream-card.js";
 
 const FAILURES_MAX = 6; // About 15 s. Nothing depends on a card, but one that is given up keeps its buttons.
 
@@ -38,7 +38,7 @@ async function draw(
   const updated = (outcome: Outcome<unknown>): Outcome<Partial<Sent>> =>
     outcome.ok ? { ok: true, value: {} } : outcome;
   if (stream !== undefined)
-    return updated(await feishu.closeStream(stream, sequenceAt(run, now), wording.words.chat.seeBelow));
+    return updated(await feishu.closeStream(stream, closeSequence(run, now), wording.words.chat.seeBelow));
 
   const shown = cardOf(redraw, wording, now);
   const card = { ...shown, title: shown.title && mask(shown.title), body: mask(shown.body) };

@@ -15,7 +15,7 @@ import { partsOf } from "./parts.js";
 import { isPersonPost } from "./people.js";
 import { maskContacts, standInText } from "./refused-content.js";
 import { sendByRoute, type Route, UUID_WINDOW_MS } from "./route.js";
-import { sequenceAt, streamForAnswer } from "./stream-card.js";
+import { closeSequence, streamForAnswer } from "./stream-card.js";
 
 /** How often a report is put off while the owner's open_id is unknown. An event may still bring it. */
 const ID_WAITS_MAX = 3;
@@ -70,7 +70,7 @@ export async function sendPost(post: Post, run: Run, sender: Sender): Promise<Po
 
   const card = mention.value || people ? undefined : streamForAnswer(post, run);
   if (card) {
-    const closed = await feishu.closeStream(card.stream, sequenceAt(run, clock.now()), part);
+    const closed = await feishu.closeStream(card.stream, closeSequence(run, clock.now()), part);
     if (closed.ok) return posted(card.messageId, last);
     log.warn({ detail: closed.detail }, "could not put the answer in its card; will post it");
     return { type: "deferred", post: post.key, until: clock.now(), rateLimited: false };

@@ -1,10 +1,25 @@
 import { OPEN, STREAM_CARD } from "../../core/cards.js";
-import type { Post, Run } from "../../core/state.js";
+import { type Post, ROOT, type Run, taskOf } from "../../core/state.js";
 import type { Ms } from "../../support/clock.js";
 
+/** Half of the positive 32-bit numbers, less room for the calls that follow one. As milliseconds, 12 days. */
+const SEQUENCES = 2 ** 30 - 100;
+
 /** Feishu wants a rising sequence number with each call on a card. The time rises across processes too. */
-export function sequenceAt(run: Run, now: Ms): number {
-  return Math.min(Math.max(now - run.createdAt, 1), 2 ** 31 - 100);
+export function writeSequence(run: Run, now: Ms): number {
+  return sequenceAfter(now - run.createdAt);
+}
+
+/**
+ * Above every `writeSequence`. A turn that has timed out or been stopped may write once more before it is aborted,
+ * and Feishu must refuse that write, or it would replace the answer.
+ */
+export function closeSequence(run: Run, now: Ms): number {
+  return 2 ** 30 + sequenceAfter(now - (taskOf(run, ROOT).endedAt ?? now));
+}
+
+function sequenceAfter(elapsedMs: number): number {
+  return Math.min(Math.max(elapsedMs, 1), SEQUENCES);
 }
 
 /**
