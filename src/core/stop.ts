@@ -36,12 +36,15 @@ export function wasStoppedWhilePosting(run: Run): boolean {
 
 /**
  * Whether the run is in progress, or has only posts left. What a stop has posted is spared, so that a second stop
- * does not drop the confirmation of the first. So is the report that a foreign bot is waiting for.
+ * does not drop the confirmation of the first. So are the report that a foreign bot is waiting for, and what code says
+ * unasked, such as a greeting or a warning of lost data.
  */
 export function isStoppable(chat: Chat, run: Run): boolean {
   if (isInProgress(run)) return true;
-  const { state, report } = taskOf(run, ROOT);
+  const { state, report, attempt } = taskOf(run, ROOT);
   if (state !== "ended" || report?.status === "cancelled") return false;
+  // Only a run that was opened with its answer is done without an attempt.
+  if (report?.status === "done" && attempt === 0) return false;
   if (run.stoppedRuns !== undefined || run.origin.kind === "foreign-bot") return false;
   return postsOf(chat, run).some((post) => !post.cutShort);
 }

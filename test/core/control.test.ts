@@ -127,3 +127,17 @@ test.each([
   it.apply({ type: "requested", request: request({ run: "late", sentAt: 9, isMessage: true, ...fields }) });
   expect(it.chat.runs.late.tasks.t0.report?.status).toBe(status);
 });
+
+test("a stop passes over a greeting that is not posted yet, and reaches the request that it means", () => {
+  const it = chatWith({ requester: { unionId: "on_bo", openId: "ou_bo", name: "柏舟" } });
+  const greeting = request({ run: "greeting", messageId: undefined, answer: "大家好" });
+  const stop = request({
+    run: "stop",
+    sentAt: 1,
+    executor: { kind: "command", name: "stop", args: {} },
+    stops: { all: false, ofOthers: true },
+  });
+  for (const each of [greeting, stop]) it.apply({ type: "requested", request: each });
+  expect(Object.keys(it.chat.outbox)).toEqual(["greeting/answer/t0", "r/answer/t0"]);
+  expect([it.states(), it.chat.runs.stop.stoppedRuns]).toEqual([["cancelled"], 1]);
+});
