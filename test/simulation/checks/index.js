@@ -47,7 +47,14 @@ export function promiseChecks(world) {
   const parts = PARTS.map((part) => part(world, facts));
   const tell = (event) => {
     const listeners = parts.flatMap((part) => part[event] ?? []);
-    return (...what) => listeners.forEach((listener) => listener(...what));
+    return (...what) => {
+      // A check runs inside a bot's call. If it threw there, the bot would take that for a fault and try again.
+      try {
+        for (const listener of listeners) listener(...what);
+      } catch (error) {
+        facts.fail("bug in a check", error.stack);
+      }
+    };
   };
   const [changed, committed, ran] = ["changed", "committed", "ran"].map(tell);
   const events = ["posted", "drawn", "pressed", "prompted", "scheduled", "acknowledged", "atRest"];

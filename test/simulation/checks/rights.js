@@ -80,6 +80,7 @@ export function rightsChecks(world, { fail, all, runs, runOf, requestOfRun, isAd
   function checkStop(stop, before, after) {
     for (const run of Object.values(before.runs)) {
       const request = requestOfRun(run);
+      if (request === undefined) continue; // A webhook's run is nobody's own.
       if (isEnded(run) || run.tasks.t0.executor.kind !== "bot" || run.place.thread !== stop.place.thread)
         continue;
       if (run.sentAt > stop.createdAt || isEnded(after.runs[run.id])) continue;
