@@ -5,10 +5,11 @@ import { ToolError } from "../../model/turn.js";
 import { chartCard } from "../../runtime/delivery/chart-card.js";
 import { defineTool } from "../../runtime/feature.js";
 import { postInTurn } from "../../runtime/turn/post-in-turn.js";
+import { withRows } from "../../runtime/turn/rows.js";
 import { word } from "../../runtime/turn/tools/parameters.js";
 import { oneLine } from "../../support/text.js";
 import { chartOf, TOO_MANY_FIGURES } from "./chart.js";
-import { tableOf, withRows } from "./rows.js";
+import { tableOf } from "./rows.js";
 import { COMMON } from "./tool-parts.js";
 import { EXPORT_WORDS } from "./words.js";
 

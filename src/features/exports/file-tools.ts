@@ -5,12 +5,13 @@ import { defineTool, type ToolAction, type TurnContext } from "../../runtime/fea
 import { causeOf, noteInAnswer } from "../../runtime/turn/answer-notes.js";
 import { retryFeishuCall } from "../../runtime/turn/feishu-calls.js";
 import { postInTurn } from "../../runtime/turn/post-in-turn.js";
+import { type RowsArgs, withRows } from "../../runtime/turn/rows.js";
 import { optional, withAliases, word } from "../../runtime/turn/tools/parameters.js";
 import { isRecord } from "../../support/json.js";
 import { PACKAGE_DIR } from "../../support/package.js";
 import { oneLine } from "../../support/text.js";
 import type { Table } from "./cells.js";
-import { type RowsArgs, tableOf, withRows } from "./rows.js";
+import { tableOf } from "./rows.js";
 import { COMMON } from "./tool-parts.js";
 import { EXPORT_WORDS } from "./words.js";
 import type { FileSpec } from "./writers/job.js";

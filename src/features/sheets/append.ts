@@ -3,8 +3,9 @@ import { ToolError } from "../../model/turn.js";
 import { marked } from "../../protocol/markup.js";
 import { defineTool, type TurnContext } from "../../runtime/feature.js";
 import { noteInAnswer } from "../../runtime/turn/answer-notes.js";
+import { withRows } from "../../runtime/turn/rows.js";
 import { hashOf, openWriteRecord } from "../../runtime/turn/write-record.js";
-import { type Input, inputOf, newRowsOf, withRows } from "./new-rows.js";
+import { type Input, inputOf, newRowsOf } from "./new-rows.js";
 import { chooseTab, openBook } from "./open.js";
 import { checkpointSchema, type NewRow, type Table } from "./table.js";
 import { fileIn, target, TARGET_ALIASES, WRITING } from "./tool-parts.js";
@@ -30,7 +31,7 @@ export const sheetAppendTool = defineTool({
   name: "sheet_append",
   description:
     "Adds rows at the end of a Feishu sheet or base. Values are never formulas. Write dates as YYYY-MM-DD.",
-  parameters: withRows(TARGET_ALIASES, target),
+  parameters: withRows(target, TARGET_ALIASES),
   action: { name: (language) => SHEET_WORDS[language].appending, subject: fileIn },
   approval: "never",
   async run({ url, tab, ...rows }, turn) {

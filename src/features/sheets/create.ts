@@ -4,11 +4,12 @@ import { ToolError } from "../../model/turn.js";
 import { recordMade } from "../../runtime/access/posted-links.js";
 import { defineTool, type TurnContext } from "../../runtime/feature.js";
 import { causeOf, noteInAnswer } from "../../runtime/turn/answer-notes.js";
+import { type RowsArgs, withRows } from "../../runtime/turn/rows.js";
 import { recordSource } from "../../runtime/turn/source-record.js";
 import { openWriteRecord } from "../../runtime/turn/write-record.js";
 import { oneLine } from "../../support/text.js";
 import { appendOnce } from "./append.js";
-import { type Input, inputOf, type RowsArgs, withRows } from "./new-rows.js";
+import { type Input, inputOf } from "./new-rows.js";
 import { openSpreadsheet } from "./spreadsheet/book.js";
 import { WRITING } from "./tool-parts.js";
 import { SHEET_WORDS } from "./words.js";
@@ -22,7 +23,7 @@ export const sheetCreateTool = defineTool({
   name: "sheet_create",
   description:
     "Makes a Feishu sheet, shares it with this chat, and gives its link. Values are never formulas.",
-  parameters: withRows({ name: "title" }, { title: z.string().trim().min(1) }),
+  parameters: withRows({ title: z.string().trim().min(1) }, { name: "title" }),
   action: { name: (language) => SHEET_WORDS[language].making, subject: ({ title }) => title, isProse: true },
   approval: "never",
   run: create,

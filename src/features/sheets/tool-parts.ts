@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Tool } from "../../runtime/feature.js";
+import { isExactScalar, withListAsText } from "../../runtime/turn/rows.js";
 import { optional, word } from "../../runtime/turn/tools/parameters.js";
 
 const CELL_LENGTH_MAX = 40_000; // Feishu's advice.
@@ -28,13 +29,8 @@ export const target = {
 
 /** A cell's text. A whole number that JSON has rounded, such as a long id, is refused, so it comes again as text. */
 export const cellText = z.preprocess((value) => {
-  const scalar = (each: unknown): unknown => {
-    const isExact = typeof each === "number" && Math.abs(each) <= Number.MAX_SAFE_INTEGER;
-    return isExact || typeof each === "boolean" ? String(each) : each;
-  };
-  if (Array.isArray(value) && value.every((each) => typeof scalar(each) === "string"))
-    return value.join(", ");
-  return value === null ? "" : scalar(value);
+  const cell = value === null ? "" : withListAsText(value);
+  return isExactScalar(cell) ? String(cell) : cell;
 }, z.string().max(CELL_LENGTH_MAX));
 
 /** For the final answer: a write is made good by a later one to the same file. */
