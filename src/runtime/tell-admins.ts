@@ -1,7 +1,7 @@
 import { CREW_CHAT } from "../core/state.js";
-import { storeText } from "../store/texts.js";
 import { oneLine } from "../support/text.js";
 import type { BotContext } from "./feature.js";
+import { postNotice } from "./post-notice.js";
 import { runIdFrom } from "./run-id.js";
 import { TITLE_LENGTH_MAX } from "./turn/plans.js";
 
@@ -20,23 +20,18 @@ export async function tellPersonOnce(
   text: string,
   runtime: BotContext,
 ): Promise<void> {
-  const { bot, store, clock, mask, wording } = runtime;
+  const { mask, wording } = runtime;
   // The id does not depend on the bot, so another bot's request is refused as a duplicate.
   const run = runIdFrom(`${CREW_CHAT}/${key}/${unionId}`);
-  await runtime.commit(CREW_CHAT, {
-    type: "requested",
-    request: {
+  await postNotice(
+    {
       run,
-      owner: bot.id,
       requester: { unionId, openId: "", name: `${wording.words.someone} ${unionId.slice(-4)}` },
       origin: { kind: "trigger", feature: "admin-notice", id: key },
       place: { chat: CREW_CHAT, direct: true },
-      messageId: undefined,
-      sentAt: clock.now(),
       title: oneLine(mask(text), TITLE_LENGTH_MAX),
-      input: "",
-      consent: [],
-      answer: await storeText(store, run, mask(text)),
+      text: mask(text),
     },
-  });
+    runtime,
+  );
 }

@@ -2,6 +2,7 @@ import { denialReason } from "../../config/rights.js";
 import type { ChatEvent } from "../../feishu/port.js";
 import type { BotContext } from "../../runtime/feature.js";
 import { requesterOf } from "../../runtime/ingress/requester.js";
+import { postNotice } from "../../runtime/post-notice.js";
 import { runIdOf } from "../../runtime/run-id.js";
 import { CONTROL_WORDS } from "./words.js";
 
@@ -16,21 +17,16 @@ export async function greet(event: ChatEvent, runtime: BotContext): Promise<void
   const reason = denialReason(crew, place, person);
   if (reason) return runtime.log.info({ chat: place.chat, sender: unionId, reason }, "group not greeted");
   const workers = crew.bots.filter((other) => other !== bot).map(({ name }) => name);
-  await runtime.commit(place.chat, {
-    type: "requested",
-    request: {
+  await postNotice(
+    {
       // The event does not say which bot has joined, so this id lets a chat be greeted only once.
       run: runIdOf(store.storedIdOf(bot.id), `joined/${place.chat}`),
-      owner: bot.id,
       requester: await requesterOf(person, place, runtime),
-      origin: { kind: "person" },
       place,
-      messageId: undefined,
       sentAt: event.at,
       title: "👋",
-      input: "",
-      consent: [],
-      answer: CONTROL_WORDS[crew.language].greeting(bot.name, workers),
+      text: CONTROL_WORDS[crew.language].greeting(bot.name, workers),
     },
-  });
+    runtime,
+  );
 }

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { CREW_CHAT, type Chat, type ChatId, type Run, type RunId } from "../../core/state.js";
 import type { BotContext } from "../../runtime/feature.js";
+import { postNotice } from "../../runtime/post-notice.js";
 import { runIdFrom } from "../../runtime/run-id.js";
 import { copyMode, MODE } from "../../runtime/saved-mode.js";
 import { findRun } from "../../store/runs.js";
 import type { Damage } from "../../store/store.js";
-import { storeText } from "../../store/texts.js";
 import { scoped } from "../../support/scoped.js";
 import { DAMAGE_WORDS, type DamageWords } from "./words.js";
 
@@ -45,7 +45,7 @@ export class Notifier {
 
   /** False if it has to be tried again. */
   async #tell(chat: ChatId, damage: Damage[], isModeLost: boolean): Promise<boolean> {
-    const { store, crew, clock } = this.runtime;
+    const { store, crew } = this.runtime;
     const words = DAMAGE_WORDS[crew.language];
     const state = await store.read(chat);
     const untold = await this.#untold(state, damage);
@@ -60,24 +60,17 @@ export class Notifier {
       return false;
     }
     const run = noticeIdOf(untold[0]);
-    const after = await this.runtime.commit(chat, {
-      type: "requested",
-      request: {
+    return postNotice(
+      {
         run,
         owner: latest.owner,
-        requester: { unionId: "", openId: "", name: "feishu-crew" },
-        origin: { kind: "person" },
         place: { chat, direct: latest.place.direct },
-        messageId: undefined,
-        sentAt: clock.now(),
         title: words.title,
-        input: "",
-        consent: [],
         data: { damage: { told: untold.map(({ id }) => id) } },
-        answer: await storeText(store, run, words.notice(losses)),
+        text: words.notice(losses),
       },
-    });
-    return after !== undefined;
+      this.runtime,
+    );
   }
 
   async #untold(state: Chat, damage: Damage[]): Promise<Damage[]> {

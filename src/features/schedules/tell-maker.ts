@@ -1,7 +1,7 @@
 import type { RunId } from "../../core/state.js";
 import type { BotContext } from "../../runtime/feature.js";
+import { postNotice } from "../../runtime/post-notice.js";
 import { TITLE_LENGTH_MAX } from "../../runtime/turn/plans.js";
-import { storeText } from "../../store/texts.js";
 import { oneLine } from "../../support/text.js";
 import type { Schedule } from "./list.js";
 
@@ -13,20 +13,17 @@ export async function tellMaker(
   notice: string,
   runtime: BotContext,
 ): Promise<void> {
-  await runtime.commit(place.chat, {
-    type: "requested",
-    request: {
+  await postNotice(
+    {
       run,
       owner: bot,
       requester: maker,
       origin: { kind: "trigger", feature: "schedules", id, ownTextOnly },
       place,
       messageId,
-      sentAt: runtime.clock.now(),
       title: `${icon} ${oneLine(text, TITLE_LENGTH_MAX)}`,
-      input: "",
-      consent: [],
-      answer: await storeText(runtime.store, run, notice),
+      text: notice,
     },
-  });
+    runtime,
+  );
 }

@@ -1,11 +1,11 @@
 // What a bot says when a catch-up has met a limit, so that no request is dropped in silence.
 import type { Place } from "../../core/state.js";
-import { storeText } from "../../store/texts.js";
 import type { Ms } from "../../support/clock.js";
 import type { Period } from "../../support/period.js";
 import { oneLine } from "../../support/text.js";
 import { localTime } from "../../support/time.js";
 import type { BotContext } from "../feature.js";
+import { postNotice } from "../post-notice.js";
 import { runIdOf } from "../run-id.js";
 import { tellAdminsOnce } from "../tell-admins.js";
 import { TITLE_LENGTH_MAX } from "../turn/plans.js";
@@ -16,7 +16,7 @@ export async function tellOfUnreadMessages(
   { start, end }: Period,
   runtime: BotContext,
 ): Promise<void> {
-  const { crew, bot, store, clock, wording, log } = runtime;
+  const { crew, bot, store, wording, log } = runtime;
   log.warn({ chat, start, end }, "too many messages to catch up on");
   const place = { chat, direct };
   if (!direct && crew.allow.chats.length > 0 && !crew.allow.chats.includes(chat)) return;
@@ -25,22 +25,7 @@ export async function tellOfUnreadMessages(
     localTime(start, crew.timezone),
     localTime(end, crew.timezone),
   );
-  await runtime.commit(chat, {
-    type: "requested",
-    request: {
-      run,
-      owner: bot.id,
-      requester: { unionId: "", openId: "", name: "feishu-crew" },
-      origin: { kind: "person" },
-      place,
-      messageId: undefined,
-      sentAt: clock.now(),
-      title: oneLine(text, TITLE_LENGTH_MAX),
-      input: "",
-      consent: [],
-      answer: await storeText(store, run, text),
-    },
-  });
+  await postNotice({ run, place, title: oneLine(text, TITLE_LENGTH_MAX), text }, runtime);
 }
 
 /** Tells the admins that more chats or threads had news than `limits.catchUpChats` lets a bot read. */

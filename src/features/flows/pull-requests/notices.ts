@@ -1,9 +1,9 @@
 // Tells a chat about its pull request, once for each thing.
 import { randomUUID } from "node:crypto";
 import type { BotContext } from "../../../runtime/feature.js";
+import { postNotice } from "../../../runtime/post-notice.js";
 import { changePullRequest, type FollowedPull } from "../../../runtime/pull-requests.js";
 import { runIdFrom } from "../../../runtime/run-id.js";
-import { storeText } from "../../../store/texts.js";
 import { PULL_WORDS } from "./words/index.js";
 
 interface Notice {
@@ -45,28 +45,24 @@ export async function forgetNotice(
 
 /** Posts each recorded notice as the answer of a run. After a crash, that run's id shows it to be a duplicate. */
 export async function sendNotices(followed: FollowedPull, runtime: BotContext): Promise<void> {
-  const { crew, bot, store, clock } = runtime;
+  const { crew, store } = runtime;
   const { requester, place, messageId, number, unsent } = followed;
   if (unsent.length === 0) return;
   for (const { run, text, next } of unsent) {
-    await runtime.commit(place.chat, {
-      type: "requested",
-      request: {
+    await postNotice(
+      {
         run,
-        owner: bot.id,
         requester,
         origin: { kind: "trigger", feature: "pull-requests", id: String(number) },
         place,
         messageId,
-        sentAt: clock.now(),
         title: PULL_WORDS[crew.language].noticeTitle(number),
-        input: "",
-        consent: [],
         cards: crew.cards,
-        answer: await storeText(store, run, text),
+        text,
         next,
       },
-    });
+      runtime,
+    );
   }
   const isSent = ({ run }: { run: string }): boolean => unsent.some((sent) => sent.run === run);
   await changePullRequest(

@@ -1,7 +1,7 @@
 import { type ChatId, ROOT, type Run, taskOf } from "../../../core/state.js";
 import type { BotContext } from "../../../runtime/feature.js";
+import { postNotice } from "../../../runtime/post-notice.js";
 import { runIdFrom } from "../../../runtime/run-id.js";
-import { storeText } from "../../../store/texts.js";
 import { updateChange } from "../change-store.js";
 import { listOf } from "../pull-requests/words/index.js";
 import type { Change } from "../stages/change.js";
@@ -47,29 +47,26 @@ export async function tidyFolders(chat: ChatId, runtime: BotContext, ended?: Run
 
 /** Posts a notice for each conflict in the change's folder. After a crash, its run's id shows it to be a duplicate. */
 async function tellSetAside({ name, setAside = [] }: Change, after: Run, runtime: BotContext): Promise<void> {
-  const { crew, store, clock, mask } = runtime;
+  const { crew, store, mask } = runtime;
   const { owner, requester, place } = after;
   const words = WORK_WORDS[crew.language];
   for (const { paths, commit, checkpoint } of setAside) {
     const run = runIdFrom(`${place.chat}/${name}/${checkpoint}/${commit}`);
     const text = words.setAside(name, listOf(paths.map(mask)), `/rollback ${name} ${checkpoint}`);
-    await runtime.commit(place.chat, {
-      type: "requested",
-      request: {
+    await postNotice(
+      {
         run,
         owner,
         requester,
         origin: { kind: "trigger", feature: "flows", id: name },
         place,
         messageId: taskOf(after, ROOT).messageId,
-        sentAt: clock.now(),
         title: words.setAsideTitle(name),
-        input: "",
-        consent: [],
         cards: crew.cards,
-        answer: await storeText(store, run, text),
+        text,
       },
-    });
+      runtime,
+    );
     await updateChange(store, place.chat, name, (change) => ({
       ...change,
       setAside: change.setAside?.filter((each) => each.commit !== commit),
