@@ -363,6 +363,12 @@ export function isInProgress(run: Run): boolean {
   return state !== "ended" && executor.kind !== "command";
 }
 
+/** Whether the run was stored with its answer, as a greeting is, and so was done at once and without an attempt. */
+export function isAnsweredAtOnce(run: Run): boolean {
+  const { report, attempt, endedAt } = taskOf(run, ROOT);
+  return report?.status === "done" && attempt === 0 && endedAt === run.createdAt;
+}
+
 /** The tasks that were handed out: neither the request nor a notice. */
 export function handedOut(run: Run): Task[] {
   return Object.values(run.tasks).filter((task) => task.via === "mention" || task.via === "inside");

@@ -6,7 +6,7 @@ import { distance, locationOf } from "./location.js";
 import { involvesPeople, waitsOnlyForPeople } from "./people.js";
 import { finishPost } from "./posts.js";
 import type { Reason } from "./report.js";
-import { type Chat, isInProgress, type Post, ROOT, type Run, taskOf } from "./state.js";
+import { type Chat, isAnsweredAtOnce, isInProgress, type Post, ROOT, type Run, taskOf } from "./state.js";
 import { endTask } from "./tasks.js";
 
 const STOPS_KEPT = 20;
@@ -41,10 +41,9 @@ export function wasStoppedWhilePosting(run: Run): boolean {
  */
 export function isStoppable(chat: Chat, run: Run): boolean {
   if (isInProgress(run)) return true;
-  const { state, report, attempt } = taskOf(run, ROOT);
+  const { state, report } = taskOf(run, ROOT);
   if (state !== "ended" || report?.status === "cancelled") return false;
-  // Only a run that was opened with its answer is done without an attempt.
-  if (report?.status === "done" && attempt === 0) return false;
+  if (isAnsweredAtOnce(run)) return false;
   if (run.stoppedRuns !== undefined || run.origin.kind === "foreign-bot") return false;
   return postsOf(chat, run).some((post) => !post.cutShort);
 }

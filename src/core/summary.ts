@@ -5,6 +5,7 @@ import {
   CREW_CHAT,
   foreignKind,
   handedOut,
+  isAnsweredAtOnce,
   ROOT,
   type Run,
   runSchema,
@@ -75,13 +76,11 @@ function outcomeOfRun(run: Run): Outcome {
 }
 
 function kindOfRun(run: Run): RunKind {
-  const { executor, attempt, report, messageId, endedAt } = taskOf(run, ROOT);
+  const { executor, messageId } = taskOf(run, ROOT);
   const isTrigger = run.origin.kind === "trigger";
   if (run.place.chat === CREW_CHAT || foreignKind(run) === "too-many") return "internal";
   if (executor.kind === "command") return isTrigger ? "internal" : "command";
-  // A notice is stored with its answer, so it is done at once and without an attempt.
-  const isAnsweredAtOnce = report?.status === "done" && attempt === 0 && endedAt === run.createdAt;
-  if (isAnsweredAtOnce && (isTrigger || messageId === undefined)) return "internal";
+  if (isAnsweredAtOnce(run) && (isTrigger || messageId === undefined)) return "internal";
   return isTrigger ? "trigger" : "request";
 }
 
