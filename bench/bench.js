@@ -6,6 +6,7 @@ import { machine } from "./machine.js";
 import { apply } from "./measurements/apply.js";
 import { footprint } from "./measurements/footprint.js";
 import { growth } from "./measurements/growth.js";
+import { live } from "./measurements/live.js";
 import { load } from "./measurements/load.js";
 import { profile } from "./measurements/profile.js";
 import { prompt } from "./measurements/prompt.js";
@@ -26,6 +27,7 @@ const DEFAULT_MEASUREMENTS = {
   footprint,
   waiting,
   load,
+  live,
   stored,
   soak,
   growth,

@@ -1,6 +1,8 @@
 import type { Ms } from "../support/clock.js";
+import { memoized } from "../support/memo.js";
 import { type Draft, logNote } from "./draft.js";
 import type { CardEvent } from "./events.js";
+import { isSending, postsOf } from "./outbox.js";
 import { awaitedPeople, awaitedPerson } from "./people.js";
 import { isAsking, questionOfCard } from "./questions.js";
 import type { PersonExecutor } from "./schemas/person.js";
@@ -38,32 +40,26 @@ export interface Redraw {
   run: Run;
   card: string;
   version: string;
-  /** When to draw it. Undefined while a post has to go first. */
-  at: Ms | undefined;
 }
 
-export function redrawsOf(chat: Chat, run: Run): Redraw[] {
+/** Each with the earliest time to draw it. */
+export const staleCardsOf = memoized((run: Run): readonly (Redraw & { at: Ms })[] => {
   const { cards } = run;
   if (cards === undefined) return [];
-  const posts = Object.values(chat.outbox).filter((post) => post.sender === run.owner);
   return [...new Set([RUN_CARD, NEXT_CARD, ...Object.keys(cards)])].flatMap((card) => {
     const state = cards[card];
     const wanted = state?.lost ? undefined : desiredVersionOf(run, card, state);
     if (wanted === undefined || wanted.version === state?.version) return [];
-    // Posts go before new cards, which share the group's rate limit. Cards also wait for their run's answer.
-    const isNew = state?.messageId === undefined;
-    const held = posts.some((post) =>
-      post.content.kind === "answer" && post.run === run.id
-        ? true
-        : post.failures === 0 && (isNew || post.run === run.id),
-    );
-    return {
-      run,
-      card,
-      version: wanted.version,
-      at: held ? undefined : Math.max(wanted.at, state?.notBefore ?? 0),
-    };
+    return { run, card, version: wanted.version, at: Math.max(wanted.at, state?.notBefore ?? 0) };
   });
+});
+
+/** Posts go before new cards, which share the group's rate limit. Cards also wait for their run's answer. */
+export function awaitsPost(chat: Chat, { run, card }: Redraw): boolean {
+  if (run.cards?.[card]?.messageId === undefined && isSending(chat, run.owner)) return true;
+  return postsOf(chat, run.id).some(
+    ({ sender, content, failures }) => sender === run.owner && (content.kind === "answer" || failures === 0),
+  );
 }
 
 function desiredVersionOf(

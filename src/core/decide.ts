@@ -1,4 +1,4 @@
-import { produce } from "immer";
+import { current, produce } from "immer";
 import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
 import { amend } from "./amend.js";
@@ -10,6 +10,7 @@ import type { Event } from "./events.js";
 import { isReportAwaited } from "./foreign.js";
 import { limitHit, type Limits } from "./limits.js";
 import { recordPresence, recordRemoval } from "./membership.js";
+import { postsOf } from "./outbox.js";
 import { applyPersonDeadlines, applyPersonEvent } from "./person-acts.js";
 import { applyPostEvent, cardsExpireAt, expirePost } from "./posts.js";
 import { answer, openQuestions } from "./questions.js";
@@ -22,9 +23,9 @@ import { endTask, advanceTasks } from "./tasks.js";
  * A chat's next state, or "refused" for an event that is stale or a duplicate.
  * An event that changes nothing gives the same object back.
  */
-export function decide(current: Chat, event: Event, now: Ms, limits: Limits): Chat | "refused" {
+export function decide(before: Chat, event: Event, now: Ms, limits: Limits): Chat | "refused" {
   let accepted = true;
-  const next = produce(current, (chat) => {
+  const next = produce(before, (chat) => {
     accepted = apply(chat, event, now, limits);
   });
   return accepted ? next : "refused";
@@ -94,10 +95,11 @@ function apply(chat: Chat, event: Event, now: Ms, limits: Limits): boolean {
     case "tick":
       for (const run of Object.values(chat.runs)) change(run, applyDeadlines);
       return true;
-    case "archived":
-      if (!isFinished(chat, event.run)) return false;
-      delete chat.runs[event.run];
-      return true;
+    case "archived": {
+      const state = current(chat);
+      const run = state.runs[event.run];
+      return run !== undefined && isFinished(state, run) && delete chat.runs[event.run];
+    }
   }
 }
 
@@ -139,8 +141,6 @@ function applyDeadlines(draft: Draft): void {
   for (const { question } of openQuestions(run)) {
     if (question.deadline <= now) answer(draft, question.code, { kind: "expired" });
   }
-  for (const post of Object.values(chat.outbox)) {
-    if (post.run === run.id) expirePost(draft, post);
-  }
+  for (const post of postsOf(chat, run.id)) expirePost(draft, post);
   if ((cardsExpireAt(run) ?? Infinity) <= now) delete run.cards;
 }

@@ -2,6 +2,7 @@ import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
 import type { Limits } from "./limits.js";
 import type { EventDetails, LogLine } from "./log.js";
+import { postsOf } from "./outbox.js";
 import type { Chat, Content, Post, Run, TaskId } from "./state.js";
 
 /** One run within a draft of its chat's next state. Functions that take it change it in place. */
@@ -53,15 +54,15 @@ export function queuePost(
 }
 
 export function pendingPosts({ chat, run }: Draft, kind?: Content["kind"]): string[] {
-  return Object.values(chat.outbox)
-    .filter((post) => post.run === run.id && (kind === undefined || post.content.kind === kind))
+  return postsOf(chat, run.id)
+    .filter((post) => kind === undefined || post.content.kind === kind)
     .map((post) => post.key);
 }
 
 /** Removes posts that are no longer needed. One that has been tried may be in the chat already, so it stays. */
 export function withdrawPosts({ chat, run }: Draft, unwanted: (post: Post) => boolean): void {
-  for (const post of Object.values(chat.outbox)) {
+  for (const post of postsOf(chat, run.id)) {
     const untried = post.triedAt === undefined && post.sent.length === 0;
-    if (post.run === run.id && untried && unwanted(post)) delete chat.outbox[post.key];
+    if (untried && unwanted(post)) delete chat.outbox[post.key];
   }
 }

@@ -1,7 +1,10 @@
 import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
-import { type Redraw, redrawsOf } from "./cards.js";
+import { diffOf, entriesOf } from "../support/diff.js";
+import { memoized } from "../support/memo.js";
+import { awaitsPost, type Redraw, staleCardsOf } from "./cards.js";
 import { awaitsHeading } from "./heading.js";
+import { allPostsOf, postsOf } from "./outbox.js";
 import { awaitedPeople, personDeadlineOf, waitsOnlyForPeople } from "./people.js";
 import { cardsExpireAt, pausedUntil, postDeadlineOf } from "./posts.js";
 import { openQuestions } from "./questions.js";
@@ -24,6 +27,25 @@ export interface Due {
   nextAt: Ms | undefined;
 }
 
+/** What follows from a run alone. An event changes few runs, so the others are not looked through again. */
+const statusOf = memoized((run: Run): { work: Due["work"]; deadline: Ms | undefined; hasEnded: boolean } => {
+  const tasks = Object.values(run.tasks);
+  const deadlines = [
+    ...tasks.flatMap(({ deadline, executor }) => [
+      deadline,
+      executor.kind === "foreign-bot" ? executor.remindAt : undefined,
+    ]),
+    ...awaitedPeople(run).flatMap(({ person }) => [person.reminder?.at, personDeadlineOf(person)]),
+    ...openQuestions(run).map(({ question }) => question.deadline),
+    cardsExpireAt(run),
+  ].filter((at) => at !== undefined);
+  return {
+    work: tasks.filter(isActive).map((task) => Object.freeze({ run, task })),
+    deadline: deadlines.length > 0 ? Math.min(...deadlines) : undefined,
+    hasEnded: tasks.every((task) => task.state === "ended"),
+  };
+});
+
 export function due(chat: Chat, bot: BotId, now: Ms): Due {
   const all: Due = { work: [], posts: [], redraws: [], finished: [], tick: false, nextAt: undefined };
   /** A time that is still to come counts towards `nextAt`. */
@@ -35,23 +57,16 @@ export function due(chat: Chat, bot: BotId, now: Ms): Due {
     if (hasCome(at)) all.tick = true;
   };
 
-  for (const run of Object.values(chat.runs)) {
-    for (const task of Object.values(run.tasks)) {
-      if (task.host === bot && isActive(task)) all.work.push({ run, task });
-      deadline(task.deadline);
-      if (task.executor.kind === "foreign-bot") deadline(task.executor.remindAt);
-    }
-    for (const { person } of awaitedPeople(run)) {
-      deadline(person.reminder?.at);
-      deadline(personDeadlineOf(person));
-    }
-    for (const { question } of openQuestions(run)) deadline(question.deadline);
-    deadline(cardsExpireAt(run));
-    if (run.owner === bot) all.redraws.push(...redrawsOf(chat, run).filter(({ at }) => hasCome(at)));
-    if (isFinished(chat, run.id) && (run.owner === bot || hasCome(lastActivityOf(run) + GRACE_MS)))
+  for (const run of entriesOf(chat.runs).values) {
+    const status = statusOf(run);
+    for (const work of status.work) if (work.task.host === bot) all.work.push(work);
+    deadline(status.deadline);
+    for (const redraw of run.owner === bot ? staleCardsOf(run) : [])
+      if (!awaitsPost(chat, redraw) && hasCome(redraw.at)) all.redraws.push(redraw);
+    if (isFinished(chat, run) && (run.owner === bot || hasCome(lastActivityOf(run) + GRACE_MS)))
       all.finished.push(run);
   }
-  for (const post of Object.values(chat.outbox)) {
+  for (const post of allPostsOf(chat)) {
     deadline(postDeadlineOf(post));
     if (post.sender === bot && !awaitsHeading(chat, post) && hasCome(dueAt(chat, post, now)))
       all.posts.push(post);
@@ -77,42 +92,45 @@ function dueAt(chat: Chat, post: Post, now: Ms): Ms {
   return Math.max(pausedUntil(post, now), waiting ? lastActivity + GRACE_MS : 0);
 }
 
-export function isFinished(chat: Chat, id: RunId): boolean {
-  const run = chat.runs[id];
-  return (
-    run !== undefined &&
-    Object.values(run.tasks).every((task) => task.state === "ended") &&
-    !Object.values(chat.outbox).some((post) => post.run === id) &&
-    redrawsOf(chat, run).length === 0
-  );
+export function isFinished(chat: Chat, run: Run): boolean {
+  return statusOf(run).hasEnded && postsOf(chat, run.id).length === 0 && staleCardsOf(run).length === 0;
 }
 
 /** Whether some bot has work in the chat. If not, its runs wait for people, and only a change or a due time brings any. */
 export function isBusy(chat: Chat): boolean {
   return (
-    Object.keys(chat.outbox).length > 0 ||
-    Object.values(chat.runs).some((run) => !waitsOnlyForPeople(run) || redrawsOf(chat, run).length > 0)
+    allPostsOf(chat).length > 0 ||
+    Object.values(chat.runs).some((run) => !waitsOnlyForPeople(run) || staleCardsOf(run).length > 0)
   );
 }
 
 /** The bots that a change gives something new to do, or to stop doing. */
 export function botsToWake(before: Chat, after: Chat): BotId[] {
-  const [old, current] = [pendingWork(before), pendingWork(after)];
+  const runs = new Set([
+    ...changedValues(before.runs, after.runs).map(({ id }) => id),
+    ...changedValues(before.outbox, after.outbox).map(({ run }) => run),
+  ]);
+  const [old, current] = [pendingWork(before, runs), pendingWork(after, runs)];
   const changed = [...old, ...current].filter(([key]) => old.has(key) !== current.has(key));
   return [...new Set(changed.map(([, bot]) => bot))];
 }
 
-function pendingWork(chat: Chat): Map<string, BotId> {
+function pendingWork(chat: Chat, runs: Iterable<RunId>): Map<string, BotId> {
   const all = new Map<string, BotId>();
-  for (const run of Object.values(chat.runs)) {
-    for (const task of Object.values(run.tasks))
-      if (isActive(task)) all.set(`${run.id}/${task.id}`, task.host);
-    for (const { card, version } of redrawsOf(chat, run)) all.set(`${run.id}/${card} ${version}`, run.owner);
-    if (isFinished(chat, run.id)) all.set(run.id, run.owner);
+  for (const id of runs) {
+    for (const post of postsOf(chat, id)) all.set(`${post.key} ${isHeldBack(chat, post)}`, post.sender);
+    const run = chat.runs[id];
+    if (run === undefined) continue;
+    for (const { task } of statusOf(run).work) all.set(`${id}/${task.id}`, task.host);
+    for (const { card, version } of staleCardsOf(run)) all.set(`${id}/${card} ${version}`, run.owner);
+    if (isFinished(chat, run)) all.set(id, run.owner);
   }
-  for (const post of Object.values(chat.outbox))
-    all.set(`${post.key} ${isHeldBack(chat, post)}`, post.sender);
   return all;
+}
+
+/** The old value of each key that was removed, and the new one of each that was set. */
+function changedValues<T>(old: Record<string, T>, next: Record<string, T>): T[] {
+  return diffOf(old, next).changed.flatMap((key) => next[key] ?? old[key] ?? []);
 }
 
 /** Whether the run is waiting for `bot`, and `seenBy` is the one to tell the requester that it is down. */

@@ -21,7 +21,8 @@ export function refuseIfBusy(draft: Draft): void {
   const lockOf = ({ executor, state }: Task): string | undefined =>
     executor.kind === "job" && state !== "ended" ? executor.lock : undefined;
   const lock = lockOf(root);
+  if (lock === undefined) return;
   const others = Object.values(draft.chat.runs).filter(({ id }) => id !== draft.run.id);
-  if (lock === undefined || !others.some((other) => lockOf(taskOf(other, ROOT)) === lock)) return;
+  if (!others.some((other) => lockOf(taskOf(other, ROOT)) === lock)) return;
   endTask(draft, root, { status: "failed", reason: { kind: "busy", change: lock } });
 }

@@ -1,5 +1,6 @@
 // Tasks that people do. person-acts.ts has what ends or changes one.
 import type { Ms } from "../support/clock.js";
+import { memoized } from "../support/memo.js";
 import { type Draft, queuePost } from "./draft.js";
 import type { TaskSpec } from "./events.js";
 import { isAsking } from "./questions.js";
@@ -22,13 +23,13 @@ export function awaitedPerson(run: Run, task: Task | undefined): AwaitedPerson |
   return task && person && { run, task, person };
 }
 
-export function awaitedPeople(run: Run): AwaitedPerson[] {
-  return Object.values(run.tasks).flatMap((task) => awaitedPerson(run, task) ?? []);
-}
+export const awaitedPeople = memoized((run: Run): readonly AwaitedPerson[] =>
+  Object.values(run.tasks).flatMap((task) => awaitedPerson(run, task) ?? []),
+);
 
-export function involvesPeople(run: Run): boolean {
-  return Object.values(run.tasks).some((task) => task.executor.kind === "person");
-}
+export const involvesPeople = memoized((run: Run): boolean =>
+  Object.values(run.tasks).some((task) => task.executor.kind === "person"),
+);
 
 /** Whether nothing happens in the run until a person reports, which may take days. */
 export function waitsOnlyForPeople(run: Run): boolean {

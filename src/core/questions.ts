@@ -1,7 +1,9 @@
 import type { Message } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
+import { memoized } from "../support/memo.js";
 import { type Draft, queuePost, logEvent, withdrawPosts } from "./draft.js";
 import type { WaitSpec } from "./events.js";
+import { postsOf } from "./outbox.js";
 import {
   type Answer,
   type CardState,
@@ -51,11 +53,11 @@ export function isAsking(task: Task): boolean {
   return task.state === "waiting" && unanswered(task).length > 0;
 }
 
-export function openQuestions(run: Run): { task: Task; question: Question }[] {
-  return Object.values(run.tasks)
+export const openQuestions = memoized((run: Run): readonly { task: Task; question: Question }[] =>
+  Object.values(run.tasks)
     .filter(isAsking)
-    .flatMap((task) => unanswered(task).map((question) => ({ task, question })));
-}
+    .flatMap((task) => unanswered(task).map((question) => ({ task, question }))),
+);
 
 export function findOpenQuestion(run: Run, code: string): Question | undefined {
   return openQuestions(run).find(({ question }) => question.code === code)?.question;
@@ -146,9 +148,7 @@ export function questionPosted({ run }: Draft, { key, content, sent }: Post, sen
 
 /** Called when a question's post is given up. If no other post can reach anyone, the wait ends. */
 export function questionLost(draft: Draft, code: string): void {
-  const pending = Object.values(draft.chat.outbox).some(
-    (post) => post.run === draft.run.id && isPostOf(post, code),
-  );
+  const pending = postsOf(draft.chat, draft.run.id).some((post) => isPostOf(post, code));
   if (findOpenQuestion(draft.run, code)?.messageIds.length === 0 && !pending)
     answer(draft, code, { kind: "not-posted" });
 }

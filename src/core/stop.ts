@@ -3,6 +3,7 @@ import type { Ms } from "../support/clock.js";
 import { type Draft, logNote, withdrawPosts } from "./draft.js";
 import type { Request } from "./events.js";
 import { distance, locationOf } from "./location.js";
+import { postsOf } from "./outbox.js";
 import { involvesPeople, waitsOnlyForPeople } from "./people.js";
 import { finishPost } from "./posts.js";
 import type { Reason } from "./report.js";
@@ -22,7 +23,7 @@ export function stop(draft: Draft, reason: Reason): boolean {
   for (const task of Object.values(run.tasks).toReversed())
     if (task.id !== ROOT && (!hadEnded || task.state === "posting"))
       endTask(draft, task, { status: "cancelled", reason });
-  for (const post of postsOf(chat, run)) cutPost(draft, post, hadEnded);
+  for (const post of postsOf(chat, run.id)) cutPost(draft, post, hadEnded);
   if (hadEnded) logNote(draft, ROOT, "rule", STOPPED_WHILE_POSTING);
   // The root task ends last, so that the answer is posted after the reports.
   endTask(draft, root, { status: "cancelled", reason });
@@ -45,11 +46,7 @@ export function isStoppable(chat: Chat, run: Run): boolean {
   if (state !== "ended" || report?.status === "cancelled") return false;
   if (isAnsweredAtOnce(run)) return false;
   if (run.stoppedRuns !== undefined || run.origin.kind === "foreign-bot") return false;
-  return postsOf(chat, run).some((post) => !post.cutShort);
-}
-
-function postsOf(chat: Chat, run: Run): Post[] {
-  return Object.values(chat.outbox).filter((post) => post.run === run.id);
+  return postsOf(chat, run.id).some((post) => !post.cutShort);
 }
 
 /** Drops the rest of a post. A message that is on its way, or that a bot must get, still goes out as its last. */

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { diffOf } from "../support/diff.js";
 import { isRecord } from "../support/json.js";
 import { type Decoded, describeIssues } from "./format.js";
 
@@ -21,18 +22,16 @@ export function editsBetween(schema: Schema, before: unknown, after: unknown): D
   const problems: string[] = [];
   const visit = (part: Schema, old: unknown, next: unknown, at: string[]): void => {
     const fieldOf = fieldsOf(part);
-    if (
-      fieldOf &&
-      isRecord(old) &&
-      isRecord(next) &&
-      (part instanceof z.ZodObject || keepsKeyOrder(old, next))
-    ) {
-      for (const key of new Set([...Object.keys(old), ...Object.keys(next)])) {
-        const [was, is] = [ownValue(old, key), ownValue(next, key)];
-        const field = was === is ? undefined : fieldOf(key, is);
-        if (field) visit(field, was, is, [...at, key]);
+    if (fieldOf && isRecord(old) && isRecord(next)) {
+      const { changed, keepsOrder } = diffOf(old, next);
+      // Edits can only put a new key last, and the order of a record, such as an outbox, has a meaning.
+      if (keepsOrder || part instanceof z.ZodObject) {
+        for (const key of changed) {
+          const field = fieldOf(key, ownValue(next, key));
+          if (field) visit(field, ownValue(old, key), ownValue(next, key), [...at, key]);
+        }
+        return;
       }
-      return;
     }
     const add = isPlainList(part) ? appendedItems(old, next) : undefined;
     const { error } = z.safeParse(part, add ?? next);
@@ -107,14 +106,6 @@ function isPlainList(schema: Schema): boolean {
 function appendedItems(old: unknown, next: unknown): unknown[] | undefined {
   const grown = Array.isArray(old) && Array.isArray(next) && old.every((item, at) => item === next[at]);
   return grown ? next.slice(old.length) : undefined;
-}
-
-/** Edits can only put a new key last, and the order of a record, such as an outbox, has a meaning. */
-function keepsKeyOrder(old: Record<string, unknown>, next: Record<string, unknown>): boolean {
-  const keys = Object.keys(next);
-  return Object.keys(old)
-    .filter((key) => Object.hasOwn(next, key))
-    .every((key, at) => key === keys[at]);
 }
 
 function ownValue(record: Record<string, unknown>, key: string): unknown {

@@ -31,9 +31,14 @@ export function encode(data: unknown, format: Format = 1): string {
 }
 
 /** Throws for an invalid value: once written, it would make readers set the whole file aside as damaged. */
-export function encodeChecked<T>(where: string, data: T, schema: StoredSchema<T>): string {
-  const { error } = schemaFor(FORMAT, schema).safeParse(data);
+export function checked<T>(where: string, value: T, schema: z.ZodType<T>): T {
+  const { data, error } = schema.safeParse(value);
   if (error) throw invalidWriteError(where, describeIssues(error));
+  return data;
+}
+
+export function encodeChecked<T>(where: string, data: T, schema: StoredSchema<T>): string {
+  checked(where, data, schemaFor(FORMAT, schema));
   return encode(data, "current" in schema ? FORMAT : 1);
 }
 

@@ -76,8 +76,8 @@ export async function withoutEndedRuns(
   isArchived: (run: RunId) => Promise<boolean>,
 ): Promise<Chat> {
   const ended = new Set<RunId>();
-  for (const id of Object.keys(state.runs))
-    if (!isFinished(state, id) && (await isArchived(id))) ended.add(id);
+  for (const run of Object.values(state.runs))
+    if (!isFinished(state, run) && (await isArchived(run.id))) ended.add(run.id);
   if (ended.size === 0) return state;
   return {
     ...state,

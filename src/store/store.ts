@@ -175,6 +175,7 @@ export interface Store {
   /** Reads every chat's state and documents, to find damage that no bot has met yet. It changes nothing. */
   scanForDamage(): Promise<DamagedPart[]>;
 
+  /** The value may be shared, and frozen. */
   readDocument<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Promise<T>;
   /** As `update`, and not to be called from inside it. */
   updateDocument<T>(chat: ChatId, kind: DocumentKind<T>, key: string, change: (current: T) => T): Promise<T>;

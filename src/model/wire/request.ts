@@ -69,5 +69,5 @@ function wellFormed(value: unknown): unknown {
 }
 
 function wellFormedText(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, "\uFFFD").replaceAll("\0", "\uFFFD");
+  return text.toWellFormed().replaceAll("\0", "\uFFFD");
 }

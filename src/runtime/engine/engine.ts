@@ -99,10 +99,7 @@ export class Engine {
     const { clock, bot, stopping } = this.runtime;
     const { work, posts, tick } = due(state, bot.id, clock.now());
     if (tick || stopping.aborted) return;
-    this.slots.add(
-      state.id,
-      work.filter(({ task }) => task.state === "ready"),
-    );
+    this.slots.add(work.filter(({ task }) => task.state === "ready"));
     this.#send(state, posts);
   }
 

@@ -5,6 +5,7 @@ import type { ChatId, Run, Task } from "../../core/state.js";
 import { priorityOf } from "../../core/tasks.js";
 import { sleep } from "../../support/clock.js";
 import { FairShare } from "../../support/fair-share.js";
+import { memoized } from "../../support/memo.js";
 import type { BotContext } from "../feature.js";
 import { runAttempt } from "./attempt.js";
 
@@ -60,18 +61,18 @@ export class Slots {
   prepare(chat: ChatId): (work: Due["work"]) => void {
     const earlier = [...this.#turns.values()].filter((turn) => turn.claimed && turn.entry.chat === chat);
     return (work) => {
-      const keys = new Set(work.map(({ run, task }) => keyOf(run.id, task)));
+      const keys = new Set(work.map((due) => queuedTaskOf(due).key));
       for (const turn of earlier) if (!keys.has(turn.entry.key)) turn.controller.abort();
       for (const [key, entry] of this.#queue)
         if (entry.chat === chat && !keys.has(key)) this.#queue.delete(key);
-      this.add(chat, work);
+      this.add(work);
     };
   }
 
   /** Starts this work, or queues it. */
-  add(chat: ChatId, work: Due["work"]): void {
-    for (const { run, task } of work) {
-      const entry = queuedTaskOf(chat, run, task);
+  add(work: Due["work"]): void {
+    for (const due of work) {
+      const entry = queuedTaskOf(due);
       if (this.#turns.has(entry.key)) continue;
       if (entry.isCommand) this.#start(entry);
       else this.#queue.set(entry.key, entry);
@@ -149,10 +150,6 @@ export class Slots {
   }
 }
 
-function keyOf(run: string, task: Task): string {
-  return `${run}/${task.id}`;
-}
-
 /** Everyone's oldest task, then everyone's second, and so on, so that a cut at the end hits those who queue most. */
 function roundRobin(entries: QueuedTask[]): QueuedTask[] {
   const counts = new Map<string, number>();
@@ -164,15 +161,13 @@ function roundRobin(entries: QueuedTask[]): QueuedTask[] {
     .map(({ entry }) => entry);
 }
 
-function queuedTaskOf(chat: ChatId, run: Run, task: Task): QueuedTask {
-  return {
-    key: keyOf(run.id, task),
-    chat,
-    person: run.requester.unionId,
-    attempt: { run: run.id, task: task.id, attempt: task.attempt },
-    rank: task.via === "request" ? Number.MAX_SAFE_INTEGER : priorityOf(task),
-    isCommand: task.executor.kind === "command" || task.executor.kind === "job",
-    createdAt: task.createdAt,
-    isNearCrashLimit: task.crashes + Number(task.state === "running") >= CRASHES_MAX - 1,
-  };
-}
+const queuedTaskOf = memoized(({ run, task }: Due["work"][number]): QueuedTask => ({
+  key: `${run.id}/${task.id}`,
+  chat: run.place.chat,
+  person: run.requester.unionId,
+  attempt: { run: run.id, task: task.id, attempt: task.attempt },
+  rank: task.via === "request" ? Number.MAX_SAFE_INTEGER : priorityOf(task),
+  isCommand: task.executor.kind === "command" || task.executor.kind === "job",
+  createdAt: task.createdAt,
+  isNearCrashLimit: task.crashes + Number(task.state === "running") >= CRASHES_MAX - 1,
+}));

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import { mkdirSync, readdirSync, watch } from "node:fs";
-import { readdir, rename, rm, stat } from "node:fs/promises";
+import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { Clock } from "../../support/clock.js";
 import { FILE_MODE, FOLDER_MODE, ifPresent } from "../../support/fs.js";
 import type { Log } from "../../support/log.js";
-import { type File, mkdir, open, readFile, unlink } from "./file.js";
+import { type File, mkdir, open, readFile, rename, unlink, versionOf } from "./file.js";
 
 export const systemFiles = {
   mkdir,
@@ -18,6 +18,7 @@ export const systemFiles = {
   rm,
   stat,
   unlink,
+  versionOf,
   watch,
 };
 

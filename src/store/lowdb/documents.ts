@@ -1,9 +1,11 @@
 import { dirname } from "node:path";
 import { type Adapter, Low } from "lowdb";
 import type { z } from "zod";
-import { encodeChecked } from "../format.js";
+import { ifPresent } from "../../support/fs.js";
+import { DocumentCache } from "../document-cache.js";
+import type { Decoded } from "../format.js";
 import { createFile, type Disk, replaceFile, syncFolder } from "./disk.js";
-import { loadFile, setAside } from "./load.js";
+import { setAside } from "./load.js";
 import type { Locks } from "./locks.js";
 
 /** A file that several processes change, and that is written whole each time. */
@@ -23,15 +25,15 @@ class DurableAdapter<T> implements Adapter<{ value: T }> {
 
   constructor(
     private readonly disk: Disk,
+    private readonly cache: DocumentCache,
     private readonly document: Document<T>,
   ) {}
 
   async read(): Promise<{ value: T } | null> {
-    const { path, schema } = this.document;
-    const found = await loadFile(this.disk, path, schema);
+    const found = await load(this.disk, this.cache, this.document);
     if (found === undefined) return null;
     if ("damage" in found) {
-      await setAside(this.disk, path, found.damage);
+      await setAside(this.disk, this.document.path, found.damage);
       return null;
     }
     this.exists = true;
@@ -40,7 +42,7 @@ class DurableAdapter<T> implements Adapter<{ value: T }> {
 
   async write({ value }: { value: T }): Promise<void> {
     const { path, schema } = this.document;
-    const text = encodeChecked(path, value, schema);
+    const text = this.cache.encode(path, value, schema);
     if (!this.exists) return createFile(this.disk, path, text);
     await replaceFile(this.disk, path, text);
     await syncFolder(this.disk, dirname(path));
@@ -53,6 +55,8 @@ class DurableAdapter<T> implements Adapter<{ value: T }> {
 }
 
 export class Documents {
+  private readonly cache = new DocumentCache();
+
   constructor(
     private readonly disk: Disk,
     private readonly locks: Locks,
@@ -60,14 +64,14 @@ export class Documents {
 
   /** Takes no lock, unless there is damage to set aside. */
   async read<T>(document: Document<T>): Promise<T> {
-    const found = await loadFile(this.disk, document.path, document.schema);
+    const found = await load(this.disk, this.cache, document);
     if (found === undefined) return document.empty();
     return "data" in found ? found.data : this.update(document, (current) => current);
   }
 
   update<T>(document: Document<T>, change: (current: T) => T | Promise<T>): Promise<T> {
     return this.locks.hold(document.lock, async () => {
-      const adapter = new DurableAdapter(this.disk, document);
+      const adapter = new DurableAdapter(this.disk, this.cache, document);
       const db = new Low(adapter, { value: document.empty() });
       await db.read();
       const current = db.data.value;
@@ -81,4 +85,15 @@ export class Documents {
       return next;
     });
   }
+}
+
+async function load<T>(
+  disk: Disk,
+  cache: DocumentCache,
+  { path, schema }: Document<T>,
+): Promise<Decoded<T> | undefined> {
+  // Most of a chat's documents never exist, and an error costs more than this look.
+  if (disk.files.versionOf(path) === undefined) return undefined;
+  const text = await ifPresent(disk.files.readFile(path, "utf8"));
+  return text === undefined ? undefined : cache.decode(path, text, schema);
 }

@@ -8,6 +8,8 @@ import {
   openSync,
   readFileSync,
   readSync,
+  renameSync,
+  statSync,
   unlinkSync,
   writeFileSync,
   writeSync,
@@ -51,6 +53,16 @@ export async function open(path: string, flags: string | number, mode?: number):
 export async function readFile(path: string, encoding: "utf8"): Promise<string> {
   await setImmediate(); // A loop over many files must not hold up the rest of the process.
   return readFileSync(path, encoding);
+}
+
+/** Differs after any write to the file, and after it is replaced. Undefined if there is no file. */
+export function versionOf(path: string): string | undefined {
+  const found = statSync(path, { throwIfNoEntry: false });
+  return found && `${found.ino}/${found.size}/${found.ctimeMs}`;
+}
+
+export async function rename(from: string, to: string): Promise<void> {
+  renameSync(from, to);
 }
 
 export async function mkdir(path: string, options: MakeDirectoryOptions): Promise<string | undefined> {

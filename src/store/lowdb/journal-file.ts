@@ -29,6 +29,8 @@ export interface FileReplica extends Replica {
   head: string;
   /** This process has synced it up to here. */
   durable: boolean;
+  /** The version of the file when it was last seen to end here. */
+  version?: string;
 }
 
 export interface JournalRead {
@@ -127,7 +129,7 @@ export class JournalAdapter implements Adapter<BatchResult> {
         });
       }
       await file.sync();
-      replicas.set(chat, { ...next, durable: true });
+      replicas.set(chat, { ...next, durable: true, version: disk.files.versionOf(path) });
     });
   }
 
