@@ -38,10 +38,19 @@ export class Rig {
   }
 
   /** A crew whose only bot is the bare one, under the lead's name. */
-  async floor(options) {
-    const crew = await this.#open({ ...options, apps: { lead: {} } });
+  floor(options) {
+    return this.#bare("bare-bot.js", { ...options, apps: { lead: {} } });
+  }
+
+  /** Four bare bots, whose lead gives each of the others one task. */
+  bareCrew(options) {
+    return this.#bare("bare-crew-bot.js", options);
+  }
+
+  async #bare(file, options) {
+    const crew = await this.#open(options);
     crew.spawn = (id) => {
-      const child = fork(new URL("bare-bot.js", import.meta.url), {
+      const child = fork(new URL(file, import.meta.url), [id, crew.dir], {
         execArgv: [`--env-file=${join(crew.dir, ".env")}`],
         env: crew.env,
       });

@@ -1,4 +1,4 @@
-import { mb, ms } from "../figures.js";
+import { mb, ms, times } from "../figures.js";
 import { handingOut, JOB, THREE_TASKS } from "../jobs.js";
 import { total, usageOf } from "../rig.js";
 import { ANSWER, answered, doneRun, timed } from "../timing.js";
@@ -11,10 +11,19 @@ export async function load(rig) {
   const crew = await measure(await rig.crew(), handingOut(THREE_TASKS), chats, 1);
   await rig.close();
   const bare = await measure(await rig.floor(), () => ANSWER, chats, THREE_TASKS.length + 2);
+  await rig.close();
+  const bareCrew = await measure(await rig.bareCrew(), () => ANSWER, chats, 1);
   const row = (what, field, goal) => ({ what, result: crew[field], floor: bare[field], goal });
+  const againstFloor = ({ cpuMs }) => `${ms(cpuMs)}, ${times(cpuMs / bare.cpuMs)}`;
   return [
     row(`${chats} chats at once, 3 tasks each, all done: runs a second`, "rate", "≥ 20"),
-    row("  the bots' CPU time for each run", "cpu"),
+    {
+      what: "  the bots' CPU time for each run",
+      result: againstFloor(crew),
+      floor: ms(bare.cpuMs),
+      goal: "≤ 4 × the floor",
+    },
+    { what: "    that of four bare bots, which sync what they get and post", result: againstFloor(bareCrew) },
     row("  the emulator's, on the same cores", "emulator"),
     row("  the lead's peak memory", "peak"),
   ];
@@ -37,7 +46,7 @@ async function measure(crew, script, count, messages) {
   const after = await usageOf(crew);
   return {
     rate: ((1000 * count) / tookMs).toFixed(1),
-    cpu: ms((total(after, "cpuMs") - total(before, "cpuMs")) / count),
+    cpuMs: (total(after, "cpuMs") - total(before, "cpuMs")) / count,
     emulator: ms((user + system) / 1000 / count),
     peak: mb(after[0].peakBytes),
   };

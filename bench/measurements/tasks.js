@@ -47,7 +47,22 @@ export async function tasks(rig) {
       row("  Feishu calls", "feishu", String, feishuGoal),
     );
   }
-  return rows;
+  await rig.close();
+  return [...rows, await bareCrewRow(rig, options)];
+}
+
+async function bareCrewRow(rig, options) {
+  const crew = await (await rig.bareCrew(options)).start();
+  crew.script = () => ANSWER;
+  await round(crew);
+  crew.script = ({ messages }) => (messages[0].content === "task" ? pause(WORK_MS, ANSWER) : ANSWER);
+  const samples = [];
+  for (let left = rig.scaled(ROUNDS); left > 0; left--) samples.push((await round(crew)).tookMs);
+  const tookMs = median(samples);
+  return {
+    what: "Three independent tasks by four bare bots, which sync what they get and post",
+    result: `${ms(tookMs)}, ${times(tookMs / WORK_MS)}`,
+  };
 }
 
 /** In a new group, whose rate limit is untouched. */
