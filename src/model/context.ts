@@ -29,7 +29,7 @@ const REJECTED: Record<ReplyFault, string> = {
   looping:
     "[Your last reply kept repeating itself, and was discarded. Answer again without repeating yourself, or call a tool.]",
 };
-const RETRIED =
+export const RETRIED =
   "[This work was stopped, and the person has asked you to try again. Go on from where it stopped. Tasks that you had handed out have been taken up again, so do not hand them out anew.]";
 
 /** The messages for the next model call. The same entries always give the same messages. */

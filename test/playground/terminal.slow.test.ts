@@ -41,7 +41,7 @@ test("cards show their buttons, which /press presses by number or by label", asy
   const [, number] = await until("a card", () => /\[(\d+) Production\]/.exec(output.stdout));
   child.stdin.end(`/press ${number}\n/press refuse\nrelease it\n`);
   const { code, stdout, stderr } = await ended;
-  expect(stdout).toMatch(/echo release[^]*Not released[^]*An admin refused/);
+  expect(stdout).toMatch(/echo release[^]*Not released: the command was not approved/);
   // Nobody is left to answer the second question.
   expect([code, stderr]).toEqual([1, expect.stringContaining("waits for your answer")]);
 });

@@ -1,7 +1,6 @@
 import { botsAskedFor, holdsKeyword } from "../../protocol/consent.js";
 import {
   markedBlocks,
-  withoutMentions,
   botNameOf,
   type Peer,
   QUESTION,
@@ -14,6 +13,7 @@ import type { ScriptReply, ScriptRequest } from "../emulator/model/server.js";
 import { replyToPhrase } from "./phrases.js";
 import { RELEASE, release } from "./release.js";
 import { salesReply } from "./sales.js";
+import { resultOf, type ScriptTurn, turnOf } from "./turn.js";
 import { type ScriptWords, SCRIPT_WORDS } from "./words.js";
 
 const WORK_MS = 500; // Long enough to see that the workers overlap.
@@ -34,19 +34,13 @@ export async function playgroundScript(
     const calls = extension.reply(request);
     if (calls) return { calls };
   }
-  const { role, content = "" } = request.messages.at(-1) ?? {};
-  const users = request.messages.filter((message) => message.role === "user");
-  const chatMessages = users.flatMap((message) => markedBlocks("message", message.content));
-  const roster = rosterOf(request.system);
-  const [task] = markedBlocks("task", content);
-  // The conversation so far comes before the request, and only the request has a time.
-  const text =
-    (task ? chatMessages.findLast(({ origin }) => origin["time"]) : chatMessages.at(-1))?.text ?? "";
-  const job = withoutMentions(text, request.system);
-  const words = SCRIPT_WORDS[languageOf(task?.text ?? job, request.system)];
+  const turn = turnOf(request);
+  const { task, job } = turn;
+  const words = SCRIPT_WORDS[languageOf(job || (task?.text ?? ""), request.system)];
 
-  if (markedBlocks("notice", content).length > 0) return "NO_REPLY";
-  const sales = salesReply(request, job, task);
+  if (markedBlocks("notice", turn.opening).length > 0) return "NO_REPLY";
+  if (turn.reports.length > 0) return summary(turn, words);
+  const sales = salesReply(request, turn, words);
   if (sales) return sales;
   if (task) {
     // The same task always takes as long, and two tasks mostly differ.
@@ -54,21 +48,20 @@ export async function playgroundScript(
     await sleep(systemClock, watched ? slowMs : WORK_MS, request.signal);
     return words.report(task.origin["title"] ?? "");
   }
-  if (RELEASE.test(job) && request.tools.includes("ask_user")) return release(request, words);
-  const done = replyToPhrase(request, job, words);
+  if (RELEASE.test(job) && request.tools.includes("ask_user")) return release(request, turn, words);
+  const done = replyToPhrase(turn, words);
   if (done) return done;
-  if (role === "tool") return summary(content, users.at(-1)?.content ?? "", words);
-  return (
-    plan(request, roster, text, job, words) ?? words.answer(botNameOf(request.system), roster.length > 0)
-  );
+  const result = resultOf(turn);
+  if (result) return (result.ok ? words.called : words.failed)(turn.results.at(-1)?.tool ?? "");
+  const roster = rosterOf(request.system);
+  return plan(request, roster, turn, words) ?? words.answer(botNameOf(request.system), roster.length > 0);
 }
 
 /** One task for each worker, or for those whom the person named. Undefined unless the message asks for work. */
 function plan(
   { tools }: ScriptRequest,
   crew: Peer[],
-  text: string,
-  job: string,
+  { request: text, job }: ScriptTurn,
   words: ScriptWords,
 ): ScriptReply | undefined {
   const messageWords = [{ kind: "text", text } as const];
@@ -91,13 +84,16 @@ function plan(
   return { calls: [{ name: "team_task", arguments: { prompt: job, tasks } }] };
 }
 
-function summary(result: string, request: string, words: ScriptWords): string {
-  const reports = markedBlocks("report", result);
-  if (reports.length === 0) return words.refused(result);
-  const done = reports.filter(({ origin }) => origin["status"] === "done").length;
-  const list = reports.map(({ origin, text }) => `- **${origin["from"]}**: ${text.split("\n")[0]}`);
-  const unseen = request.endsWith("(Tags work for: nobody.)") ? [words.subagents] : [];
-  return [words.summary(done, reports.length), list.join("\n"), ...unseen, words.realModel].join("\n\n");
+function summary({ reports, opening }: ScriptTurn, words: ScriptWords): string {
+  const done = reports.filter(({ origin }) => origin["status"] === "done");
+  // The report of a task that is not done gives the reason in English. Code adds it to the answer in the crew's language.
+  const list = reports.map(
+    (report) =>
+      `- **${report.origin["from"]}**: ${done.includes(report) ? report.text.split("\n")[0] : words.notDone}`,
+  );
+  const unseen = opening.includes("(Bots that you may @ in the group: none.") ? [words.subagents] : [];
+  const head = words.summary(done.length, reports.length);
+  return [head, list.join("\n"), ...unseen, words.realModel].join("\n\n");
 }
 
 function languageOf(text: string, system: string): keyof typeof SCRIPT_WORDS {

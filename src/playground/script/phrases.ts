@@ -1,5 +1,6 @@
-import { markedBlocks, type ScriptCall } from "../../runtime/extensions/playground.js";
-import type { ScriptReply, ScriptRequest } from "../emulator/model/server.js";
+import type { ScriptCall } from "../../runtime/extensions/playground.js";
+import type { ScriptReply } from "../emulator/model/server.js";
+import { resultOf, type ScriptTurn } from "./turn.js";
 import type { ScriptWords } from "./words.js";
 
 /** The phrases that the console's empty pages suggest, each with the tool call that it triggers. */
@@ -20,18 +21,14 @@ function weekdays({ text, hour }: Record<string, string>): ScriptCall {
   return { name: "schedule_add", arguments: { text, cron: `0 ${hour} * * 1-5` } };
 }
 
-/** For one of the phrases: makes its call, then answers with the result. Undefined for any other request. */
-export function replyToPhrase(
-  { messages }: ScriptRequest,
-  job: string,
-  words: ScriptWords,
-): ScriptReply | undefined {
+/** For one of the phrases: makes its call, then says how it went. Undefined for any other request. */
+export function replyToPhrase(turn: ScriptTurn, words: ScriptWords): ScriptReply | undefined {
   for (const [pattern, callOf] of PHRASES) {
-    const found = pattern.exec(job.trim())?.groups;
+    const found = pattern.exec(turn.job.trim())?.groups;
     if (found === undefined) continue;
-    const [call, last] = [callOf(found), messages.at(-1)];
-    if (last?.role !== "tool") return { calls: [call] };
-    return words.called(call.name, markedBlocks("tool-result", last.content)[0]?.text ?? last.content);
+    const [call, result] = [callOf(found), resultOf(turn)];
+    if (result === undefined) return { calls: [call] };
+    return (result.ok ? words.called : words.failed)(call.name);
   }
   return undefined;
 }

@@ -2,6 +2,8 @@
 import { markedBlocks, rosterOf } from "../../runtime/extensions/playground.js";
 import type { ScriptReply, ScriptRequest } from "../emulator/model/server.js";
 import { SAMPLE_NAME } from "../sample.js";
+import { resultOf, type ScriptTurn } from "./turn.js";
+import type { ScriptWords } from "./words.js";
 
 const zh = {
   columns: { region: "区域", product: "产品", amount: "金额" },
@@ -31,24 +33,21 @@ const en: typeof zh = {
   written: "The report is in the group, as a Word file.",
 };
 
-type Task = ReturnType<typeof markedBlocks>[number];
-
 export function isOfficeCrew(bots: readonly { id: string }[]): boolean {
   return ["analyst", "writer"].every((wanted) => bots.some(({ id }) => id === wanted));
 }
 
-/** Undefined for any other job, and for the lead's summary. `task` is the one that the last message gives. */
+/** Undefined for any other job. */
 export function salesReply(
   request: ScriptRequest,
-  job: string,
-  task: Task | undefined,
+  turn: ScriptTurn,
+  { failed }: ScriptWords,
 ): ScriptReply | undefined {
   // The sample is in the crew's language, whatever the request's.
   const words = request.system.includes("(default: Chinese)") ? zh : en;
-  const opening = request.messages.findLast(({ role }) => role === "user")?.content ?? "";
-  const last = request.messages.at(-1);
-  const result = last?.role === "tool" ? last.content : undefined;
-  const { origin, text = "" } = task ?? markedBlocks("task", opening)[0] ?? {};
+  const { opening, job } = turn;
+  const result = resultOf(turn);
+  const { origin, text = "" } = turn.task ?? {};
   const path = /`(.+?)`/.exec(text)?.[1];
   const totals = (by: string): object => ({
     sources: [path],
@@ -59,11 +58,11 @@ export function salesReply(
   if (origin?.["title"] === words.chartTask) {
     if (result === undefined)
       return call("chart_create", { type: "bar", title: words.chartTitle, ...totals(words.columns.region) });
-    const [, region, amount = ""] = /^\| (.+) \| ([\d.]+) \|$/m.exec(result) ?? [];
-    return region === undefined ? result : `${words.best(region, amount)}\n${words.charted}`;
+    const [, region, amount = ""] = /^\| (.+) \| ([\d.]+) \|$/m.exec(result.text) ?? [];
+    return region === undefined ? failed("chart_create") : `${words.best(region, amount)}\n${words.charted}`;
   }
   if (origin?.["title"] === words.reportTask) {
-    if (result !== undefined) return result.startsWith("Error") ? result : words.written;
+    if (result !== undefined) return result.ok ? words.written : failed("word_create");
     const finding = markedBlocks("report", opening)[0]?.text.split("\n")[0] ?? "";
     const tables = [words.columns.region, words.columns.product].map(totals);
     return call("word_create", { name: words.reportName, markdown: words.report(finding), tables });

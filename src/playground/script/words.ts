@@ -6,14 +6,17 @@ export interface ScriptWords {
   report(title: string): string;
   summary(done: number, total: number): string;
   subagents: string;
-  refused(why: string): string;
+  notDone: string;
   realModel: string;
-  called(tool: string, result: string): string;
+  called: (tool: string) => string;
+  /** Opens with words that code takes for a report of failure. */
+  failed: (tool: string) => string;
   release: {
     where: string;
     places: string[];
     released(place: string): string;
-    notReleased(why: string): string;
+    noAnswer: string;
+    notRun: string;
   };
 }
 
@@ -33,14 +36,16 @@ export const SCRIPT_WORDS: Record<"zh" | "en", ScriptWords> = {
     report: (title) => `「${title}」已完成。（脚本生成的汇报，并没有真的动手）`,
     summary: (done, total) => `${total} 个任务完成了 ${done} 个，汇报如下：`,
     subagents: "你没有要求群内协作，所以他们以子代理的身份完成了任务。加上「群内协作」就能在群里看到全过程。",
-    refused: (why) => `任务没能分配出去：${why}\n\n${ZH_REAL}`,
+    notDone: "没有完成。",
     realModel: ZH_REAL,
-    called: (tool, result) => `脚本调用了 \`${tool}\`，结果是：\n\n> ${result}`,
+    called: (tool) => `脚本调用了 \`${tool}\`。结果见控制台里这次运行的详情。`,
+    failed: (tool) => `无法完成：脚本调用 \`${tool}\` 时出错了。原因见控制台里这次运行的详情。`,
     release: {
       where: "发布到哪个环境？",
       places: ["预发环境", "生产环境"],
       released: (place) => `已发布到「${place}」。（脚本演示，并没有真的发布）`,
-      notReleased: (why) => `没有发布。（脚本演示）模型此时会读到：\n\n> ${why}`,
+      noAnswer: "没有发布：没有人回答发布到哪里。（脚本演示）",
+      notRun: "没有发布：命令未获批准，或没能运行。（脚本演示）",
     },
   },
   en: {
@@ -54,14 +59,17 @@ export const SCRIPT_WORDS: Record<"zh" | "en", ScriptWords> = {
     summary: (done, total) => `${done} of ${total} tasks are done. The reports:`,
     subagents:
       'You did not ask for work in the group, so they worked as subagents. Add "work together" to watch them.',
-    refused: (why) => `The tasks could not be handed out: ${why}\n\n${EN_REAL}`,
+    notDone: "Not done.",
     realModel: EN_REAL,
-    called: (tool, result) => `The script called \`${tool}\`, which answered:\n\n> ${result}`,
+    called: (tool) => `The script called \`${tool}\`. The run's page in the console has the result.`,
+    failed: (tool) =>
+      `I could not complete this: the script's call of \`${tool}\` failed. The run's page in the console says why.`,
     release: {
       where: "Where shall it go?",
       places: ["Staging", "Production"],
       released: (place) => `Released to "${place}". (A scripted play: nothing was really released.)`,
-      notReleased: (why) => `Not released. (A scripted play.) A model would have read this:\n\n> ${why}`,
+      noAnswer: "Not released: nobody said where to. (A scripted play.)",
+      notRun: "Not released: the command was not approved, or could not run. (A scripted play.)",
     },
   },
 };

@@ -76,8 +76,10 @@ function nextCalls({ messages }: ScriptPrompt, changes: string[]): ScriptCall[] 
     if (role !== "tool") continue;
     // A tool's error comes without a mark. The scripts expect one only from `read`, for a missing file.
     const result = markedBlocks("tool-result", content)[0]?.text;
-    if (next.done || (result === undefined && next.value.name !== "read"))
-      return [{ name: "deliver", arguments: { status: "failed", summary: content } }];
+    if (next.done || (result === undefined && next.value.name !== "read")) {
+      const summary = input.words.scripted(input.words.callFailed);
+      return [{ name: "deliver", arguments: { status: "failed", summary } }];
+    }
     next = steps.next(result);
   }
   if (!next.done) return [next.value];

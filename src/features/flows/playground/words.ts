@@ -11,6 +11,7 @@ interface Addition {
 export interface ScriptWords {
   /** Every summary goes through this. */
   scripted(summary: string): string;
+  callFailed: string;
   /** By path in the change's folder. */
   documents(wish: string, source: string): Record<string, string>;
   proposed: string;
@@ -36,6 +37,7 @@ const quoted = (text: string): string => text.replace(/^/gm, "> ");
 export const SCRIPT_WORDS: Record<"zh" | "en", ScriptWords> = {
   zh: {
     scripted: (summary) => `（脚本）${summary}`,
+    callFailed: "一次工具调用出错了，原因见控制台里这次运行的详情。",
     documents: (wish, source) => ({
       "proposal.md": `## Why\n\n${quoted(wish)}\n\n## What Changes\n\n脚本读不懂需求，用一个输入校验代替它。\n\n## Impact\n\n新增 \`${source}\` 和它的测试。\n`,
       "specs/input/spec.md":
@@ -76,6 +78,7 @@ export const SCRIPT_WORDS: Record<"zh" | "en", ScriptWords> = {
   },
   en: {
     scripted: (summary) => `(Scripted) ${summary}`,
+    callFailed: "A tool call failed. The run's page in the console says why.",
     documents: (wish, source) => ({
       "proposal.md": `## Why\n\n${quoted(wish)}\n\n## What Changes\n\nA script cannot read a wish, so an input check stands in for it.\n\n## Impact\n\nAdds \`${source}\` and its test.\n`,
       "specs/input/spec.md":
