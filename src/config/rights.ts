@@ -1,28 +1,27 @@
 import type { Place, Run } from "../core/state.js";
+import { type IgnoreReason, ignoreReason } from "../protocol/ignored.js";
 import { foldName } from "../support/text.js";
 import type { Crew } from "./crew.js";
 
 type Someone = Pick<Run["requester"], "unionId" | "company">;
 
 /** Why this person is shut out of this chat, by their company or by `allow` in crew.yaml. Undefined if they are not. */
-export function denialReason(crew: Crew, { chat, direct }: Place, person: Someone): string | undefined {
+export function denialReason(crew: Crew, { chat, direct }: Place, person: Someone): IgnoreReason | undefined {
   const { admins, allow } = crew;
   const { unionId } = person;
   if (admins.includes(unionId)) return undefined;
   const outsider = outsiderReason(crew, person);
   if (outsider) return outsider;
-  if (allow.users.length > 0 && !isListed(crew, unionId)) return `${unionId} is not in allow.users`;
+  if (allow.users.length > 0 && !isListed(crew, unionId)) return ignoreReason("user-not-allowed", unionId);
   if (!direct && allow.chats.length > 0 && !allow.chats.includes(chat))
-    return `${chat} is not in allow.chats`;
+    return ignoreReason("chat-not-allowed", chat);
   return undefined;
 }
 
 /** Why a person or a bot that may be of another company is ignored. Undefined for a colleague and for a guest. */
-export function outsiderReason(crew: Crew, { unionId, company = "own" }: Someone): string | undefined {
+export function outsiderReason(crew: Crew, { unionId, company = "own" }: Someone): IgnoreReason | undefined {
   if (company === "own" || isListed(crew, unionId)) return undefined;
-  return company === "other"
-    ? `${unionId} is of another company, and is not in allow.guests`
-    : `Feishu does not say which company ${unionId} is of, and they are not in allow.guests; the scopes im:chat:read and tenant:tenant:readonly help to tell`;
+  return ignoreReason(company === "other" ? "other-company" : "unknown-company", unionId);
 }
 
 /** A name in `allow.bots` does not count, since another company can give its bot any name. */

@@ -41,7 +41,7 @@ export interface BotView {
   turns?: number;
   queued?: number;
   lastError?: { at: number; text: string };
-  ignored: { at: number; chat: string; messageId: string; reason: string }[];
+  ignored: { at: number; chat: string; messageId: string; reason: string; code?: string; subject?: string }[];
 }
 
 export interface ChatList {
@@ -57,7 +57,7 @@ export interface RunList {
 
 /** A period in which a task was in one state. */
 export interface Span {
-  kind: "blocked" | "queued" | "working" | "tasks" | "person";
+  kind: "blocked" | "queued" | "working" | "down" | "tasks" | "person";
   from: number;
   to: number;
 }
@@ -66,6 +66,8 @@ export interface TaskView extends Pick<Task, "id" | "title" | "assignee" | "via"
   status: Status | Exclude<Task["state"], "ended">;
   /** Why this run has no turn and no tokens for it: a foreign bot does it, or an earlier run did. */
   elsewhere?: "foreign" | "person" | "earlier";
+  /** Which of its texts a person typed. */
+  typed?: "input" | "report";
   /** The tasks that it directly follows. */
   after: string[];
   critical: boolean;
@@ -83,6 +85,8 @@ export interface MessageView {
   /** Whom it @s. */
   to?: string;
   text: string;
+  /** A person typed it, so it is not Markdown. */
+  typed?: boolean;
 }
 
 /** A place where code overruled, or spoke for, a model. */
@@ -152,6 +156,6 @@ export interface ChatView {
   run?: string;
   /** The worker that the button would kill. */
   killable?: string;
-  /** The worker that was killed last. */
+  /** The worker that was killed last, until it is back and that task has ended. */
   killed?: { bot: string; back: boolean };
 }

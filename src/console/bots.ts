@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { type BotStatus, statusOf } from "../store/bot-status.js";
 import type { BotView, Connection } from "./api-types.js";
 import type { ConsoleContext } from "./context.js";
+import type { Period } from "./downtime.js";
 
 export async function botsOf({ crew, store, clock }: ConsoleContext): Promise<BotView[]> {
   const presences = await store.presences();
@@ -28,6 +29,19 @@ export async function botsOf({ crew, store, clock }: ConsoleContext): Promise<Bo
     };
   });
   return Promise.all(views);
+}
+
+/** The periods in which each bot was down, by its id. One that is not over has no end. */
+export async function downtimesByBot({ crew, store, clock }: ConsoleContext): Promise<Map<string, Period[]>> {
+  const presences = await store.presences();
+  const entries = crew.bots.map(async (bot): Promise<[string, Period[]]> => {
+    const presence = presences.find((entry) => entry.bot === bot.id);
+    if (presence === undefined) return [bot.id, []];
+    const occupied = await store.isOccupied(bot.id);
+    const isUp = statusOf(crew, bot, { occupied, presence, now: clock.now() }).process === "running";
+    return [bot.id, [...(presence.downtimes ?? []), ...(isUp ? [] : [{ from: presence.at, to: Infinity }])]];
+  });
+  return new Map(await Promise.all(entries));
 }
 
 function connectionOf({ process, link }: BotStatus): Connection {

@@ -3,13 +3,14 @@ import { logLineOf, requesterTextOf } from "../core/log.js";
 import { personOf } from "../core/people.js";
 import type { Text } from "../core/report.js";
 import { canRetry } from "../core/retry.js";
-import { type Content, isForeignTask, ROOT, type Run, taskOf } from "../core/state.js";
+import { type Content, isForeignTask, ROOT, type Run, type Task, taskOf } from "../core/state.js";
 import { summarize } from "../core/summary.js";
 import { compose } from "../runtime/delivery/compose.js";
 import { retryIdOf } from "../runtime/engine/retry.js";
 import { wordingOf } from "../runtime/wording/wording.js";
 import { findAnyRun } from "../store/runs.js";
 import type { Language, MessageView, RunView, TaskView } from "./api-types.js";
+import { downtimesByBot } from "./bots.js";
 import type { ConsoleContext } from "./context.js";
 import { graphOf } from "./graph.js";
 import { rulesOf } from "./rules.js";
@@ -22,6 +23,7 @@ interface Line {
   post?: { sender: string; content: Content };
   spoken?: Text;
   from?: string;
+  typed?: boolean;
 }
 
 export async function runViewOf(
@@ -33,6 +35,7 @@ export async function runViewOf(
   const now = clock.now();
   const { after, last, critical } = graphOf(run);
   const retry = canRetry(run) ? await findAnyRun(context.store, retryIdOf(run.id)) : undefined;
+  const downtimes = await downtimesByBot(context);
   const all = Object.values(run.tasks);
   const tasks = all.map((task): TaskView => ({
     id: task.id,
@@ -41,9 +44,10 @@ export async function runViewOf(
     via: task.via,
     status: task.state === "ended" ? (task.report?.status ?? "done") : task.state,
     elsewhere: isCarriedOver(task, run) ? "earlier" : isForeignTask(task) ? "foreign" : personOf(task)?.kind,
+    typed: typedTextOf(task, run),
     after: after.get(task.id) ?? [],
     critical: critical.has(task.id),
-    spans: spansOf(task, run, now),
+    spans: spansOf(task, run, now, downtimes.get(task.host)),
     tokens: task.tokens,
     usage: task.usage ?? {},
     cost: costOf([task], crew.prices),
@@ -66,6 +70,11 @@ export async function runViewOf(
   };
 }
 
+function typedTextOf(task: Task, { origin }: Run): TaskView["typed"] {
+  if (task.id === ROOT) return origin.kind === "foreign-bot" ? undefined : "input";
+  return personOf(task) && "report";
+}
+
 /** What was said in the chat, in the crew's language, as it was posted. */
 async function messagesOf(
   { crew, store }: ConsoleContext,
@@ -79,27 +88,37 @@ async function messagesOf(
   // A foreign bot or a person posts their own report, so the log has no post for it.
   const reports = Object.values(run.tasks)
     .filter((task) => (isForeignTask(task) || personOf(task)) && !isCarriedOver(task, run))
-    .map(({ id, assignee, endedAt = 0, report }) => ({
-      at: endedAt,
-      task: id,
-      spoken: report?.text,
-      from: assignee.slice(1),
+    .map((task): Line => ({
+      at: task.endedAt ?? 0,
+      task: task.id,
+      spoken: task.report?.text,
+      from: task.assignee.slice(1),
+      typed: typedTextOf(task, run) === "report",
     }));
   const logged = run.log.map((event): Line => ({
     at: event.at,
     task: event.task,
     post: event.type === "posted" ? event : undefined,
     spoken: requesterTextOf(event),
+    typed: true,
   }));
-  const lines: Line[] = [{ at: run.createdAt, task: ROOT, spoken: request }, ...reports, ...logged];
-  const messages = lines.map(async ({ at, task, post, spoken, from = requester }): Promise<MessageView[]> => {
-    if (spoken !== undefined)
-      return [{ at, task, from, text: await readTexts(store, run, [spoken], language) }];
-    if (post === undefined) return [];
-    const { mention, paragraphs } = compose(post.content, run, wording);
-    const to = mention && { assignee: wording.nameOf(taskOf(run, task).assignee), owner, requester }[mention];
-    const text = await readTexts(store, run, paragraphs, language);
-    return [{ at, task, from: wording.nameOf(post.sender), to: to?.replace(/^@/, ""), text }];
-  });
+  const isTyped = typedTextOf(taskOf(run, ROOT), run) === "input";
+  const lines: Line[] = [
+    { at: run.createdAt, task: ROOT, spoken: request, typed: isTyped },
+    ...reports,
+    ...logged,
+  ];
+  const messages = lines.map(
+    async ({ at, task, post, spoken, typed, from = requester }): Promise<MessageView[]> => {
+      if (spoken !== undefined)
+        return [{ at, task, from, typed, text: await readTexts(store, run, [spoken], language) }];
+      if (post === undefined) return [];
+      const { mention, paragraphs } = compose(post.content, run, wording);
+      const to =
+        mention && { assignee: wording.nameOf(taskOf(run, task).assignee), owner, requester }[mention];
+      const text = await readTexts(store, run, paragraphs, language);
+      return [{ at, task, from: wording.nameOf(post.sender), to: to?.replace(/^@/, ""), text }];
+    },
+  );
   return (await Promise.all(messages)).flat().sort((a, b) => a.at - b.at);
 }

@@ -2,6 +2,7 @@ import type { RunEvent } from "../core/log.js";
 import { isForeignTask, type Run, type Task } from "../core/state.js";
 import type { Ms } from "../support/clock.js";
 import type { Span } from "./api-types.js";
+import { downtimesOf, type Period, splitByDowntime } from "./downtime.js";
 
 /** The kind of span that each type of event starts. */
 const SPAN_AFTER: Partial<Record<RunEvent["type"], Span["kind"]>> = {
@@ -18,8 +19,8 @@ export function isCarriedOver(task: Task, run: Run): boolean {
   return run.retries !== undefined && task.createdAt < run.createdAt;
 }
 
-/** Where a task's time went, from when it was made until it ended. */
-export function spansOf(task: Task, run: Run, now: Ms): Span[] {
+/** Where a task's time went, from when it was made until it ended. `recorded` are its bot's downtimes. */
+export function spansOf(task: Task, run: Run, now: Ms, recorded: Period[] = []): Span[] {
   if (isCarriedOver(task, run)) return [];
   const children = Object.values(run.tasks).filter(
     ({ parent, via }) => parent === task.id && via !== "notice",
@@ -43,7 +44,12 @@ export function spansOf(task: Task, run: Run, now: Ms): Span[] {
   }
   const end = task.endedAt ?? now;
   // The hosts' clocks may differ.
-  return starts.map((span, at) => ({ ...span, to: Math.max(starts[at + 1]?.from ?? end, span.from) }));
+  const spans = starts.map((span, at) => ({ ...span, to: Math.max(starts[at + 1]?.from ?? end, span.from) }));
+  const downtimes = downtimesOf(task, run, recorded);
+  // A foreign bot works, and a wait goes on, whether or not the task's own bot is up.
+  const needsBot = ({ kind }: Span): boolean =>
+    kind === "queued" || (kind === "working" && !isForeignTask(task));
+  return spans.flatMap((span) => (needsBot(span) ? splitByDowntime(span, downtimes) : span));
 }
 
 function startedBy(event: RunEvent, task: Task): Span["kind"] | undefined {

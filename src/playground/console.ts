@@ -10,6 +10,12 @@ import type { Posted, PostedCard } from "./emulator/feishu/types.js";
 import { previewOf } from "./file-preview.js";
 import type { Session } from "./session.js";
 
+interface Victim {
+  bot: string;
+  run: string;
+  task: string;
+}
+
 const LINES_MAX = 300; // The page shows the latest.
 const RUNS_SEARCHED_MAX = 20;
 
@@ -31,18 +37,26 @@ export function serveConsole(
 function playgroundOf(session: Session): Playground {
   let ready = false;
   void session.ready.then(() => (ready = true));
-  let killed: (ChatView["killed"] & { run: string }) | undefined;
+  let killed: (Victim & { back: boolean }) | undefined;
 
   /** A worker that is running another bot's task. Only one can be killed at a time. */
-  const killable = async (): Promise<{ bot: string; run: string } | undefined> => {
+  const killable = async (): Promise<Victim | undefined> => {
     if (killed?.back === false) return undefined;
     for (const run of await session.liveRuns()) {
       const task = Object.values(run.tasks).findLast(
         ({ via, state }) => via === "mention" && state === "running",
       );
-      if (task) return { bot: task.host, run: run.id };
+      if (task) return { bot: task.host, run: run.id, task: task.id };
     }
     return undefined;
+  };
+
+  /** Once the worker is back, the kill is shown only while it is at the task that was interrupted. */
+  const lastKill = async (): Promise<ChatView["killed"]> => {
+    if (killed === undefined) return undefined;
+    const { bot, back, run, task } = killed;
+    const state = (await session.liveRuns()).find(({ id }) => id === run)?.tasks[task]?.state;
+    return back && (state ?? "ended") === "ended" ? undefined : { bot, back };
   };
 
   let shown: string | undefined;
@@ -64,7 +78,7 @@ function playgroundOf(session: Session): Playground {
         lines,
         run: shown,
         killable: (await killable())?.bot,
-        killed: killed?.run === shown ? killed : undefined,
+        killed: await lastKill(),
       };
     },
     async say(text) {

@@ -1,4 +1,5 @@
 import { type Consent, consentIn, holdsKeyword, mentionsIn, leadKeywordIn } from "./consent.js";
+import { type IgnoreReason, ignoreReason } from "./ignored.js";
 import type { Member, Word } from "./members.js";
 import type { BotId } from "./message.js";
 
@@ -20,7 +21,7 @@ export interface AddressingInput {
 
 export type AddressingResult =
   | { takes: true; contact: Contact; consent: Consent }
-  | { takes: false; reason: string };
+  | ({ takes: false } & IgnoreReason);
 
 const LIST_MARKS = /^(?:[\s,，、•*-]|\d{1,2}[.)、])*$/;
 const CONJUNCTION = /^[\s,，、]*(?:[和跟与及&+/＆]|以及|还有|and)?[\s,，、]*$/i;
@@ -32,8 +33,9 @@ export function resolveAddressing(input: AddressingInput): AddressingResult {
   const { words, self, members, extraKeywords } = input;
   const { owners, contact } = ownersOf(input);
   if (!owners.includes(self)) {
-    const reason = owners.length > 0 ? `it is for ${owners.join(", ")}` : "it addresses no bot of the crew";
-    return { takes: false, reason };
+    const reason =
+      owners.length > 0 ? ignoreReason("for-other-bots", owners.join(", ")) : ignoreReason("for-no-bot");
+    return { takes: false, ...reason };
   }
   // In talk among people, words such as 大家一起 are not about the bots.
   if (contact === "overheard" && leadKeywordIn(words) === undefined)

@@ -14,6 +14,7 @@ import type { Image, Model, Usage } from "../model/model.js";
 import type { ToolResult } from "../model/turn.js";
 import type { AddressingInput } from "../protocol/address.js";
 import type { Consent } from "../protocol/consent.js";
+import type { IgnoreReason } from "../protocol/ignored.js";
 import type { Member, Word } from "../protocol/members.js";
 import type { BotId, Message } from "../protocol/message.js";
 import type { SlashCommand } from "../protocol/slash.js";
@@ -399,8 +400,7 @@ export interface Meaning {
 }
 
 /** Why a message started nothing. It is `usual` where nobody would look for it. */
-export interface Ignored {
-  reason: string;
+export interface Ignored extends IgnoreReason {
   usual?: boolean;
 }
 

@@ -16,6 +16,7 @@ import { repeat } from "./repeat.js";
 import { wordingOf } from "./wording/wording.js";
 
 const BEAT_MS_MAX = 5000;
+const DOWNTIMES_KEPT = 50;
 const PRUNE_PERIOD_MS = 3_600_000;
 
 export interface RunningBot {
@@ -50,6 +51,8 @@ export async function startBot(
   runtime.peers.proven = last?.peers ?? {};
   if (last?.tenant?.app === bot.app?.id) runtime.companies.ownTenant = last?.tenant?.key;
   runtime.recentErrors.latest = { lastError: last?.lastError, ignored: last?.ignored };
+  const downtimes =
+    last && [...(last.downtimes ?? []), { from: last.at, to: startedAt }].slice(-DOWNTIMES_KEPT);
   // A power cut can empty a presence. The latest run then shows when the crew last received a message.
   const lastReceived = last?.heardUntil ?? (await store.runs({ count: 1 })).runs[0]?.createdAt;
   const downMs = crew.limits.downAfterSeconds * 1000;
@@ -81,6 +84,7 @@ export async function startBot(
       feishuName: listener.self?.name ?? last?.feishuName,
       link: stopper.signal.aborted && link.state !== "failed" ? { state: "stopped" } : link,
       heardUntil: receivedUntil,
+      downtimes,
       host: dependencies.host,
       disk: dependencies.disk,
       peers: runtime.peers.proven,

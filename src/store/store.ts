@@ -35,8 +35,19 @@ export const presenceSchema = z.object({
   lastError: z.object({ at: z.number(), text: z.string() }).optional(),
   /** The latest messages that it received and did not act on. */
   ignored: z
-    .array(z.object({ at: z.number(), chat: z.string(), messageId: z.string(), reason: z.string() }))
+    .array(
+      z.object({
+        at: z.number(),
+        chat: z.string(),
+        messageId: z.string(),
+        reason: z.string(),
+        code: z.string().optional(),
+        subject: z.string().optional(),
+      }),
+    )
     .optional(),
+  /** The latest periods from the last heartbeat of one process to the start of the next. */
+  downtimes: z.array(z.object({ from: z.number(), to: z.number() })).optional(),
   /** The open_ids of the other bots, as this app sees them. */
   peers: z.record(z.string(), z.string()).optional(),
   /** The key of the company that the app with this id belongs to. */

@@ -98,7 +98,7 @@ test("a run's log tells where each task's time went, and that one crashed", () =
       .join(", ");
   expect(Object.values(it.run().tasks).map(spent)).toEqual([
     "queued 1, working 2, tasks 13, queued 14, working 20",
-    "queued 4, working 5, queued 6, working 7, person 8, queued 9, working 10, working 11",
+    "queued 4, working 5, down 6, working 7, person 8, queued 9, down 10, working 11",
     "blocked 11, queued 12, working 13",
   ]);
   expect(rulesOf(it.run(), { bots: [] }, en)).toMatchObject([{ at: 10, task: "t1", kind: "crash" }]);

@@ -3,12 +3,17 @@ import { once } from "node:events";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { loadCrew } from "../../src/cli/crew.js";
+import { startConsole } from "../../src/console/server.js";
 import { startModel } from "../../src/playground/emulator/model/server.js";
 import { playgroundScript } from "../../src/playground/script/index.js";
+import { openLog } from "../../src/support/log.js";
 import { BOTS, MAIN } from "../cli/support.js";
+import { ALL_SCOPES } from "../feishu/support.js";
 import { browserRefusal, linkIn, openBrowser } from "../support/browser.js";
-import { API_KEY, gate, until } from "../support/crew.js";
+import { API_KEY, gate, plan, until } from "../support/crew.js";
+import { startCrew } from "../support/in-process.js";
 
 let dir, model, playground, browser, page, link;
 /** Overrides the playground's script whenever it gives a reply. */
@@ -81,19 +86,35 @@ test("without the token the page says how to get it, and with it the address bar
   await shown(".welcome", "Watch the crew work");
 });
 
+test("a link with a wrong token leaves the stored one in use", async () => {
+  for (const address of [`${new URL(link).origin}/?token=wrong`, new URL(link).origin]) {
+    await page.goto(address);
+    await shown(".welcome", "Watch the crew work");
+    expect(page.url()).not.toContain("token");
+  }
+});
+
 test("a collaboration ends although its worker is killed, and its page says what happened", async () => {
   const held = holdWorker();
   await page.getByRole("button", { name: "Work together" }).click();
   await button("Kill a worker").click();
-  await shown(".kill-worker", "Web is back");
+  await shown(".node.bad", "Bot down");
+  await shown(".kill-worker", /Web is back.* Sends kill -9 to Web/);
   held.open();
   await shown(".bubble", "1 of 1 tasks are done");
+  await shown(".kill-worker", "Press it while a worker is at a task");
   expect(await texts(".bubble .mention")).toEqual(["@Boss", "@Web", "@Boss", "@You"]);
 
   await open("Details →");
   await expect.poll(() => texts(".transcript .message header b")).toEqual(["You", "Boss", "Web", "Boss"]);
   expect(await texts(".rule h3")).toEqual(["A task went on after a crash"]);
   expect(await texts(".lane.critical .name b")).toEqual(["Boss", "Web"]);
+  await shown(".rule .hint", "Kill a worker");
+  expect(await texts(".legend .down")).toEqual(["Bot down"]);
+  // The playground waits two seconds before the restart.
+  expect(
+    parseFloat((await page.locator(".span.down").textContent()).replace("Bot down", "")),
+  ).toBeGreaterThanOrEqual(2);
   expect(await page.locator(".lane .span.tasks").count()).toBe(1);
   expect((await texts(".tiles dd")).at(-1)).toMatch(/^0\.0\d+/);
   await page.locator(".entry summary", { hasText: "team_task" }).press("Enter");
@@ -139,6 +160,74 @@ test("a run is stopped from its live page, and retried from there", async () => 
   await expect.poll(() => texts(".runs .badge")).toEqual(["Done", "Stopped"]);
   await page.getByRole("combobox", { name: "Status" }).selectOption("stopped");
   await expect.poll(() => texts(".runs .badge")).toEqual(["Stopped"]);
+});
+
+test("a retry of the script's collaboration does only the rest", async () => {
+  const tasks = plan(["web", "Header"], ["web", "Footer", ["1"]]);
+  script = ({ messages }) => {
+    const { role, content } = messages.at(-1);
+    if (content.includes('title="Footer">')) return "I cannot complete this.";
+    return role === "user" && !content.includes("<task") ? tasks : undefined;
+  };
+  await say("work together: a page in two parts");
+  await shown(".bubble", "1 of 2 tasks are done");
+  script = undefined;
+  await open("Details →");
+  await button("Retry what is not done").click();
+  await shown(".transcript .bubble", "2 of 2 tasks are done");
+  expect(await texts(".transcript .message header b")).toEqual(["You", "Boss", "Web", "Boss"]);
+});
+
+test("a person's words are shown as typed, and a bot's as Markdown", async () => {
+  const [asked, answered] = ["*a* # b `c` &amp;", "# *d*"];
+  script = ({ messages }) =>
+    messages.at(-1).role === "tool"
+      ? "*Noted*"
+      : { calls: [{ name: "ask_user", arguments: { question: "Anything else?", choices: [answered] } }] };
+  await say(asked);
+  await button(answered).click();
+  await shown(".bubble em", "Noted");
+  const typed = `@Boss ${asked}`;
+  expect((await texts(".mine .plain")).at(-1)).toBe(typed);
+  expect(await texts(".quote")).toContain(`You: ${typed}`);
+  await shown(".node .title", asked);
+
+  await open("Details →");
+  await shown(".transcript em", "Noted");
+  expect(await texts("h1")).toEqual([asked]);
+  expect(await texts(".transcript .plain")).toEqual([typed, answered]);
+});
+
+test("after much talk the Crew page still says why a request was ignored, in Chinese too", async () => {
+  const crew = await startCrew({
+    apps: { lead: { scopes: ALL_SCOPES } },
+    files: { "crew.yaml": "allow: {users: [on_nobody]}" },
+  });
+  onTestFinished(() => crew.close());
+  const { store, clock } = crew;
+  const context = {
+    features: [],
+    crew: loadCrew(crew.dir, crew.env),
+    store,
+    clock,
+    log: openLog("silent", []),
+  };
+  const server = await startConsole(context, { host: "127.0.0.1", port: 0 }, "secret");
+  onTestFinished(() => server.close());
+  const chat = crew.group();
+  const reason = await crew.ignored(crew.feishu.say(chat, crew.bo, "@队长 你好"));
+  expect(reason).toBe(`${crew.bo.unionId} is not in allow.users`);
+  const talk = Array.from({ length: 60 }, () => crew.feishu.say(chat, crew.ann, "吃饭去"));
+  await Promise.all(talk.map((message) => crew.ignored(message)));
+  await crew.kill("lead", "SIGTERM"); // It stores its heartbeat at once.
+
+  const other = await browser.newPage({ locale: "zh-CN" });
+  onTestFinished(() => other.close());
+  await other.goto(`http://127.0.0.1:${server.address.port}/?token=secret`);
+  const reasons = () => other.locator(".ignored td.reason").allInnerTexts();
+  await expect.poll(reasons).toEqual([`${crew.bo.unionId} 不在 allow.users 中`]);
+  await other.getByRole("button", { name: "English" }).click();
+  await expect.poll(reasons).toEqual([reason]);
 });
 
 /** Clicks a button, and then the one named `next` as soon as it is there. Gives the requests that changed something. */

@@ -15,12 +15,13 @@ export class ApiError extends Error {
   }
 }
 
+/** The token of the link that opened the page. It replaces the stored one only once the server has accepted it. */
+let linkToken: string | undefined;
+
 /** Moves the token out of the address bar, where it would be shared with every copied link. */
-export function storeTokenFromUrl(): void {
-  const token = new URLSearchParams(location.search).get("token");
-  if (token === null) return;
-  saveSetting("token", token);
-  history.replaceState(null, "", location.pathname + location.hash);
+export function takeTokenFromUrl(): void {
+  linkToken = new URLSearchParams(location.search).get("token") ?? undefined;
+  if (linkToken !== undefined) history.replaceState(null, "", location.pathname + location.hash);
 }
 
 /** A path with a query of the parameters that are not empty. */
@@ -30,8 +31,9 @@ export function pathOf(path: string, parameters: Record<string, string | undefin
 }
 
 export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, body?: object): Promise<T> {
+  const untried = linkToken;
   const headers = {
-    authorization: `Bearer ${encodeURIComponent(setting("token") ?? "")}`,
+    authorization: `Bearer ${encodeURIComponent(untried ?? setting("token") ?? "")}`,
     "accept-language": document.documentElement.lang.slice(0, 2),
     ...(body && { "content-type": "application/json" }),
   };
@@ -48,6 +50,11 @@ export async function call<T>(method: "GET" | "POST" | "DELETE", path: string, b
     answer = await response.json();
   } catch (error) {
     throw new ApiError(0, String(error));
+  }
+  if (untried !== undefined && (response.ok || response.status === 401)) {
+    linkToken = undefined;
+    if (!response.ok) return call(method, path, body);
+    saveSetting("token", untried);
   }
   if (response.ok) return answer as T;
   throw new ApiError(response.status, (answer as { error: string }).error);

@@ -1,5 +1,5 @@
 import { render } from "preact";
-import { storeTokenFromUrl } from "./api.js";
+import { takeTokenFromUrl } from "./api.js";
 import { App } from "./app.js";
 import "./styles/base.css";
 import "./styles/controls.css";
@@ -7,5 +7,5 @@ import "./styles/pages.css";
 import "./styles/run.css";
 import "./styles/chat.css";
 
-storeTokenFromUrl();
+takeTokenFromUrl();
 render(<App />, document.body);

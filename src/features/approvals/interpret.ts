@@ -1,5 +1,6 @@
 import type { OpenQuestion } from "../../core/questions.js";
 import { ROOT, type Run, taskOf } from "../../core/state.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import type { Word } from "../../protocol/members.js";
 import { type Message, resourcesIn, unreadableIn, voiceIn } from "../../protocol/message.js";
 import { foldPhrase, lettersOf } from "../../protocol/typed.js";
@@ -49,9 +50,7 @@ export async function interpret(
   if (isQuote) return replyTo(asked);
   if (text !== "" || resourcesIn(message).length === 0 || own.length > 1) return { talkingTo };
   const isFurtherFile = !mentionsBot(input) && isBeingAnswered(asked, Object.values(chat.runs));
-  return isFurtherFile
-    ? { ignored: { reason: "it is part of the answer before it", usual: true } }
-    : replyTo(asked);
+  return isFurtherFile ? { ignored: { ...ignoreReason("part-of-answer"), usual: true } } : replyTo(asked);
 }
 
 /** Whether an answer with files is waiting for more of them. */

@@ -1,4 +1,5 @@
 import { handedOut } from "../../core/state.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import type { BotContext, Feature } from "../../runtime/feature.js";
 import { unreadNotes } from "../../runtime/turn/cuts.js";
 import { scoped } from "../../support/scoped.js";
@@ -20,7 +21,7 @@ export const attachments: Feature = {
   // Such a message has no run, so a repeated event or a catch-up would otherwise make it a request.
   interpret: async ({ message }, meaning, { store }) =>
     (await isTaken(store, message))
-      ? { ignored: { reason: "its files belong to another request", usual: true } }
+      ? { ignored: { ...ignoreReason("part-of-request"), usual: true } }
       : meaning,
   async onChatEvent(event, runtime) {
     if (event.kind === "recalled") await recorderOf(runtime).forget(event.chat, event.messageId);

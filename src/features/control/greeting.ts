@@ -14,7 +14,7 @@ export async function greet(event: ChatEvent, runtime: BotContext): Promise<void
   if (bot.role !== "lead") return;
   const { openId, unionId = "" } = event.by;
   const person = { openId, unionId, company: await runtime.companies.of(event.by, place.chat) };
-  const reason = denialReason(crew, place, person);
+  const reason = denialReason(crew, place, person)?.reason;
   if (reason) return runtime.log.info({ chat: place.chat, sender: unionId, reason }, "group not greeted");
   const workers = crew.bots.filter((other) => other !== bot).map(({ name }) => name);
   await postNotice(

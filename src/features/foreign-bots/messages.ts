@@ -4,6 +4,7 @@ import { classifyForeignMessage } from "../../core/foreign.js";
 import { limitHit } from "../../core/limits.js";
 import { admitsFailure } from "../../protocol/admission.js";
 import { foreignMessageType } from "../../protocol/foreign.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { textOf } from "../../protocol/members.js";
 import type { Message } from "../../protocol/message.js";
 import type { BotContext, Ignored, ReceivedMessage } from "../../runtime/feature.js";
@@ -22,11 +23,11 @@ export async function receiveForeignMessage(
 ): Promise<Ignored | undefined> {
   const { bot, crew, peers } = runtime;
   if (crew.allow.chats.length > 0 && !crew.allow.chats.includes(chat.id))
-    return { reason: `${chat.id} is not in allow.chats` };
+    return ignoreReason("chat-not-allowed", chat.id);
   const name = await senderNameOf(message, await peers.members(), Object.values(chat.outbox), runtime);
   if (typeof name !== "string") return name;
   const messageType = foreignMessageType(words);
-  if (messageType === "acknowledgement") return { reason: "it is a bare acknowledgement from a foreign bot" };
+  if (messageType === "acknowledgement") return ignoreReason("foreign-acknowledgement");
   // The mention of this bot only addresses the message, so it is left out of the text.
   const content = words.filter((word) => word.kind !== "bot" || word.id !== bot.id);
   return storeMessage(message, name, runtime.mask(textOf(content)), messageType === "notice", runtime);
@@ -67,7 +68,7 @@ async function storeMessage(
   // A report or an addition follows a task that the crew gave, so it counts whichever company the bot is of.
   const company = kind.is === "addition" ? undefined : await runtime.companies.of(sender, chat);
   const outsider = outsiderReason(crew, { unionId, company });
-  if (outsider) return { reason: outsider };
+  if (outsider) return outsider;
 
   const run = runIdOf(store.storedIdOf(bot.id), messageId);
   const late = clock.now() - sentAt > crew.limits.lateRequestSeconds * 1000;
@@ -92,7 +93,5 @@ async function storeMessage(
   };
   const after = await runtime.commit(chat, { type: "requested", request });
   if (after === undefined) return DUPLICATE;
-  return run in after.runs
-    ? undefined
-    : { reason: "this chat has acted on too many messages from foreign bots" };
+  return run in after.runs ? undefined : ignoreReason("too-many-foreign");
 }

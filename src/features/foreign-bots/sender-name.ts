@@ -1,4 +1,5 @@
 import type { Post } from "../../core/schemas/post.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { type Member, memberNamed } from "../../protocol/members.js";
 import type { Message } from "../../protocol/message.js";
 import type { BotContext, Ignored } from "../../runtime/feature.js";
@@ -35,7 +36,7 @@ export async function senderNameOf(
   const mayBeCrewBot = member?.shownAs !== undefined && foldName(member.shownAs) === foldName(name);
   // While this event waited, another may have shown that the sender is the crew bot.
   if (mayBeCrewBot && (peers.provenIdOf(member.id) ?? sender.openId) === sender.openId)
-    return { reason: `its sender has the name of ${member.id}, and it belongs to no run` };
+    return ignoreReason("from-namesake", member.id);
   const shared =
     member !== undefined || bots.filter((other) => foldName(other.name) === foldName(name)).length > 1;
   return shared ? words.namesake(name) : name;

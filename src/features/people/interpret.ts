@@ -1,6 +1,7 @@
 import { type AwaitedPerson, awaitedPeople } from "../../core/people.js";
 import type { PersonExecutor } from "../../core/schemas/person.js";
 import { ROOT, taskOf } from "../../core/state.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { type BotId, resourcesIn, voiceIn } from "../../protocol/message.js";
 import { foldPhrase } from "../../protocol/typed.js";
 import type { BotContext, Command, Meaning, PersonMessage } from "../../runtime/feature.js";
@@ -111,7 +112,7 @@ function assigneesMeaning(
     resourcesIn(message).length > 0 &&
     isReceivingFiles(meant, input)
   )
-    return { ignored: { reason: "it is part of the report before it", usual: true } };
+    return { ignored: { ...ignoreReason("part-of-report"), usual: true } };
   return callOf(reportCommand, meant, { as: kind });
 }
 

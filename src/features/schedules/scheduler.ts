@@ -184,7 +184,7 @@ export class Scheduler {
       place,
       company === "unknown" ? { unionId: maker.unionId } : { ...maker, company },
     );
-    if (barred) log.warn({ reason: barred }, "schedule skipped");
+    if (barred) log.warn({ reason: barred.reason }, "schedule skipped");
     else if (!isPaused(schedule)) {
       const request = await requestOf({ ...schedule, maker: { ...maker, company } }, at, late, this.runtime);
       if (await this.runtime.commit(place.chat, { type: "requested", request }))

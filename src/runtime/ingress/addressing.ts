@@ -3,6 +3,7 @@ import { openQuestions } from "../../core/questions.js";
 import type { Company, Run } from "../../core/state.js";
 import { type AddressingInput, type Contact, resolveAddressing } from "../../protocol/address.js";
 import type { Consent } from "../../protocol/consent.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { wordsOf } from "../../protocol/members.js";
 import type { Message } from "../../protocol/message.js";
 import { findRun } from "../../store/runs.js";
@@ -53,16 +54,16 @@ export async function readPersonMessage(
         ? meaning.talkingTo
         : ((earlier && talkingTo(message, earlier, runtime)) ?? meaning.talkingTo),
   });
-  if (!addressing.takes) return { reason: addressing.reason };
+  if (!addressing.takes) return addressing;
 
   const person = sender ?? (await lookUpSender(message, runtime));
-  if (person === undefined) return { reason: "Feishu does not say who sent it" };
+  if (person === undefined) return ignoreReason("unknown-sender");
   const company = await runtime.companies.of(message.sender, message.chat);
   const barred = denialReason(crew, message, { unionId: person, company });
-  if (barred && !meaning.call?.command.isReport) return { reason: barred };
+  if (barred && !meaning.call?.command.isReport) return barred;
   const input = personMessageOf({ message, words, chat }, person, crew);
   if (meaning.call?.stops && !input.isExplicit && earlier && earlier.requester.unionId !== person)
-    return { reason: "a stop of someone else's run needs an @" };
+    return ignoreReason("stop-without-mention");
   const { contact, consent } = addressing;
   return { input, company, call: meaning.call, contact, consent, earlier };
 }

@@ -1,5 +1,6 @@
 import type { Chat } from "../../core/state.js";
 import { isForeign, foreignMessageType } from "../../protocol/foreign.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { wordsOf } from "../../protocol/members.js";
 import type { Message } from "../../protocol/message.js";
 import { findRun } from "../../store/runs.js";
@@ -7,12 +8,8 @@ import type { BotContext, Ignored } from "../feature.js";
 import { runIdOf } from "../run-id.js";
 import { isInFlight, settledChat } from "./settled-chat.js";
 
-export const DUPLICATE: Ignored = { reason: "it is a duplicate", usual: true };
-const FROM_CREW: Ignored = {
-  reason: "it is from the crew, whose tasks and reports come through the store",
-  usual: true,
-};
-const FROM_CREW_WITHOUT_RUN: Ignored = { reason: "it is from a bot of the crew, and belongs to no run" };
+export const DUPLICATE: Ignored = { ...ignoreReason("duplicate"), usual: true };
+const FROM_CREW: Ignored = { ...ignoreReason("from-crew"), usual: true };
 
 /** Handles a message from another bot. Undefined once it is stored. */
 export async function receiveBotMessage(
@@ -29,7 +26,7 @@ export async function receiveBotMessage(
     sender.openId === ownOpenId ||
     !words.some((word) => word.kind === "bot" && word.id === bot.id)
   )
-    return { reason: "it is from a bot, and does not @ this one", usual: true };
+    return { ...ignoreReason("bot-without-mention"), usual: true };
   peers.sawMessage(id, sender.openId);
 
   // An event can arrive before its post is recorded.
@@ -39,17 +36,17 @@ export async function receiveBotMessage(
     : await settledChat(chat, runtime, (_, read) => !posterIn(read, id));
   const posts = Object.values(state.outbox);
   if (proven && posts.some(isInFlight) && !posterIn(state, id))
-    return { reason: FROM_CREW.reason, usual: foreignMessageType(words) !== "notice" };
+    return { ...FROM_CREW, usual: foreignMessageType(words) !== "notice" };
   const poster = posterIn(state, id) ?? (await store.archivedByMessage(chat, id))?.messages[id];
   if (poster !== undefined && isForeign(poster)) return DUPLICATE;
   if (poster !== undefined) peers.prove(poster, sender.openId);
   if (poster !== undefined) return FROM_CREW;
-  if (proven) return FROM_CREW_WITHOUT_RUN;
+  if (proven) return ignoreReason("from-crew-without-run");
   if (await findRun(store, state, runIdOf(store.storedIdOf(bot.id), id))) return DUPLICATE;
   const foreign = runtime.features.find((feature) => feature.onForeignMessage !== undefined);
   return foreign
     ? foreign.onForeignMessage?.({ message, words, chat: state }, runtime)
-    : { reason: "it is from a bot outside the crew" };
+    : ignoreReason("from-foreign-bot");
 }
 
 export function posterIn(chat: Chat, messageId: string): string | undefined {

@@ -1,6 +1,7 @@
 import { predatesDeletion } from "../../core/deletion.js";
 import { type ChatId, isInProgress, ROOT, taskOf } from "../../core/state.js";
 import type { ChatEvent } from "../../feishu/port.js";
+import { ignoreReason } from "../../protocol/ignored.js";
 import { type Message, resourcesIn } from "../../protocol/message.js";
 import { KeyedMutex } from "../../support/mutex.js";
 import { Engine } from "../engine/engine.js";
@@ -40,7 +41,7 @@ export class Intake {
     const fields = { chat, messageId, sender: sender.unionId };
     if (ignored === undefined) return runtime.log.info(fields, "message stored");
     runtime.log.info({ ...fields, reason: ignored.reason }, "message ignored");
-    if (!ignored.usual) runtime.recentErrors.ignored(chat, messageId, ignored.reason);
+    if (!ignored.usual) runtime.recentErrors.ignored(chat, messageId, ignored);
   }
 
   async receiveChatEvent(event: ChatEvent): Promise<void> {
@@ -57,7 +58,7 @@ export class Intake {
   async #dispatch(message: Message): Promise<Ignored | undefined> {
     const { runtime } = this;
     if (predatesDeletion(await runtime.store.read(message.chat), message.createdAt, runtime.clock.now()))
-      return { reason: "it was sent before the chat's data was deleted" };
+      return ignoreReason("before-deletion");
     await tellFeatures(runtime, (feature) => feature.onMessage?.(message, runtime));
     if (message.sender.kind === "bot") {
       this.engine.wake(message.chat);
@@ -83,7 +84,7 @@ export class Intake {
     const declined = call?.stops
       ? undefined
       : this.#limits.check(message, input.person, call?.command.isReport);
-    if (declined && contact === "overheard") return { reason: "it addresses no bot of the crew" };
+    if (declined && contact === "overheard") return ignoreReason("for-no-bot");
 
     const request = { ...(await requestOf(addressed, this.runtime)), declined };
     if (!(await this.runtime.commit(message.chat, { type: "requested", request }))) return DUPLICATE;

@@ -30,7 +30,7 @@ async function outcomeOf(press: Press, runtime: BotContext): Promise<PressOutcom
   const { openId, unionId } = ids;
   const company = await runtime.companies.of({ openId, tenant: press.person.tenant }, press.chat);
   const person = { openId, unionId, company };
-  const reason = outsiderReason(crew, person);
+  const reason = outsiderReason(crew, person)?.reason;
   if (reason && !isAssignee) {
     runtime.log.info({ chat: press.chat, sender: unionId, reason }, "press ignored");
     return { toast: "notYours" };

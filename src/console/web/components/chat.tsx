@@ -6,7 +6,7 @@ import { useCrew } from "../context.js";
 import { CardChart } from "./card-chart.js";
 import { ActionButton } from "./controls.js";
 import { Icon } from "./icon.js";
-import { Markdown } from "./markdown.js";
+import { Markdown, TypedText } from "./markdown.js";
 import { Message } from "./message.js";
 
 const FOLLOW_PX = 80; // New messages scroll the list only within this distance of its end.
@@ -53,6 +53,7 @@ export function Chat({
       {lines.length === 0 && children}
       {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, preview, card }) => {
         const quoted = lines.find((line) => line.id === parent);
+        const Text = fromBot ? Markdown : TypedText;
         return (
           <Message key={id} from={sender} at={at} mine={!fromBot}>
             {card ? (
@@ -61,10 +62,10 @@ export function Chat({
               <div class="bubble">
                 {quoted && (
                   <p class="quote">
-                    {quoted.sender}: {oneLine(quoted.text.replace(/[*`]/g, ""), QUOTE_LENGTH_MAX)}
+                    {quoted.sender}: {excerptOf(quoted)}
                   </p>
                 )}
-                <Markdown text={text} mentions={mentions} />
+                <Text text={text} mentions={mentions} />
                 {preview && <pre class="preview">{preview}</pre>}
                 {seen && (
                   <span class="seen">
@@ -78,6 +79,10 @@ export function Chat({
       })}
     </div>
   );
+}
+
+function excerptOf({ text, fromBot }: ChatLine): string {
+  return oneLine(fromBot ? text.replace(/[*`]/g, "") : text, QUOTE_LENGTH_MAX);
 }
 
 function Card({

@@ -20,18 +20,15 @@ interface Props {
   run: RunView;
   chosen?: string;
   choose: (task: string) => void;
-  /** A bot whose process is known to be gone. */
-  dead?: string;
 }
 
 /** The request at the top, the answer at the bottom, and each task below those that it follows. */
-export function Graph({ run, chosen, choose, dead }: Props): VNode {
+export function Graph({ run, chosen, choose }: Props): VNode {
   const { words, nameOf, titleOf } = useCrew();
   const [ref, room] = useWidth();
   const [root, ...rest] = run.tasks;
   const nodes = rest.map((task): Node => {
-    if (task.assignee === dead && task.status === "running")
-      return { ...task, task: task.id, status: "failed", detail: words.dead };
+    if (isDown(task)) return { ...task, task: task.id, status: "failed", detail: words.span.down };
     return {
       ...task,
       task: task.id,
@@ -84,6 +81,10 @@ export function Graph({ run, chosen, choose, dead }: Props): VNode {
       </div>
     </div>
   );
+}
+
+function isDown({ status, spans }: TaskView): boolean {
+  return (status === "running" || status === "ready") && spans.at(-1)?.kind === "down";
 }
 
 function isAsking({ spans }: TaskView): boolean {

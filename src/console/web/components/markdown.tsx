@@ -9,15 +9,25 @@ const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"'
 /** Markdown as elements. Nothing in it can run or load: HTML stays text, and an image becomes a link. */
 export function Markdown({ text, mentions = [] }: { text: string; mentions?: string[] }): VNode {
   const nodes = useMemo(() => {
-    const mentioned = mentions.map((name) => escapeRegExp(`@${name}`)).join("|");
     const tokens = tokensOf(text);
-    return tokens ? (
-      renderTokens(tokens, mentioned ? new RegExp(`(${mentioned})`) : undefined)
-    ) : (
-      <p class="plain">{text}</p>
-    );
+    return tokens ? renderTokens(tokens, mentionPattern(mentions)) : <p class="plain">{text}</p>;
   }, [text, mentions.join()]);
   return <div class="markdown">{nodes}</div>;
+}
+
+/** A person's words, which Feishu does not draw as Markdown either. Only mentions are marked. */
+export function TypedText({ text, mentions = [] }: { text: string; mentions?: string[] }): VNode {
+  return <p class="plain">{markMentions(text, mentionPattern(mentions))}</p>;
+}
+
+function mentionPattern(names: string[]): RegExp | undefined {
+  if (names.length === 0) return undefined;
+  return new RegExp(`(${names.map((name) => escapeRegExp(`@${name}`)).join("|")})`);
+}
+
+function markMentions(text: string, mention: RegExp | undefined): ComponentChildren {
+  if (mention === undefined) return text;
+  return text.split(mention).map((part, at) => (at % 2 === 1 ? <span class="mention">{part}</span> : part));
 }
 
 function tokensOf(text: string): Token[] | undefined {
@@ -83,8 +93,7 @@ function renderText(text: string, mention: RegExp | undefined): ComponentChildre
   const plain = text.replace(/&(?:#(\d{1,5})|(amp|lt|gt|quot|nbsp));/g, (_, code?: string, name = "") =>
     code === undefined ? (ENTITIES[name] ?? "") : String.fromCodePoint(Number(code)),
   );
-  if (mention === undefined) return plain;
-  return plain.split(mention).map((part, at) => (at % 2 === 1 ? <span class="mention">{part}</span> : part));
+  return markMentions(plain, mention);
 }
 
 function renderLink({ href, raw }: Tokens.Link | Tokens.Image, label: ComponentChildren): ComponentChildren {

@@ -17,7 +17,7 @@ const KINDS_BY_SEVERITY = [
 
 /** Lists where a rule applied in a run, grouped by kind, with advice for each kind. */
 export function Rules({ run, choose }: { run: RunView; choose: (task: string) => void }): VNode | null {
-  const { words, nameOf, titleOf } = useCrew();
+  const { words, nameOf, titleOf, playground } = useCrew();
   const kinds = KINDS_BY_SEVERITY.filter((kind) => run.rules.some((rule) => rule.kind === kind));
   if (kinds.length === 0) return null;
   return (
@@ -45,7 +45,7 @@ export function Rules({ run, choose }: { run: RunView; choose: (task: string) =>
           </ul>
           {(kind !== "cancelled" || run.canRetry) && (
             <div class="hint">
-              <Markdown text={words.rule[kind].next} />
+              <Markdown text={kind === "crash" && playground ? words.crashByKill : words.rule[kind].next} />
             </div>
           )}
         </div>

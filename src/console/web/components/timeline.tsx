@@ -4,7 +4,16 @@ import { useCrew } from "../context.js";
 import { costText, countText, durationText, NONE, roundUpMs } from "../format.js";
 import { toneOf } from "./controls.js";
 
-const SPAN_STYLES = ["critical", "working", "failed", "queued", "person", "tasks", "blocked"] as const;
+const SPAN_STYLES = [
+  "critical",
+  "working",
+  "failed",
+  "down",
+  "queued",
+  "person",
+  "tasks",
+  "blocked",
+] as const;
 const TICKS_MAX = 4;
 
 export function lengthOf(spans: Span[]): number {

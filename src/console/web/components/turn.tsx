@@ -5,7 +5,7 @@ import { useApi } from "../api.js";
 import { useCrew } from "../context.js";
 import { costText, countText } from "../format.js";
 import { Avatar, Badge, Facts } from "./controls.js";
-import { Markdown } from "./markdown.js";
+import { Markdown, TypedText } from "./markdown.js";
 import { Loaded } from "./states.js";
 
 const ENDS = ["done", "failed", "timed-out", "cancelled"];
@@ -42,13 +42,15 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
             {system !== undefined && (
               <CollapsedEntry label={words.system} hint={words.systemIsTodays} text={system} />
             )}
-            {system === undefined && input !== "" && <TextEntry label={words.input} text={input} />}
+            {system === undefined && input !== "" && (
+              <TextEntry label={words.input} text={input} typed={task.typed === "input"} />
+            )}
             {entries.map((entry) => (
               <Entry entry={entry} />
             ))}
             {awaitsSteps && entries.length === 0 && <p class="entry hint">{words.noSteps}</p>}
             {report !== undefined && !endsWith(entries, report) && (
-              <TextEntry label={words.report} text={report} />
+              <TextEntry label={words.report} text={report} typed={task.typed === "report"} />
             )}
           </>
         )}
@@ -93,11 +95,11 @@ function CollapsedEntry({ label, hint, text }: { label: string; hint?: string; t
   );
 }
 
-function TextEntry({ label, text }: { label: string; text: string }): VNode {
+function TextEntry({ label, text, typed }: { label: string; text: string; typed?: boolean }): VNode {
   return (
     <div class="entry said">
       <b>{label}</b>
-      <Markdown text={text} />
+      {typed ? <TypedText text={text} /> : <Markdown text={text} />}
     </div>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { isForOthers } from "../../../protocol/ignored.js";
 import type { BotView } from "../../api-types.js";
 import { useApi } from "../api.js";
 import { Avatar, Badge, Facts } from "../components/controls.js";
@@ -83,35 +84,51 @@ function Ignored({ bots }: { bots: BotView[] }): VNode {
   const rows = bots
     .flatMap(({ name, ignored }) => ignored.map((message) => ({ name, ...message })))
     .toSorted((a, b) => b.at - a.at);
+  const [requests, forOthers] = [rows.filter((row) => !isForOthers(row)), rows.filter(isForOthers)];
   return (
-    <section class="panel">
-      <h2>{words.ignored}</h2>
-      {rows.length === 0 ? (
-        <Empty icon="check" {...words.noIgnored} />
-      ) : (
-        <div class="scroll">
-          <table>
-            <thead>
-              <tr>
-                {[words.time, words.bot, words.reason, words.chat, words.message].map((head) => (
-                  <th>{head}</th>
-                ))}
-              </tr>
-            </thead>
-            <tbody>
-              {rows.map(({ at, name, reason, chat, messageId }) => (
-                <tr>
-                  <td class="tight">{timeText(at, words.locale)}</td>
-                  <td class="tight">{name}</td>
-                  <td class="reason">{reason}</td>
-                  <td class="tight mono hint">{chat}</td>
-                  <td class="tight mono hint">{messageId}</td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+    <>
+      <section class="panel ignored">
+        <h2>{words.ignored}</h2>
+        {requests.length === 0 ? (
+          <Empty icon="check" {...words.noIgnored} />
+        ) : (
+          <IgnoredTable rows={requests} />
+        )}
+      </section>
+      {forOthers.length > 0 && (
+        <section class="panel">
+          <h2>{words.forOthers}</h2>
+          <IgnoredTable rows={forOthers} />
+        </section>
       )}
-    </section>
+    </>
+  );
+}
+
+function IgnoredTable({ rows }: { rows: (BotView["ignored"][number] & { name: string })[] }): VNode {
+  const { words } = useCrew();
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            {[words.time, words.bot, words.reason, words.chat, words.message].map((head) => (
+              <th>{head}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ at, name, reason, code = "", subject = "", chat, messageId }) => (
+            <tr>
+              <td class="tight">{timeText(at, words.locale)}</td>
+              <td class="tight">{name}</td>
+              <td class="reason">{words.reasons[code]?.(subject) ?? reason}</td>
+              <td class="tight mono hint">{chat}</td>
+              <td class="tight mono hint">{messageId}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }

@@ -76,11 +76,7 @@ export function PlaygroundPage(): VNode {
             <Composer say={say} disabled={!view.ready} />
           </section>
           <aside class="panel beside">
-            {view.run === undefined ? (
-              <Empty icon="graph" {...words.noGraph} />
-            ) : (
-              <LatestRun id={view.run} dead={view.killed?.back ? undefined : view.killed?.bot} />
-            )}
+            {view.run === undefined ? <Empty icon="graph" {...words.noGraph} /> : <LatestRun id={view.run} />}
             <KillWorker view={view} reload={() => chat.reload()} />
           </aside>
         </div>
@@ -89,7 +85,7 @@ export function PlaygroundPage(): VNode {
   );
 }
 
-function LatestRun({ id, dead }: { id: string; dead?: string }): VNode {
+function LatestRun({ id }: { id: string }): VNode {
   const { words } = useCrew();
   const answer = useRun(id, POLL_MS);
   const open = (task: string): void => location.assign(hrefOf(`runs/${id}`, { task }));
@@ -105,7 +101,7 @@ function LatestRun({ id, dead }: { id: string; dead?: string }): VNode {
               {run.status === "running" && <StopButton run={run} reload={() => answer.reload()} />}
               <a href={hrefOf(`runs/${id}`)}>{words.details}</a>
             </header>
-            <Graph run={run} choose={open} dead={dead} />
+            <Graph run={run} choose={open} />
             <Timeline run={run} choose={open} brief />
           </>
         )}
@@ -116,7 +112,10 @@ function LatestRun({ id, dead }: { id: string; dead?: string }): VNode {
 
 function KillWorker({ view: { killable, killed }, reload }: { view: ChatView; reload: () => void }): VNode {
   const { words, nameOf } = useCrew();
-  const killStatus = killed && (killed.back ? words.revived : words.killed)(nameOf(killed.bot));
+  const hints = [
+    killed && (killed.back ? words.revived : words.killed)(nameOf(killed.bot)),
+    killable && words.killReady(nameOf(killable)),
+  ];
   return (
     <footer class="kill-worker">
       <ActionButton
@@ -127,7 +126,7 @@ function KillWorker({ view: { killable, killed }, reload }: { view: ChatView; re
         <Icon name="bolt" /> {words.kill}
       </ActionButton>
       <p class="hint" role="status">
-        {killStatus ?? (killable === undefined ? words.killIdle : words.killReady(nameOf(killable)))}
+        {hints.filter(Boolean).join(" ") || words.killIdle}
       </p>
     </footer>
   );

@@ -5,7 +5,7 @@ import { type ApiResult, call, useApi } from "../api.js";
 import { ActionButton, Badge, Facts } from "../components/controls.js";
 import { Graph } from "../components/graph.js";
 import { Icon } from "../components/icon.js";
-import { Markdown } from "../components/markdown.js";
+import { Markdown, TypedText } from "../components/markdown.js";
 import { Message } from "../components/message.js";
 import { Rules } from "../components/rules.js";
 import { Loaded } from "../components/states.js";
@@ -92,7 +92,7 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
   const [longest] = run.tasks
     .filter(({ critical }) => critical)
     .flatMap(({ assignee, spans }) =>
-      (["working", "queued", "person"] as const).map((kind) => ({
+      (["working", "down", "queued", "person"] as const).map((kind) => ({
         text: `${nameOf(assignee)} · ${words.span[kind]}`,
         ms: lengthOf(spans.filter((span) => span.kind === kind)),
       })),
@@ -169,11 +169,11 @@ function Messages({ run }: { run: RunView }): VNode {
   return (
     <section class="panel transcript">
       <h2>{useCrew().words.messages}</h2>
-      {run.messages.map(({ at, from, to, text }) => (
+      {run.messages.map(({ at, from, to, text, typed }) => (
         <Message from={from} at={at}>
           <div class="bubble">
             {to && <span class="mention">@{to}</span>}
-            <Markdown text={text} />
+            {typed ? <TypedText text={text} /> : <Markdown text={text} />}
           </div>
         </Message>
       ))}

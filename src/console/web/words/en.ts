@@ -87,10 +87,13 @@ export const en = {
     subagent: (): string => "It has no Feishu app, so it works inside the bot that calls on it.",
   },
   ignored: "Ignored messages",
+  forOthers: "Latest messages for someone else",
   reason: "Reason",
+  /** By code. Without an entry, the stored English is shown. */
+  reasons: {} as Partial<Record<string, (subject: string) => string>>,
   noIgnored: {
-    title: "Nothing has been ignored lately",
-    next: "If a bot is silent and its message is not listed here, Feishu did not deliver it. Run `feishu-crew doctor`.",
+    title: "No request has been ignored lately",
+    next: "If a bot is silent and its message is not listed on this page, Feishu did not deliver it. Run `feishu-crew doctor`.",
   },
 
   searchRuns: "Search by request, person or id",
@@ -136,6 +139,7 @@ export const en = {
     working: "Working",
     failed: "Did not get done",
     queued: "Queued",
+    down: "Bot down",
     person: "Waiting for a person",
     tasks: "Waiting for tasks",
     blocked: "Waiting for dependencies",
@@ -267,11 +271,11 @@ export const en = {
   notTaken: "No bot took that as a request. The Crew page says why.",
   noGraph: { title: "The task graph appears here", next: "Send a message to start a run." },
   details: "Details →",
-  dead: "Process killed",
   kill: "Kill a worker",
+  crashByKill: "“Kill a worker” ended its process, and the next one resumed from the last saved step.",
   killIdle: "Press it while a worker is at a task. The run still ends.",
   killReady: (name: string): string => `Sends kill -9 to ${name}, in mid-task.`,
-  killed: (name: string): string => `${name} is dead. It is being restarted, as pm2 would do…`,
+  killed: (name: string): string => `${name} was killed, and is being restarted…`,
   revived: (name: string): string => `${name} is back, and has taken up its task again.`,
 };
 

@@ -1,4 +1,5 @@
 import type { Words } from "./en.js";
+import { ignoredZh } from "./ignored-zh.js";
 
 export const zh: Words = {
   locale: "zh-CN",
@@ -84,10 +85,12 @@ export const zh: Words = {
     subagent: () => "它没有自己的飞书应用，会在调用它的机器人内部工作。",
   },
   ignored: "被忽略的消息",
+  forOthers: "最近发给别人的消息",
   reason: "原因",
+  reasons: ignoredZh,
   noIgnored: {
-    title: "最近没有忽略任何消息",
-    next: "如果机器人不回复，这里又没有记录，说明飞书没有送达那条消息。请运行 `feishu-crew doctor`。",
+    title: "最近没有忽略任何请求",
+    next: "如果机器人不回复，本页又没有记录，说明飞书没有送达那条消息。请运行 `feishu-crew doctor`。",
   },
 
   searchRuns: "搜索请求、发起人或 ID",
@@ -125,6 +128,7 @@ export const zh: Words = {
     working: "执行",
     failed: "未能完成",
     queued: "排队",
+    down: "机器人停机",
     person: "等人回复",
     tasks: "等待子任务",
     blocked: "等待依赖",
@@ -235,8 +239,8 @@ export const zh: Words = {
   notTaken: "没有机器人接下这条消息，原因见团队页。",
   noGraph: { title: "任务图会显示在这里", next: "发一条消息，开始一次运行。" },
   details: "详情 →",
-  dead: "进程已被杀掉",
   kill: "杀掉成员进程",
+  crashByKill: "「杀掉成员进程」结束了它的进程，新进程从最后保存的步骤继续。",
   killIdle: "在成员执行任务时按下，运行照样会结束。",
   killReady: (name) => `在任务中途对「${name}」执行 kill -9。`,
   killed: (name) => `「${name}」已被杀掉，正在重启…`,
