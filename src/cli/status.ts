@@ -1,4 +1,6 @@
 import { summarize } from "../core/summary.js";
+import { FEATURES } from "../features/index.js";
+import { fromFeatures } from "../runtime/hooks.js";
 import { type BotStatus, statusOf } from "../store/bot-status.js";
 import { withExistingStore } from "../store/command-store.js";
 import { DAMAGE_FIX, damageReport, type DamageRow } from "../store/damage-report.js";
@@ -17,6 +19,9 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     standbys: await store.standbys(),
     runs: (await liveRuns(store)).map(summarize),
     damage: await damageReport(store),
+    lines: await fromFeatures({ features: FEATURES }, (feature) =>
+      feature.statusLines?.({ crew, store, clock: store.clock }),
+    ),
     now: store.clock.now(),
   }));
   const {
@@ -25,6 +30,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     standbys = [],
     runs = [],
     damage = [],
+    lines = [],
     now = Date.now(),
   } = found ?? {};
   const bots = crew.bots.map((bot, at) => {
@@ -47,6 +53,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
   if (waiting.length > 0) print(`\nStanding by: ${waiting.join(", ")}.`);
   print(runs.length === 0 ? "\nNo run is live." : `\nLive runs:\n${runTable(runs, now)}`);
   if (damage.length > 0) print(`\nDamaged data:\n${damageTable(damage)}\n${DAMAGE_FIX}`);
+  if (lines.length > 0) print(`\n${lines.join("\n")}`);
 }
 
 function damageTable(damage: DamageRow[]): string {

@@ -14,6 +14,7 @@ import { healthOf } from "./bots.js";
 import type { ConsoleContext } from "./context.js";
 import { requireToken, requireSameSite } from "./guard.js";
 import { browserLanguage } from "./language.js";
+import { metricsHandler } from "./metrics.js";
 import { apiRouter } from "./routes.js";
 
 const WEB_DIR = join(PACKAGE_DIR, "dist", "console", "web");
@@ -36,6 +37,8 @@ export async function startConsole(
     .disable("etag")
     // Masks secrets in every response, because people paste keys into chats.
     .set("json replacer", (_: string, value: unknown) => (typeof value === "string" ? mask(value) : value))
+    // Prometheus may know this host by any name. Another site's page gains nothing by that, as it lacks the token.
+    .get("/metrics", requireToken(token), metricsHandler(context, mask))
     .use(requireSameSite(host))
     .get("/healthz", async (_, response) => {
       const health = await healthOf(context);

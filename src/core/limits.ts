@@ -36,6 +36,8 @@ export const DEFAULT_LIMITS = {
   triggerIntervalSeconds: 60,
   /** A bot whose heartbeat is older than this is reported as down. */
   downAfterSeconds: 30,
+  /** The admins are told of a bot that stays down for this long. */
+  alertAfterSeconds: 180,
   /** A request first seen later than this is not run. */
   lateRequestSeconds: 1800,
   /** How many chats, and how many threads, a bot reads back after a gap in its connection. */

@@ -1,4 +1,5 @@
 import type { Feature } from "../runtime/feature.js";
+import { alerts } from "./alerts/index.js";
 import { approvals } from "./approvals/index.js";
 import { attachments } from "./attachments/index.js";
 import { backlog } from "./backlog/index.js";
@@ -7,6 +8,7 @@ import { calendar } from "./calendar/index.js";
 import { codingAgents } from "./coding-agents/index.js";
 import { control } from "./control/index.js";
 import { conversation } from "./conversation/index.js";
+import { counters } from "./counters/index.js";
 import { damage } from "./damage/index.js";
 import { exportsFeature } from "./exports/index.js";
 import { files } from "./files/index.js";
@@ -42,6 +44,8 @@ export const FEATURES: readonly Feature[] = [
   schedules,
   triggers,
   damage,
+  alerts,
+  counters,
   search,
   sources,
   sheets,

@@ -35,7 +35,7 @@ export function openEndpoint(
   const reasoningStyle: ReasoningStyle = {};
   let client: Client | undefined;
 
-  return withoutRefusedText(async (request, signal) => {
+  const call = withoutRefusedText(async (request, signal) => {
     if (!/^[ -~]+$/.test(endpoint.apiKey)) return UNSENDABLE_KEY;
     const send = async (body: object): Promise<Result> => {
       signal.throwIfAborted();
@@ -65,6 +65,13 @@ export function openEndpoint(
     if (!result.ok) return { ...result, detail: oneLine(options.mask(result.detail), DETAIL_LENGTH_MAX) };
     return { ...result, model: endpoint.model };
   });
+
+  return async (request, signal) => {
+    const beganAt = options.clock.now();
+    const result = await call(request, signal);
+    request.onEndpointResult?.({ endpoint, beganAt, failure: result.ok ? undefined : result });
+    return result;
+  };
 }
 
 async function attempt(

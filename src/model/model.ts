@@ -1,5 +1,7 @@
 import { z } from "zod";
+import type { Endpoint } from "../config/crew.js";
 import type { ModelFault, Reason } from "../core/report.js";
+import type { Ms } from "../support/clock.js";
 
 const callSchema = z.object({
   /** Never empty, and unique within its message only. */
@@ -60,6 +62,14 @@ export interface ModelRequest {
   onText?: (text: string) => void;
   /** Called with the tokens that no reply accounts for: those of a try that failed or was aborted, or of a probe. */
   onExtraUsage?: (model: string, usage: Usage) => void;
+  /** Called after each try at an endpoint, unless it was aborted. */
+  onEndpointResult?: (result: EndpointResult) => void;
+}
+
+export interface EndpointResult {
+  endpoint: Endpoint;
+  beganAt: Ms;
+  failure: ModelFailure | undefined;
 }
 
 export interface Usage {

@@ -10,7 +10,7 @@ import type { Fact } from "../core/schemas/evidence.js";
 import type { Chat, ChatId, Product, Run, Task, TaskId } from "../core/state.js";
 import type { Action } from "../feishu/card.js";
 import type { ChatEvent, Feishu, PressAnswer } from "../feishu/port.js";
-import type { Image, Model, Usage } from "../model/model.js";
+import type { EndpointResult, Image, Model, Usage } from "../model/model.js";
 import type { ToolResult } from "../model/turn.js";
 import type { AddressingInput } from "../protocol/address.js";
 import type { Consent } from "../protocol/consent.js";
@@ -18,7 +18,7 @@ import type { IgnoreReason } from "../protocol/ignored.js";
 import type { Member, Word } from "../protocol/members.js";
 import type { BotId, Message } from "../protocol/message.js";
 import type { SlashCommand } from "../protocol/slash.js";
-import type { Store } from "../store/store.js";
+import type { Presence, Store } from "../store/store.js";
 import type { Clock } from "../support/clock.js";
 import type { Log } from "../support/log.js";
 import type { Mask } from "../support/secrets.js";
@@ -29,6 +29,7 @@ import type { ConsoleRoute, RouteContext } from "./extensions/console.js";
 import type { Finding } from "./extensions/doctor.js";
 import type { FileContent, Unreadable } from "./extensions/files.js";
 import type { ServiceOffer } from "./extensions/init.js";
+import type { Metric } from "./extensions/metrics.js";
 import type { PlaygroundOutcome, ScriptExtension } from "./extensions/playground.js";
 import type { Query, QueryResult, Workbook } from "./extensions/tables.js";
 import type { Peers } from "./peers.js";
@@ -90,6 +91,8 @@ export interface Feature extends ConfigExtension {
   checkSpending?(spender: Spender, call?: ModelCall): Promise<Reason | undefined>;
   /** Called as soon as tokens are known to be spent. The task's next save waits for it. It must not reject. */
   onSpend?(model: string, usage: Usage, spender: Spender): Promise<void>;
+  /** Called after each try at a model's endpoint, also one that a retry or a fallback makes good. It must not throw. */
+  onEndpointResult?(result: EndpointResult, runtime: BotContext): void;
 
   /** Called before a finished run leaves the chat's state, and again after a crash. */
   onArchive?(run: Run, runtime: BotContext): Promise<void>;
@@ -108,6 +111,10 @@ export interface Feature extends ConfigExtension {
   summaryFields?(run: Pick<Run, "data">): Record<string, unknown>;
   doctorChecks?(crew: Crew): Promise<Finding[]>;
   consoleRoutes?(context: RouteContext): Promise<ConsoleRoute[]>;
+  /** Asked at each scrape of /metrics, so its cost must not grow with the archive. */
+  metrics?(context: RouteContext): Promise<Metric[]>;
+  /** Lines for the end of `feishu-crew status`. */
+  statusLines?(context: RouteContext): Promise<string[]>;
   playgroundScript?(): Promise<ScriptExtension>;
   /** Carries out a line that is typed in the playground, in place of posting it. Undefined for any other line. */
   playgroundCommand?(line: string, context: PlaygroundContext): Promise<PlaygroundOutcome> | undefined;
@@ -147,6 +154,8 @@ export interface BotDependencies {
 export interface BotContext extends BotDependencies {
   /** Records an event. Gives the chat's state after it, or undefined if it was refused. */
   commit(chat: ChatId, event: Event): Promise<Chat | undefined>;
+  /** The last heartbeat of the bot's previous process. */
+  lastPresence: Presence | undefined;
   peers: Peers;
   companies: Companies;
   recentErrors: RecentErrors;

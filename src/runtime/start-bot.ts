@@ -32,8 +32,10 @@ export async function startBot(
   const { crew, bot, store, clock, log } = dependencies;
   const stopper = new AbortController();
   const mask = maskOf(crew.secrets);
+  const last = (await store.presences()).find((presence) => presence.bot === bot.id);
   const runtime: BotContext = {
     ...dependencies,
+    lastPresence: last,
     peers: new Peers(dependencies),
     companies: new Companies(dependencies.feishu),
     commit: createCommit(
@@ -47,7 +49,6 @@ export async function startBot(
     stopping: stopper.signal,
   };
   const startedAt = clock.now();
-  const last = (await store.presences()).find((presence) => presence.bot === bot.id);
   runtime.peers.proven = last?.peers ?? {};
   if (last?.tenant?.app === bot.app?.id) runtime.companies.ownTenant = last?.tenant?.key;
   runtime.recentErrors.latest = { lastError: last?.lastError, ignored: last?.ignored };
@@ -110,7 +111,8 @@ export async function startBot(
     async stop() {
       stopper.abort();
       unwatch();
-      await Promise.all([listener.stop(), engine.stop()]);
+      // Announced at once too, so that a shutdown which is cut short does not pass for a crash.
+      await Promise.all([listener.stop(), engine.stop(), announce()]);
       await tellFeatures(runtime, (feature) => feature.stop?.(runtime));
       await announce();
     },

@@ -1,4 +1,4 @@
-import { CREW_CHAT } from "../core/state.js";
+import { CREW_CHAT, type RunId } from "../core/state.js";
 import { oneLine } from "../support/text.js";
 import type { BotContext } from "./feature.js";
 import { postNotice } from "./post-notice.js";
@@ -13,7 +13,12 @@ export async function tellAdminsOnce(key: string, text: string, runtime: BotCont
   for (const admin of runtime.crew.admins) await tellPersonOnce(admin, key, text, runtime);
 }
 
-/** The same for one person. */
+/** The id does not depend on the bot, so another bot's request is refused as a duplicate. */
+export function noticeRunId(unionId: string, key: string): RunId {
+  return runIdFrom(`${CREW_CHAT}/${key}/${unionId}`);
+}
+
+/** As `tellAdminsOnce`, for one person. */
 export async function tellPersonOnce(
   unionId: string,
   key: string,
@@ -21,8 +26,7 @@ export async function tellPersonOnce(
   runtime: BotContext,
 ): Promise<void> {
   const { mask, wording } = runtime;
-  // The id does not depend on the bot, so another bot's request is refused as a duplicate.
-  const run = runIdFrom(`${CREW_CHAT}/${key}/${unionId}`);
+  const run = noticeRunId(unionId, key);
   await postNotice(
     {
       run,

@@ -4,6 +4,7 @@ import { checkCaps } from "./check.js";
 import { budgetCommand, liftCommand } from "./commands.js";
 import { dateOf } from "./day.js";
 import { ledgerOf } from "./ledger.js";
+import { budgetMetrics } from "./metrics.js";
 
 /** All bots write one document, so a turn must not wait for as long as a stalled process may hold its lock. */
 const WRITE_WAIT_MS_MAX = 1000;
@@ -12,6 +13,7 @@ const WRITE_WAIT_MS_MAX = 1000;
 export const budget: Feature = {
   name: "budget",
   commands: [budgetCommand, liftCommand],
+  metrics: budgetMetrics,
   checkSpending: checkCaps,
   async onSpend(model, usage, { runtime, run: { place, requester } }) {
     const { crew, clock, log } = runtime;

@@ -3,7 +3,7 @@ import type { Step } from "../../core/events.js";
 import type { Reason } from "../../core/report.js";
 import { addUsage } from "../../core/summary.js";
 import { tokensIn } from "../../model/images.js";
-import type { Model, Usage } from "../../model/model.js";
+import type { EndpointResult, Model, Usage } from "../../model/model.js";
 import type { ModelCall, Spender } from "../feature.js";
 import { fromFeatures } from "../hooks.js";
 import type { PendingOutput } from "./pending-output.js";
@@ -24,6 +24,9 @@ export function meteredModel(model: Model, spender: Spender, pending: PendingOut
     pending.tokens += usage.total; // The model loop counts only the tokens of replies.
     count(name, usage);
   };
+  const onEndpointResult = (result: EndpointResult): void => {
+    for (const feature of spender.runtime.features) feature.onEndpointResult?.(result, spender.runtime);
+  };
   return async (request, signal) => {
     let end: (() => void) | undefined;
     const ended = new Promise<void>((resolve) => (end = resolve));
@@ -31,7 +34,7 @@ export function meteredModel(model: Model, spender: Spender, pending: PendingOut
       const inputTokens = tokensIn([request.system, request.messages]);
       const refusal = await spendingRefusal(spender, { inputTokens, ended });
       if (refusal) return { ok: false, fault: "balance", detail: "", refusal };
-      const reply = await model({ ...request, onExtraUsage }, signal);
+      const reply = await model({ ...request, onExtraUsage, onEndpointResult }, signal);
       if (reply.ok) count(reply.model ?? "", reply.usage);
       return reply;
     } finally {
