@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { print, table } from "../dist/support/terminal.js";
 import { machine } from "./machine.js";
 import { apply } from "./measurements/apply.js";
+import { cache } from "./measurements/cache.js";
 import { footprint } from "./measurements/footprint.js";
 import { growth } from "./measurements/growth.js";
 import { live } from "./measurements/live.js";
@@ -24,6 +25,7 @@ const DEFAULT_MEASUREMENTS = {
   reply,
   tasks,
   prompt,
+  cache,
   footprint,
   waiting,
   load,
