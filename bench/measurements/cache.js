@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { DOC_SCOPES } from "../../dist/feishu/docs/calls.js";
 import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../dist/playground/emulator/feishu/index.js";
-import { gate, plan, setUpCrew, until } from "../../test/support/in-process.js";
+import { gate, isSummary, plan, setUpCrew, until } from "../../test/support/in-process.js";
 import { bytesOf, promptOf } from "../../test/support/prefix.js";
-import { call, calls } from "../../test/support/script.js";
+import { call, calls, listedCall } from "../../test/support/script.js";
 import { kb } from "../figures.js";
 
 const TURNS = 40;
@@ -70,7 +70,7 @@ async function conversation(rig) {
   const held = gate();
   let turn, from;
   crew.script = async (request) => {
-    if (promptOf(request).includes("Reply with only the summary")) return prose(SUMMARY_LENGTH);
+    if (isSummary(request)) return prose(SUMMARY_LENGTH);
     if (request.bot !== "lead") {
       if (turn === 22) await held;
       return prose(between(300, 700));
@@ -128,8 +128,7 @@ async function longTurn(rig) {
 function loadAndUse(name, args) {
   return [
     calls(call("load_tools", { names: [name] })),
-    ({ tools }) =>
-      calls(tools.includes(name) ? call(name, args) : call("call_tool", { tool: name, arguments: args })),
+    (request) => calls(listedCall(request, call(name, args))),
   ];
 }
 

@@ -5,6 +5,8 @@ import { parseLiteral } from "./clean/literal.js";
 import { ToolError } from "./turn.js";
 
 const MISMATCH_LENGTH_MAX = 1_000;
+/** How an error about a call's arguments begins. */
+export const BAD_ARGUMENTS = "The arguments";
 
 const IS_TYPE: Partial<Record<string, (value: unknown) => boolean>> = {
   array: Array.isArray,
@@ -25,7 +27,7 @@ export function readArguments<Args>(schema: z.ZodType<Args>, text: string, reply
     if (!repair(root, ["args"], parsed.error.issues)) {
       const mismatch = clip(z.prettifyError(parsed.error), MISMATCH_LENGTH_MAX);
       throw new ToolError(
-        `The arguments do not fit the tool's schema. Fix them and call again.\n${mismatch}`,
+        `${BAD_ARGUMENTS} do not fit the tool's schema. Fix them and call again.\n${mismatch}`,
       );
     }
   }
@@ -39,7 +41,7 @@ function decode(text: string, replyWasCut: boolean): unknown {
     throw new ToolError(
       replyWasCut
         ? "This call was cut at the output limit and was not run. Do the work in smaller calls."
-        : `The arguments are not valid JSON (${messageOf(error)}). Call again with one JSON object.`,
+        : `${BAD_ARGUMENTS} are not valid JSON (${messageOf(error)}). Call again with one JSON object.`,
     );
   }
 }

@@ -1,4 +1,5 @@
 import { cutText } from "../protocol/cut.js";
+import { scoped } from "../support/scoped.js";
 import { tokensIn } from "./images.js";
 import type { ModelMessage } from "./model.js";
 
@@ -22,6 +23,9 @@ export interface Trimmable {
   steps: StepBlock[];
   dropped: { earlier: Block[]; steps: StepBlock[] };
 }
+
+/** Each step after an overflow compacts the same messages again. */
+const tokensOfMessage = scoped(tokensIn);
 
 /** About half of `context`. The oldest goes first, and the newest step is at most shortened. */
 export function compact(context: Trimmable): Trimmable {
@@ -52,7 +56,7 @@ export function compact(context: Trimmable): Trimmable {
 }
 
 export function tokensOf(blocks: Block[]): number {
-  return blocks.flat().reduce((sum, message) => sum + tokensIn(message), 0);
+  return blocks.flat().reduce((sum, message) => sum + tokensOfMessage(message), 0);
 }
 
 function tokensShown(steps: StepBlock[]): number {

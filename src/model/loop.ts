@@ -1,7 +1,9 @@
 import { Semaphore } from "async-mutex";
 import type { Reason } from "../core/report.js";
+import { withRealCalls } from "./call-tool.js";
 import { NOT_RUN, prepareCall, type ReadyCall } from "./calls.js";
 import { contextOf, withNote } from "./context.js";
+import type { Model, ModelRequest } from "./model.js";
 import { decideNext, decideTrim } from "./next.js";
 import {
   callsOf,
@@ -11,7 +13,7 @@ import {
   transcriptOf,
   unfinishedText,
 } from "./transcript.js";
-import type { Ending, Entry, Progress, ToolResult, Turn } from "./turn.js";
+import type { Ending, Entry, LimitWarning, Progress, ToolResult, Turn } from "./turn.js";
 
 /** A model can ask for any number of calls in one step, and each may hold a thread or a download. */
 const CALLS_AT_ONCE_MAX = 4;
@@ -43,8 +45,7 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
       for (const { id } of openCalls(next.step)) journal.add({ role: "tool", callId: id, content: REFUSED });
       continue;
     }
-    const made = transcript.steps.flatMap(callsOf);
-    await turn.prepare?.(made, journal.entries);
+    await turn.prepare?.(transcript.steps.flatMap(callsOf), journal.entries);
     if (next.kind === "run") {
       const waits = await runCalls(next.step, turn, journal);
       if (waits.size > 0) return { ...journal.take(), kind: "waiting", waits: Object.fromEntries(waits) };
@@ -57,22 +58,21 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
     if (update) journal.add({ role: "update", text: update });
     const warning = turn.warn?.({ steps: next.stepsUsed, lastTokens });
     const last = warning?.last;
-    const messages = contextOf(update ? transcriptOf(journal.entries) : transcript);
-    const offered = (turn.offer?.(made, messages) ?? tools).filter(({ name }) => !last || name === last.tool);
+    const context = contextOf(update ? transcriptOf(journal.entries) : transcript);
+    const { tools: offered, messages } = turn.offer?.(context) ?? { tools, messages: context };
     const begun = unfinishedText(transcript.steps);
-    const reply = await model(
-      {
-        system,
-        messages: warning ? withNote(messages, warning.text) : messages,
-        tools: offered,
-        callable: tools,
-        begun,
-        onText: onText && ((text) => onText(begun + text)),
-      },
-      signal,
-    );
+    const request = {
+      system,
+      messages: warning ? withNote(messages, warning.text) : messages,
+      tools: offered,
+      callable: tools,
+      begun,
+      onText: onText && ((text: string) => onText(begun + text)),
+    };
+    const reply = await (last ? askLast(request, last, turn, journal) : model(request, signal));
     if (reply.ok) {
-      journal.add(reply.message, reply.usage.total);
+      journal.add(withRealCalls(reply.message));
+      journal.spend(reply.usage.total);
       if (reply.rejected) journal.add({ role: "rejected", fault: reply.rejected });
       else if (reply.cut) journal.add({ role: "cut" });
       lastTokens = reply.usage.total;
@@ -88,6 +88,21 @@ export async function runTurn<Wait>(turn: Turn<Wait>): Promise<Ending<Wait>> {
       journal.add(trim);
     }
   }
+}
+
+/** Asks for the step with which a turn ends at a limit. */
+async function askLast<Wait>(
+  request: ModelRequest,
+  { tool, mayAskTwice }: NonNullable<LimitWarning["last"]>,
+  { model, signal }: Turn<Wait>,
+  journal: Journal,
+): ReturnType<Model> {
+  if (mayAskTwice) {
+    const reply = await model(request, signal);
+    if (!reply.ok || (reply.message.calls?.some(({ name }) => name === tool) ?? true)) return reply;
+    journal.spend(reply.usage.total);
+  }
+  return model({ ...request, tools: request.tools.filter(({ name }) => name === tool) }, signal);
 }
 
 /** Runs the step's open calls. Results go to the journal, and waits are returned. */
@@ -147,7 +162,8 @@ function batchesOf<Wait>(calls: ReadyCall<Wait>[]): ReadyCall<Wait>[][] {
 interface Journal {
   /** All of the turn's entries, saved or not. */
   entries: Entry[];
-  add(entry: Entry, tokens?: number): void;
+  add(entry: Entry): void;
+  spend(tokens: number): void;
   ranCall(): void;
   /** What was added since the last `take`. */
   take(): Progress;
@@ -161,8 +177,10 @@ function openJournal({ saved, fresh }: { saved: Entry[]; fresh: Entry[] }): Jour
   let ranCall = false;
   return {
     entries,
-    add(entry, tokens = 0) {
+    add(entry) {
       entries.push(entry);
+    },
+    spend(tokens) {
       spent += tokens;
     },
     ranCall() {

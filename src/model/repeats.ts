@@ -1,4 +1,5 @@
 import { isRecord, parseJson } from "../support/json.js";
+import { scoped } from "../support/scoped.js";
 import type { ToolCall } from "./model.js";
 import { callsOf, isRetried, type Step } from "./transcript.js";
 
@@ -21,12 +22,12 @@ export function repeatCounts(steps: Step[]): number[] {
   });
 }
 
-/** Spacing and the order of keys do not make a call new. */
-function callKey(call: ToolCall): string {
+/** Spacing and the order of keys do not make a call new. Every step asks for the keys of all calls before it. */
+const callKey = scoped((call: ToolCall): string => {
   const args = parseJson(call.arguments.trim() || "{}") ?? call.arguments;
   return JSON.stringify([call.name, args], (_key, value: unknown) =>
     isRecord(value)
       ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
       : value,
   );
-}
+});

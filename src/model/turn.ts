@@ -65,8 +65,17 @@ export interface TurnUsage {
 export interface LimitWarning {
   /** Added to the last message, for this step only. */
   text: string;
-  /** The turn fails for `reason` after this step, whose calls are not run. Only `tool` is offered. */
-  last?: { reason: Reason; tool: string };
+  /**
+   * The turn fails for `reason` after this step, whose calls are not run. Only `tool` is offered. With `mayAskTwice`
+   * the usual tools stay, so that the prompt is cached, and a model that calls another of them is asked again.
+   */
+  last?: { reason: Reason; tool: string; mayAskTwice: boolean };
+}
+
+/** What a request shows the model. */
+export interface Offer {
+  tools: ToolSpec[];
+  messages: ModelMessage[];
 }
 
 export interface Turn<Wait> {
@@ -75,8 +84,8 @@ export interface Turn<Wait> {
   tools: Tool<Wait>[];
   /** Called before each round with all the calls and entries so far. It may add to `tools`. */
   prepare?(calls: ToolCall[], entries: Entry[]): Promise<void>;
-  /** Which of them the model is shown, given the calls that it has made and its messages. By default all. */
-  offer?(calls: ToolCall[], messages: ModelMessage[]): ToolSpec[];
+  /** Which of them a request lists, and its messages with the definitions of others. By default it lists all. */
+  offer?(messages: ModelMessage[]): Offer;
   /** Every entry saved so far. */
   saved: Entry[];
   /**

@@ -300,8 +300,13 @@ export interface Tool<Args = unknown> extends ToolListing {
   ability?: string;
   /** What it is for, in a few words, while it is on demand. Tools with the same purpose are listed together. */
   purpose?: string;
-  /** By default `shown`. The model gets only the name and purpose of one that is `on-demand`. It can call any of the three. */
+  /**
+   * By default `shown`. The model gets only the name and purpose of one that is `on-demand`. It can call any of the three.
+   * Each change has a chat's whole conversation billed uncached, so use `isRelevant` for what differs between requests.
+   */
   visibility?: Visibility | ((turn: TurnContext) => Awaitable<Visibility>);
+  /** For a tool that is not `shown`: whether its definition is added to this turn's request. */
+  isRelevant?(turn: TurnContext): Awaitable<boolean>;
   /** Such a call keeps its place among a step's calls, and is not run again if a crash interrupted it. */
   sideEffects: boolean;
   /** It takes effect once however often it runs, so an interrupted call is run again. Its approval needs `covers`. */

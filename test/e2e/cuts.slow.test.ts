@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../src/playground/emulator/feishu/index.js";
-import { gate, setUpCrew, startCrew, until } from "../support/in-process.js";
-import { call, calls, cutsIn, readsOn, shownIn, use } from "../support/script.js";
+import { gate, isSummary, setUpCrew, startCrew, until } from "../support/in-process.js";
+import { call, calls, cutsIn, isOffered, readsOn, shownIn, use } from "../support/script.js";
 
 const rows = (count, mark = "R") =>
   Array.from({ length: count }, (_, at) => `${mark}${at}x,杭州,${at * 7}`).join("\n");
@@ -37,7 +37,7 @@ describe("a cut line leads to all that it leaves out", () => {
     const chat = crew.group();
     crew.script = () => rows(1000, "A");
     const { calls: first } = await crew.ask(chat, `@队长 整理\n${rows(1000)}`);
-    expect(first[0].tools).not.toContain("read_more");
+    expect(isOffered(first[0], "read_more")).toBe(false);
 
     crew.script = readsOn;
     const { calls: made } = await crew.ask(chat, "@队长 最后一行是什么");
@@ -113,8 +113,6 @@ describe("a cut line leads to all that it leaves out", () => {
 });
 
 describe("talk that no longer fits", () => {
-  const isSummary = ({ system }) => system.startsWith("You sum up");
-
   async function talk(summarize) {
     const crew = await startCrew({
       apps: { lead: {} },
@@ -155,8 +153,8 @@ describe("talk that no longer fits", () => {
     expect(await summaries()).toMatchObject([{ status: "done", tokens: 777 }]);
 
     const made = await say(1, readsOn);
-    expect(made[0].messages[0].content).toMatch(/摘要 r0xr1xr2x\n\[Cut: 3 earlier exchanges/);
-    expect([rowsSeen(made[0]), rowsSeen(made.at(-1))]).toEqual([5, 8]);
+    expect(made[0].messages[0].content).toMatch(/摘要 r0xr1xr2xr3x\n\[Cut: 4 earlier exchanges/);
+    expect([rowsSeen(made[0]), rowsSeen(made.at(-1))]).toEqual([4, 8]);
     expect(crew.feishu.transcript(chat).filter(({ fromBot }) => fromBot)).toHaveLength(8);
 
     await crew.ask(chat, "@队长 /new");

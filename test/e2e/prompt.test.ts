@@ -4,7 +4,7 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, onTestFinished, test } from "vitest";
 import { sharedDir } from "../support/files.js";
 import { setUpCrew } from "../support/in-process.js";
-import { call, calls, parts, use } from "../support/script.js";
+import { call, calls, isOffered, parts, use } from "../support/script.js";
 
 const skill = (head, body) => `---\n${head}\n---\n${body}\n`;
 
@@ -15,7 +15,7 @@ async function leadAlone(files = {}, prepare = (_crew) => {}) {
   return crew.start();
 }
 
-test("the lead's first request is small, the same for everyone, and grows only at the end", async () => {
+test("the lead's first request is small, the same for everyone, and defines other tools on demand", async () => {
   const crew = await leadAlone();
   crew.script = parts({
     lead: [
@@ -32,10 +32,8 @@ test("the lead's first request is small, the same for everyone, and grows only a
 
   expect(countTokens(JSON.stringify(first.body))).toBeLessThan(2500);
   expect([other.system, other.body.tools]).toEqual([first.system, first.body.tools]);
-  expect(first.tools).not.toContain("tasks_add");
-  expect(second.tools).toEqual([...first.tools, "tasks_add"]);
-  // `teammates` was called before it was offered, and worked.
-  expect(third.tools).toEqual([...second.tools, "teammates"]);
+  expect([first, second].map((request) => isOffered(request, "tasks_add"))).toEqual([false, true]);
+  // `teammates` was called before it was loaded, and worked.
   expect(third.messages.slice(-2).map(({ content }) => content)).toEqual([
     "This chat has no teammates.",
     expect.stringMatching(/Cannot load "sudo".*create_task/),
@@ -57,7 +55,12 @@ test("-team turns the team tools off, and a subagent has no tool that its caller
     call("task", { type: "bash", prompt: "跑" }),
   ]);
   for (const refused of results.slice(0, 3)) expect(refused).toMatch(/no tool named/);
-  expect(results.calls.find(({ bot }) => bot === "bash").tools).toEqual(["read", "deliver", "skill"]);
+  expect(results.calls.find(({ bot }) => bot === "bash").tools).toEqual([
+    "read",
+    "deliver",
+    "skill",
+    "call_tool",
+  ]);
 });
 
 test("a skill is loaded in three levels, and a crew's own overrides the built-in one", async () => {

@@ -268,7 +268,7 @@ describe("a limit ends in a summary", () => {
     const { run, calls: made } = await crew.ask(crew.group(), JOB);
     const own = made.filter(({ bot }) => bot === "coder");
     expect(own.map(({ last }) => /(\d) step/.exec(last)?.[1] ?? "-").join("")).toBe("-----21-");
-    expect([own.at(-1).tools, ran.includes("late")]).toEqual([["deliver"], false]);
+    expect(ran).not.toContain("late");
     expect(run.tasks.t1.report).toEqual({
       status: "failed",
       reason: { kind: "limit", setting: "stepsPerTurn", value: STEPS },

@@ -155,7 +155,7 @@ export function hostileModel(world, bot, clock) {
       ...(random.chance(0.12) ? [oddCall()] : []),
       ...(amending ? [amendment()] : []),
       ...STEERING.filter((name) =>
-        random.chance(request.tools.some((tool) => tool.name === name) ? STEERING_CHANCE[name] : 0.003),
+        random.chance(prompt.includes(`{"name":"${name}"`) ? STEERING_CHANCE[name] : 0.003),
       ).map((name) => ({ name, arguments: STEERING_ARGUMENTS[name] ?? "{}" })),
       ...(random.chance(prompt.includes("<report") ? 0.3 : 0.08) ? [delivery()] : []),
       ...(mayPlan && random.chance(0.02) ? [schedule()] : []),

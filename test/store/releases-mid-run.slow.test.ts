@@ -9,7 +9,7 @@ import { cli } from "../cli/support.js";
 import { until } from "../support/crew.js";
 import { tempDir } from "../support/files.js";
 import { NO_POSTGRES, sql, startPostgres } from "../support/postgres.js";
-import { call, calls } from "../support/script.js";
+import { call, calls, isOffered } from "../support/script.js";
 import { filesOf, MADE_AT } from "./releases/fixture-crew.js";
 import { MID_RUN_FORMATS, midRunCrew, midRunFolder } from "./releases/mid-run.js";
 
@@ -28,7 +28,8 @@ async function restored(dump) {
 function script({ bot, last, messages, tools, system }) {
   if (system.includes("a worktree of your own"))
     return calls(call("deliver", { status: "done", summary: "好了" }));
-  if (tools.includes("answer_question") && last.includes("用令牌")) return calls(call("answer_question"));
+  if (isOffered({ tools, messages }, "answer_question") && last.includes("用令牌"))
+    return calls(call("answer_question"));
   if (last.startsWith("Passed on")) return "好的";
   return `${bot} 第 ${messages.filter(({ role }) => role === "assistant").length} 步之后：${last}`;
 }

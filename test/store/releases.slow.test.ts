@@ -8,7 +8,7 @@ import { loadChange } from "../../src/features/flows/change-store.js";
 import { schedulesOf } from "../../src/features/schedules/list.js";
 import { until } from "../support/crew.js";
 import { ROOT_DIR, tempDir } from "../support/files.js";
-import { call, calls, postIn, resultsIn } from "../support/script.js";
+import { call, calls, isOffered, postIn, resultsIn } from "../support/script.js";
 import { chatIdOf, DOCUMENTS, runDocumentStep } from "./releases/documents.js";
 import {
   AGENT_SETTINGS,
@@ -60,7 +60,7 @@ describe.each(FORMATS)("the fixture of format %i", (format) => {
     const lookUps = ["memory_recall", "teammates", "list_all_tasks"].map((name) => call(name));
     crew.script = (request) => {
       if (request.bot === "coder") return `后一半好了，已有 ${request.step} 步`;
-      if (request.tools.includes("answer_question"))
+      if (isOffered(request, "answer_question"))
         return [calls(call("answer_question")), "好的"][request.step];
       if (request.last.includes("汇总进度")) return calls(...lookUps);
       const url = /http:\S+\/docx\/\w+/.exec(JSON.stringify(request.messages))?.[0];

@@ -224,10 +224,14 @@ export function arrows(posts) {
   );
 }
 
+/** A request to sum up a conversation has the owner's system prompt, but is no turn of that bot. */
+export const isSummary = ({ messages }) =>
+  messages.some(({ content }) => content.includes("Reply with only the summary"));
+
 function partOf({ system, messages }) {
   const start = messages.findLastIndex(({ role, content }) => role === "user" && / time="/.test(content));
   return {
-    bot: /\(id: ([^)]+)\)/.exec(system)?.[1],
+    bot: isSummary({ messages }) ? undefined : /\(id: ([^)]+)\)/.exec(system)?.[1],
     last: messages.at(-1).content,
     step: messages.slice(start).filter(({ role }) => role === "assistant").length,
   };

@@ -33,7 +33,7 @@ import { maskOf } from "../../dist/support/secrets.js";
 import { openWorkspace } from "../../dist/workspace/index.js";
 import { gate, setUpCrew as setUpWith, started } from "./crew.js";
 
-export { API_KEY, arrows, gate, NAMES, plan, until } from "./crew.js";
+export { API_KEY, arrows, gate, isSummary, NAMES, plan, until } from "./crew.js";
 
 const RETRY_SPEED_UP = 50;
 const FAST_FORWARD = { stepMs: 200, everyMs: 10 };

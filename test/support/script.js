@@ -11,11 +11,19 @@ export function parts(replies) {
   };
 }
 
-/** The results of the calls of a request's last step. */
+/** Whether a request lists the tool, or one of its messages defines it. */
+export const isOffered = ({ tools, messages }, name) =>
+  tools.includes(name) || messages.some(({ content }) => content.includes(`\n{"name":"${name}",`));
+
+/** A call as a model makes it that can call only listed tools. */
+export const listedCall = ({ tools }, made) =>
+  tools.includes(made.name) ? made : call("call_tool", { tool: made.name, arguments: made.arguments });
+
+/** The results of the calls of a request's last step, without the definitions of tools that follow them. */
 export function resultsIn({ messages }) {
   return messages
     .slice(messages.findLastIndex(({ role }) => role === "assistant") + 1)
-    .map(({ content }) => content);
+    .map(({ content }) => content.split("\n\n[To use these tools,")[0]);
 }
 
 export const isPlanner = ({ system }) => system.includes("You only plan here");
@@ -55,8 +63,8 @@ export function cutsIn(text) {
 /** A model that follows the cut lines of its newest messages, with offered tools only, until there are none. */
 export function readsOn(request) {
   const fresh = request.step === 0 ? request.messages.map(({ content }) => content) : resultsIn(request);
-  const wanted = cutsIn(fresh.join("\n")).filter(({ name }) => request.tools.includes(name));
-  return wanted.length > 0 ? calls(...wanted) : "读完了";
+  const wanted = cutsIn(fresh.join("\n")).filter(({ name }) => isOffered(request, name));
+  return wanted.length > 0 ? calls(...wanted.map((made) => listedCall(request, made))) : "读完了";
 }
 
 /** All that a request shows its model, but for the system prompt. */

@@ -1,17 +1,20 @@
 import { prompt } from "../../config/prompts.js";
 import type { Run } from "../../core/state.js";
 import { runTurn } from "../../model/loop.js";
+import type { Turn } from "../../model/turn.js";
 import { executorOf, noArguments } from "../../runtime/commands.js";
-import { type BotContext, defineCommand } from "../../runtime/feature.js";
+import { type BotContext, defineCommand, type TurnContext } from "../../runtime/feature.js";
 import { runIdOf } from "../../runtime/run-id.js";
+import { unsummedMessages } from "../../runtime/turn/conversation-messages.js";
 import {
   conversationOptionsOf,
-  messagesOf,
-  prefaceOf,
   readConversation,
   saveSummary,
   SUMMARY_SHARE,
 } from "../../runtime/turn/conversation.js";
+import { systemPrompt } from "../../runtime/turn/system-prompt.js";
+import { toolboxOf } from "../../runtime/turn/tools/toolbox.js";
+import { findRun } from "../../store/runs.js";
 import { SUMMARY_TITLE } from "./words.js";
 
 const STEPS_MAX = 2;
@@ -29,13 +32,10 @@ export const summaryCommand = defineCommand({
     const words = String(Math.ceil((options.tokensMax * SUMMARY_SHARE) / TOKENS_PER_WORD));
     const ending = await runTurn({
       model: turn.model,
-      system: prompt("summary", { words }),
+      ...(await lastPromptOf(turn)),
       tools: [],
       saved: [],
-      fresh: [
-        ...messagesOf([prefaceOf(base.summary, 0, run.id), ...base.unsummed]),
-        { role: "user", content: "Write the summary now." },
-      ],
+      fresh: [...unsummedMessages(base, run.owner), { role: "user", content: prompt("summary", { words }) }],
       stepsMax: STEPS_MAX,
       maySayNothing: false,
       signal,
@@ -59,6 +59,19 @@ export const summaryCommand = defineCommand({
     return { tokens, report: { status: "done" } };
   },
 });
+
+/**
+ * The system prompt and the listed tools of the turn that led to this summary. With them the provider has the talk in
+ * its cache. None of those tools can be run here.
+ */
+async function lastPromptOf(turn: TurnContext): Promise<Pick<Turn<never>, "system" | "offer">> {
+  const { store, run } = turn;
+  const after =
+    run.origin.kind === "trigger" && (await findRun(store, await store.read(run.place.chat), run.origin.id));
+  const last = after ? await turn.within(after) : turn;
+  const { offer } = await toolboxOf(last, { forRequest: false });
+  return { system: systemPrompt(last.profile, last.run, last.task), offer };
+}
 
 /** Starts the summary as a run of its own, so that it delays no reply, survives a crash, and has its tokens counted. */
 export async function requestSummary(after: Run, runtime: BotContext): Promise<void> {

@@ -31,7 +31,8 @@ export const startStageTool = defineTool({
   grant: "always",
   needs: ["owner"],
   available: startsStages,
-  visibility: ({ run }) => (flowDataOf(run).words?.length ? "shown" : "on-demand"),
+  visibility: "on-demand",
+  isRelevant: ({ run }) => Boolean(flowDataOf(run).words?.length),
   sideEffects: false,
   approval: "never",
   async run({ stage, subject, duel = false, note }, turn) {

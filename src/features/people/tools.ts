@@ -79,7 +79,8 @@ export const reportTaskTool = defineTool({
   name: "report_task",
   description: "Passes the person's new message, with its files, on as their word on a task of their own.",
   parameters: z.object({ task: taskParameter, as: z.enum(["done", "cannot", "question", "ask-reassign"]) }),
-  visibility: async (turn) => ((await shownAtStart(turn)).owed.length > 0 ? "shown" : "hidden"),
+  visibility: "hidden",
+  isRelevant: async (turn) => (await shownAtStart(turn)).owed.length > 0,
   async run({ task, as: kind }, turn) {
     const awaited = pickOne((await tasksOfSpeaker(turn)).owed, idOf, task, "open task of this person's own");
     const words = await wordsFor(awaited, (await attachmentsOf(turn)).text, turn);
@@ -97,7 +98,8 @@ export const decideTaskTool = defineTool({
     choice: z.enum(["wait", "skip"]),
     due: optional(z.string()).describe("For wait: a new due time, as YYYY-MM-DD HH:mm"),
   }),
-  visibility: async (turn) => ((await shownAtStart(turn)).given.length > 0 ? "shown" : "hidden"),
+  visibility: "hidden",
+  isRelevant: async (turn) => (await shownAtStart(turn)).given.length > 0,
   async run({ task, choice, due }, turn) {
     const { crew, clock, wording } = turn;
     const { given } = task === undefined ? await shownAtStart(turn) : await tasksOfSpeaker(turn);

@@ -28,8 +28,8 @@ export const amendRunTool = defineTool({
   groups: ["team"],
   purpose: "change work under way",
   needs: ["owner", "person"],
-  visibility: async (turn) =>
-    meets("live-message", turn) && (await amendableRuns(turn)).length > 0 ? "shown" : "on-demand",
+  visibility: "on-demand",
+  isRelevant: async (turn) => meets("live-message", turn) && (await amendableRuns(turn)).length > 0,
   sideEffects: true,
   approval: "never",
   returnsOwnText: true,

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { marked } from "../../protocol/markup.js";
 import { isRecord, parseJson } from "../../support/json.js";
+import { CALL_TOOL, callToolArguments } from "../call-tool.js";
 import type { AssistantMessage, Image, ModelMessage, ToolCall } from "../model.js";
 import type { Adjustments } from "./adjustments.js";
 
@@ -78,7 +79,7 @@ function turnsOf(messages: ModelMessage[]): Turn[] {
 
 /** Turns calls that the endpoint would refuse into a user message. Several refuse any call when no tool is offered. */
 function withoutRefusedCalls(turn: Turn, { tools, offeredToolsOnly }: Target): Turn[] {
-  if (turn.role === "user" || (tools.size > 0 && !offeredToolsOnly)) return [turn];
+  if (turn.role === "user" || tools.has(CALL_TOOL) || (tools.size > 0 && !offeredToolsOnly)) return [turn];
   const described = turn.calls
     .filter((call) => !tools.has(call.name))
     .map((call) => marked("tool-result", { tool: nameOf(call), arguments: argumentsOf(call) }, call.result));
@@ -128,7 +129,7 @@ function assistantMessages(turn: AssistantTurn, target: Target, ids: Set<string>
     ...(own && call.extra),
     id: call.id,
     type: "function",
-    function: { name: nameOf(call), arguments: argumentsOf(call) },
+    function: functionOf(call, target),
   }));
   // A provider that asks for a placeholder may count an empty field as missing.
   const replayed = Object.entries(own?.fields ?? {}).filter(
@@ -144,6 +145,14 @@ function assistantMessages(turn: AssistantTurn, target: Target, ids: Set<string>
     },
     ...calls.map(({ id, result }) => ({ role: "tool", tool_call_id: id, content: result })),
   ];
+}
+
+/** A call of a tool that is not listed is shown as the model has to make it. */
+function functionOf(call: ToolCall, { tools }: Target): Fields {
+  const [name, args] = [nameOf(call), argumentsOf(call)];
+  return tools.has(CALL_TOOL) && !tools.has(call.name)
+    ? { name: CALL_TOOL, arguments: callToolArguments(name, args) }
+    : { name, arguments: args };
 }
 
 /** `wanted` if it fits the pattern and is free, or else a short id that depends only on the calls before it. */

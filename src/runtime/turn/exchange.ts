@@ -6,6 +6,7 @@ import { isSilent } from "../../core/tasks.js";
 import { cutLine, cutText, READ_MORE } from "../../protocol/cut.js";
 import type { Store } from "../../store/store.js";
 import { readText } from "../../store/texts.js";
+import { scoped } from "../../support/scoped.js";
 import { estimateTokens } from "../../support/text.js";
 import { answerText } from "../delivery/answer-text.js";
 import type { Wording } from "../wording/wording.js";
@@ -54,9 +55,11 @@ export async function exchangeOf(run: Run, options: ConversationOptions): Promis
     Promise.all(
       some.map(async ({ name, texts, ...origin }) => {
         const whole = await wholeText(run, texts, options.store);
-        const fits = (options.tokensMax * share) / some.length / Math.max(estimateTokens(whole), 1);
+        const tokens = estimateTokens(whole);
+        const fits = (options.tokensMax * share) / some.length / Math.max(tokens, 1);
+        if (fits >= 1) return { ...origin, text: whole };
         const cut = cutText(whole, { head: Math.floor(whole.length * fits) }, textId(run.id, name));
-        return { ...origin, text: estimateTokens(cut) < estimateTokens(whole) ? cut : whole };
+        return { ...origin, text: estimateTokens(cut) < tokens ? cut : whole };
       }),
     );
   const unshown = replies.slice(0, -REPLIES_SHOWN_MAX).length + reports.slice(0, -REPORTS_SHOWN_MAX).length;
@@ -93,10 +96,12 @@ export function plainLines(lines: Exchange["lines"]): string {
 }
 
 export function tokensOf(exchanges: readonly Pick<Exchange, "lines">[]): number {
-  return exchanges
-    .flatMap(({ lines }) => lines)
-    .reduce((sum, { text }) => sum + estimateTokens(text) + LINE_TOKENS, 0);
+  return exchanges.reduce((sum, { lines }) => sum + tokensOfLines(lines), 0);
 }
+
+const tokensOfLines = scoped((lines: Exchange["lines"]) =>
+  lines.reduce((sum, { text }) => sum + estimateTokens(text) + LINE_TOKENS, 0),
+);
 
 function passagesOf(run: Run, wording: Wording): Record<keyof typeof SHARES, Passage[]> | undefined {
   if (!isPartOfConversation(run)) return undefined;
@@ -128,7 +133,7 @@ function passagesOf(run: Run, wording: Wording): Record<keyof typeof SHARES, Pas
   };
 }
 
-function isPartOfConversation(run: Run): boolean {
+export function isPartOfConversation(run: Run): boolean {
   const root = taskOf(run, ROOT);
   const reason = root.report?.reason;
   // A content filter would refuse every later request that held this exchange.

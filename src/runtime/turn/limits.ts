@@ -44,7 +44,11 @@ export function limitWarning({ steps, lastTokens }: TurnUsage, turn: TurnContext
 
   const last = (setting: keyof typeof SPENT): LimitWarning => ({
     text: summaryRequest(setting),
-    last: { reason: limitHit(limits, setting), tool: DELIVER },
+    last: {
+      reason: limitHit(limits, setting),
+      tool: DELIVER,
+      mayAskTwice: msLeft > 0 && callsLeft >= CALLS_LEFT.last + 1,
+    },
   });
   if (stepsLeft <= 1) return last("stepsPerTurn");
   if (msLeft <= 0) return last("taskTimeoutSeconds");

@@ -19,7 +19,8 @@ import { openCalls, transcriptOf } from "../../model/transcript.js";
 import { marked } from "../../protocol/markup.js";
 import { readText } from "../../store/texts.js";
 import type { TurnContext } from "../feature.js";
-import { conversationOptionsOf, earlierRunsOf, loadConversation, saidSince } from "./conversation.js";
+import { earlierRunsOf, loadConversation, saidSince } from "./conversation-messages.js";
+import { conversationOptionsOf } from "./conversation.js";
 import { readSteps } from "./history.js";
 import { checkText, noteOutsideText, ownMessages, ownText } from "./outside-text.js";
 import { promptSection } from "./tools/steering.js";
@@ -178,12 +179,12 @@ export async function changeLines(turn: TurnContext): Promise<string[]> {
     if (event.answer.attached) noteOutsideText(turn);
     lines.push(fromPerson(text), await read(event.answer.attached));
   }
-  const isWanted = (id: RunId, text: string): boolean => !said.includes(text) && isNew(`message/${id}`);
+  const heard = { isNew: (id: RunId) => isNew(`message/${id}`), texts: said };
   return [
     ...promptSection("Said about the request since. Where it differs from the request, it counts:", lines),
     ...promptSection(
       "The person's later messages, which may change the request or be about something else:",
-      knows ? await saidSince(run, isWanted, conversationOptionsOf(turn), (text) => ownText(text, turn)) : [],
+      knows ? await saidSince(run, heard, conversationOptionsOf(turn), (text) => ownText(text, turn)) : [],
     ),
   ];
 }

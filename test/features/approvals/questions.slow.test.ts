@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { plan, until } from "../../support/in-process.js";
-import { call, calls, parts, postIn, resultsIn } from "../../support/script.js";
+import { call, calls, isOffered, parts, postIn, resultsIn } from "../../support/script.js";
 import { cardIn, crew, echoResult, leadCalls, shown, stateOf, tell, useCrew } from "./support.js";
 
 useCrew();
@@ -44,7 +44,7 @@ describe("while a question is open", () => {
       "no question for them",
     );
     crew.script = (asked) =>
-      asked.bot === "lead" && asked.tools.includes("answer_question")
+      asked.bot === "lead" && isOffered(asked, "answer_question")
         ? [calls(call("answer_question")), "NO_REPLY"][asked.step]
         : answering(asked);
     await crew.ask(chat, "就用 JWT 吧");
@@ -95,7 +95,7 @@ describe.each([
   async function asked(other, questions = [{ question: "用哪份数据？" }]) {
     const chat = newChat();
     crew.script = (request) => {
-      if (request.tools.includes("answer_question")) return other;
+      if (isOffered(request, "answer_question")) return other;
       if (request.step === 0) return calls(...questions.map((each) => call("ask_user", each)));
       return resultsIn(request).join("\n");
     };

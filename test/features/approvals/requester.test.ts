@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { z } from "zod";
 import { FEATURES } from "../../../src/features/index.js";
 import { setUpCrew, until } from "../../support/in-process.js";
-import { call, calls, parts, postIn } from "../../support/script.js";
+import { call, calls, isOffered, parts, postIn } from "../../support/script.js";
 
 const done = [];
 const toolOf = (name, of) => ({
@@ -84,7 +84,7 @@ test("after an admin's yes to all, the requester is still asked, and the model c
   const refusing = parts({ lead: [calls(call("refuse_approval")), echo] });
   crew.script = (request) =>
     (request.messages.some(({ content }) => content?.includes("他休假")) &&
-      request.tools.includes("refuse_approval")
+      isOffered(request, "refuse_approval")
       ? refusing
       : asking)(request);
   const job = crew.feishu.say(chat, crew.ann, "@队长 约人");

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { plan, until } from "../../support/in-process.js";
-import { call, calls, parts, postIn } from "../../support/script.js";
+import { call, calls, isOffered, parts, postIn } from "../../support/script.js";
 import { crew, leadCalls, never, stateOf, useCrew } from "../approvals/support.js";
 
 useCrew();
@@ -25,7 +25,7 @@ test("other words go to the model, which can stop only what its person may", asy
   const [own, admins] = [await running(chat), await running(chat, crew.bo)];
   crew.script = () => "好，改成红色";
   const other = await crew.ask(chat, "@队长 取消按钮改成红色");
-  expect(other.calls[0].tools).toEqual(expect.arrayContaining(["stop_run", "amend_run"]));
+  for (const name of ["stop_run", "amend_run"]) expect(isOffered(other.calls[0], name)).toBe(true);
   // This one turns down the answer above, not the job.
   expect((await crew.ask(chat, "@队长 不用了")).calls).toHaveLength(1);
 
@@ -61,7 +61,7 @@ test("the model can take up the person's unfinished request, and nobody else's",
   };
   const denied = await crew.ask(chat, "@队长 接着做吧", { from: crew.bo });
   expect(denied.answer.text).toContain("no unfinished request");
-  expect(denied.calls[0].tools).not.toContain("retry_run");
+  expect(isOffered(denied.calls[0], "retry_run")).toBe(false);
   await crew.ask(chat, "@队长 接着做吧");
   await postIn(crew, chat, /登录做完了/);
 });

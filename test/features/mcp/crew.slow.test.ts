@@ -50,7 +50,8 @@ test("a server costs one name until it is loaded, and then its schemas are porta
   expect(named(first, "load_tools").description).toMatch(
     /mcp__odd \(怪东西\), mcp__files [^,]+, mcp__all [^,]+, mcp__down [^,]+$/,
   );
-  expect(named(second, "mcp__odd__which").parameters).toEqual({
+  const defined = ({ last }) => last.match(/^\{"name":.*/gm).map((line) => JSON.parse(line));
+  expect(defined(second).find(({ name }) => name === "mcp__odd__which").parameters).toEqual({
     type: "object",
     properties: {
       id: { type: "string", description: '(pattern: "^x")' },
@@ -60,8 +61,9 @@ test("a server costs one name until it is loaded, and then its schemas are porta
   });
   // A large server's tools are only listed.
   expect(second.last).toContain("mcp__files__write_file: ");
-  expect(second.tools.filter((name) => name.startsWith("mcp__files"))).toEqual([]);
-  expect(third.tools).toEqual([...second.tools, "mcp__files__read_text_file"]);
+  expect(defined(second).filter(({ name }) => name.startsWith("mcp__files"))).toEqual([]);
+  expect(defined(third).map(({ name }) => name)).toEqual(["mcp__files__read_text_file"]);
+  expect(third.body.tools).toEqual(first.body.tools);
 });
 
 test("results are marked, masked and bounded, an image is posted, and a failure is one error", async () => {

@@ -5,7 +5,7 @@ import { FEATURES } from "../../../src/features/index.js";
 import { queryParameters, queryRows } from "../../../src/runtime/turn/query.js";
 import { ALL_SCOPES } from "../../feishu/support.js";
 import { API_KEY, plan, runJob, setUpCrew } from "../../support/in-process.js";
-import { call, calls, parts, readsOn, resultsIn, shownIn, use } from "../../support/script.js";
+import { call, calls, isOffered, parts, readsOn, resultsIn, shownIn, use } from "../../support/script.js";
 import { PDF_SCAN, pdfOf, pdfText, withHeader, xlsxOf, zipOf } from "./files.js";
 
 const SALES = xlsxOf([["销售表"], ["区域", "金额"], ["华东", 0.1], ["华南", 0.2], ["合计", 0.3]]);
@@ -106,7 +106,7 @@ test("any bot computes over an attached table, with or without a workspace, then
   }
   const elsewhere = await use(crew, crew.group(), [total]);
   expect(elsewhere[0]).toMatch(/^Error: .*not a table that you can read/);
-  expect(elsewhere.calls[0].tools).not.toContain("sql");
+  expect(isOffered(elsewhere.calls[0], "sql")).toBe(false);
 });
 
 test("a workspace's table is for bots that may read it, is queried as it now is, and gives no secret away", async () => {
@@ -119,7 +119,7 @@ test("a workspace's table is for bots that may read it, is queried as it now is,
     analyst: [calls(query)],
   });
   const { calls: made } = await crew.ask(chat, "@队长 算一下");
-  expect(made.slice(0, 2).map(({ tools }) => tools.includes("sql"))).toEqual([false, true]);
+  expect(made.slice(0, 2).map((request) => isOffered(request, "sql"))).toEqual([false, true]);
   expect(resultsIn(made[2])[1]).toContain("| 6 | *** |");
   expect(made.findLast(({ bot }) => bot === "analyst").last).toMatch(
     /^Error: t.csv is not a table that you can read/,

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { DEFAULT_SCOPES, HISTORY_SCOPES } from "../../../src/playground/emulator/feishu/index.js";
 import { arrows, gate, plan, setUpCrew, until } from "../../support/in-process.js";
-import { call, calls, parts, postIn, resultsIn, shownIn, use } from "../../support/script.js";
+import { call, calls, isOffered, parts, postIn, resultsIn, shownIn, use } from "../../support/script.js";
 
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 
@@ -135,7 +135,7 @@ test("telling the bot works, for the speaker alone", async () => {
     "There is no task",
   );
   const told = await use(crew, chat, [report], { from: bo, text: "文案我看过了" });
-  expect(told.calls[0].tools).toContain("report_task");
+  expect(isOffered(told.calls[0], "report_task")).toBe(true);
   expect((await crew.ended(request)).tasks.t1.report).toMatchObject({ status: "done", text: "文案我看过了" });
 });
 

@@ -75,6 +75,7 @@ describe("subagents", () => {
     expect(found.map((result) => /(\S+) 的发现/.exec(result)[1])).toEqual(types);
     expect(first("explore").messages).toHaveLength(1);
     expect(first("explore").tools.toSorted()).toEqual([
+      "call_tool",
       "deliver",
       "glob",
       "grep",
@@ -99,6 +100,7 @@ describe("subagents", () => {
     const { calls: made } = await crew.ask(chat, "@队长 群内协作");
     expect(resultsIn(made.findLast(({ bot }) => bot === "coder"))[2]).toMatch(/Unknown type "coder"/);
     expect(made.find(({ bot }) => bot === "写手").tools.toSorted()).toEqual([
+      "call_tool",
       "deliver",
       "read",
       "skill",

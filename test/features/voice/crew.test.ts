@@ -4,7 +4,7 @@ import { transcriberOf } from "../../../src/features/voice/settings.js";
 import { crewOf, errorsOf, MODEL } from "../../config/support.js";
 import { ALL_SCOPES } from "../../feishu/support.js";
 import { gate, setUpCrew, startCrew, until } from "../../support/in-process.js";
-import { call, calls, parts, postIn } from "../../support/script.js";
+import { call, calls, isOffered, parts, postIn } from "../../support/script.js";
 import { startStandIn } from "../../support/stand-in.js";
 import { recordingCommands } from "../approvals/support.js";
 
@@ -119,8 +119,8 @@ test("it answers a question that it quotes, and one that is not heard leaves the
 test("without a quote, the model can pass it on as the answer", async () => {
   const chat = crew.group();
   const { job } = await waiting(chat, call("ask_user", { question: "哪个月？" }), /哪个月/);
-  crew.script = ({ tools, last }) =>
-    tools.includes("answer_question") && last.includes("四月")
+  crew.script = ({ last, ...request }) =>
+    isOffered(request, "answer_question") && last.includes("四月")
       ? calls(call("answer_question"))
       : last.startsWith("Passed")
         ? "NO_REPLY"

@@ -106,9 +106,9 @@ function proposedIn([first]: ScriptMessage[]): string | undefined {
 }
 
 /** Starts the stage that a person's words speak of first, on the change that they name, or else on the latest. */
-function stageCalls({ tools, messages, system }: ScriptPrompt, changes: string[]): ScriptCall[] | undefined {
+function stageCalls({ messages, system }: ScriptPrompt, changes: string[]): ScriptCall[] | undefined {
   const last = messages.at(-1);
-  if (!tools.includes("start_stage") || last?.role !== "user") return undefined;
+  if (last?.role !== "user" || !last.content.includes('{"name":"start_stage"')) return undefined;
   const job = withoutMentions(markedBlocks("message", last.content).at(-1)?.text ?? "", system).trim();
   const first = firstStageIn(job);
   if (first === undefined || holdsKeyword([{ kind: "text", text: job }], [])) return undefined;

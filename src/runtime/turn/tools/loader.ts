@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { callTool } from "../../../model/call-tool.js";
 import type { ModelMessage, ToolCall } from "../../../model/model.js";
-import { ToolError } from "../../../model/turn.js";
-import { toolsToReadOn } from "../../../protocol/cut.js";
+import { type Offer, ToolError } from "../../../model/turn.js";
 import { marked } from "../../../protocol/markup.js";
+import { scoped } from "../../../support/scoped.js";
 import type { Mask } from "../../../support/secrets.js";
 import { estimateTokens, messageOf, oneLine } from "../../../support/text.js";
 import type { LazyToolSet, Visibility } from "../../feature.js";
+import { offerOf } from "./offer.js";
 import { list } from "./parameters.js";
 import { type BoundTool, refusingTool } from "./pipeline.js";
 
@@ -19,8 +21,7 @@ export interface Toolbox {
   tools: BoundTool[];
   /** Opens the sets that these calls name. */
   prepare: (calls: ToolCall[]) => Promise<void>;
-  /** What the model is shown: also what it has loaded or called, and what a cut line tells it to call. */
-  offer: (calls: ToolCall[], messages: ModelMessage[]) => BoundTool[];
+  offer: (messages: ModelMessage[]) => Offer;
 }
 
 export interface LoadableSet extends Pick<LazyToolSet, "name" | "description"> {
@@ -34,6 +35,7 @@ const loaderParameters = z.object({ names: list });
 /** Adds `load_tools`, which keeps the prompt small: a tool that is on demand costs only its name and purpose. */
 export function withLoader(
   { shown, "on-demand": onDemand, hidden }: Record<Visibility, BoundTool[]>,
+  relevant: BoundTool[],
   sets: LoadableSet[],
   mask: Mask,
 ): Toolbox {
@@ -50,12 +52,11 @@ export function withLoader(
   ].join(", ");
   const setOf = (name: string): string =>
     sets.find((set) => `${name}__`.startsWith(`${set.name}__`))?.name ?? "";
-  const loadable = (): BoundTool[] => [...onDemand, ...[...opened.values()].flat()];
 
   function load(name: string): string {
     const failure = failures.get(setOf(name));
     if (failure !== undefined) return `Cannot load "${name}". ${failure}`;
-    if (loadable().some((tool) => tool.name === name)) return `You can now call ${name}.`;
+    if (find(name)) return `You can now call ${name}.`;
     const tools = opened.get(name);
     if (tools)
       return isSmall(tools)
@@ -74,10 +75,21 @@ export function withLoader(
       return lines.join("\n");
     },
   };
-  const offered = [...shown, ...(choices ? [loader] : [])];
-  const fixed = [...offered, ...onDemand, ...hidden];
+  const hasUnlisted = choices !== "" || hidden.some(isUsable);
+  const listed = [...shown, ...(choices ? [loader] : []), ...(hasUnlisted ? [callTool] : [])];
+  const fixed = [...listed, ...onDemand, ...hidden];
   const tools = [...fixed];
   let prepared = 0;
+
+  const find = (name: string): BoundTool | undefined =>
+    tools.find((tool) => tool.name === name && isUsable(tool));
+  function loadedBy(call: ToolCall): BoundTool[] {
+    if (call.name !== LOADER) return [];
+    return namesIn(call).flatMap((name) => {
+      const whole = opened.get(name);
+      return whole && isSmall(whole) ? whole : (find(name) ?? []);
+    });
+  }
 
   return {
     tools,
@@ -102,17 +114,7 @@ export function withLoader(
       });
       tools.splice(fixed.length, Infinity, ...refusals, ...[...opened.values()].flat());
     },
-    offer(calls, messages) {
-      const all = loadable();
-      const loaded = calls.flatMap(namesIn).flatMap((name) => {
-        const whole = opened.get(name);
-        return whole && isSmall(whole) ? whole : all.filter((tool) => tool.name === name);
-      });
-      // Many providers let a model call only the tools that it is shown.
-      const named = messages.flatMap(({ content }) => toolsToReadOn(content));
-      const readers = fixed.filter(({ name, description }) => description !== "" && named.includes(name));
-      return [...new Set([...offered, ...loaded, ...readers])];
-    },
+    offer: (messages) => offerOf(messages, { listed, relevant, find, loadedBy }),
   };
 }
 
@@ -125,10 +127,15 @@ function byPurpose(tools: readonly BoundTool[]): string[] {
   });
 }
 
-function isSmall(tools: readonly BoundTool[]): boolean {
+/** False for a tool that only refuses. */
+function isUsable({ description, jsonSchema }: BoundTool): boolean {
+  return description !== "" || jsonSchema !== undefined;
+}
+
+const isSmall = scoped((tools: readonly BoundTool[]): boolean => {
   const shown = tools.map(({ name, description, jsonSchema }) => [name, description, jsonSchema]);
   return estimateTokens(JSON.stringify(shown)) <= WHOLE_SET_TOKENS_MAX;
-}
+});
 
 function listing(set: string, tools: readonly BoundTool[]): string {
   const lines = tools

@@ -9,12 +9,14 @@ import { bindTool, type BoundTool, refusingTool } from "./pipeline.js";
 import { readMoreTool } from "./read-more.js";
 import { skillTool } from "./skill.js";
 
-/** The tools that a turn may call, and which of them its model is shown. */
+/** The tools that a turn may call, and which of them its model is shown. `isRelevant` is asked only `forRequest`. */
 export async function toolboxOf(
   turn: TurnContext,
-): Promise<Pick<Turn<Pause>, "tools" | "prepare" | "offer">> {
+  { forRequest = true } = {},
+): Promise<Required<Pick<Turn<Pause>, "tools" | "prepare" | "offer">>> {
   const { runtime, profile } = turn;
   const sorted: Record<Visibility, BoundTool[]> = { shown: [], "on-demand": [], hidden: [] };
+  const relevant: BoundTool[] = [];
   let entries: Entry[] = [];
   for (const listed of [
     ...toolsOf(runtime),
@@ -25,10 +27,14 @@ export async function toolboxOf(
     const tool = listed.fallback && accessTo(listed, turn) !== "allowed" ? listed.fallback : listed;
     const access = accessTo(tool, turn);
     if (access === "absent") continue;
+    if (access !== "allowed") {
+      sorted.hidden.push(refusingTool(tool.name, access.refusal));
+      continue;
+    }
     const { visibility = "shown" } = tool;
-    if (access !== "allowed") sorted.hidden.push(refusingTool(tool.name, access.refusal));
-    else
-      sorted[typeof visibility === "string" ? visibility : await visibility(turn)].push(bindTool(tool, turn));
+    const bound = bindTool(tool, turn);
+    sorted[typeof visibility === "string" ? visibility : await visibility(turn)].push(bound);
+    if (forRequest && (await tool.isRelevant?.(turn))) relevant.push(bound);
   }
   const sets = runtime.features
     .flatMap((feature) => feature.toolSets?.(turn) ?? [])
@@ -44,7 +50,7 @@ export async function toolboxOf(
       };
       return [{ name: set.name, description: set.description, hidden: access !== "allowed", open }];
     });
-  const toolbox = withLoader(sorted, sets, turn.mask);
+  const toolbox = withLoader(sorted, relevant, sets, turn.mask);
   return {
     ...toolbox,
     prepare(calls, all) {
