@@ -89,7 +89,8 @@ program
   .option("--json", "print JSON")
   .action(async (id, options) => (await import("./runs.js")).runs(dir(), id, options));
 
-for (const feature of FEATURES) feature.addSubcommands?.(program, () => loadCrew(dir(), process.env));
+for (const feature of FEATURES)
+  feature.addSubcommands?.(program, () => loadCrew(dir(), process.env), FEATURES);
 
 program
   .command("delete-chat <id>")

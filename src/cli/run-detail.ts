@@ -1,4 +1,5 @@
 import type { Crew } from "../config/crew.js";
+import { costOf, costText, unpricedModels } from "../core/cost.js";
 import type { Status, Text } from "../core/report.js";
 import { ROOT, type Run, type Task, taskOf } from "../core/state.js";
 import { summarize } from "../core/summary.js";
@@ -26,6 +27,10 @@ interface TaskDetail extends Pick<Task, Copied> {
 /** A run with its texts read. This is also the shape of `runs <id> --json`. */
 export interface RunDetail extends Omit<SummaryView, "tasks"> {
   request: string;
+  /** Null if it is unknown. */
+  cost: number | null;
+  /** The models that it used, and that have no price. */
+  unpriced: string[];
   tasks: TaskDetail[];
   answer?: string;
   log: LogLineView[];
@@ -57,6 +62,8 @@ export async function detailOf(run: Run, crew: Crew, store: Store): Promise<RunD
   const tasks = Object.values(run.tasks).filter((task) => task !== root);
   return {
     ...summaryView(summarize(run)),
+    cost: costOf(Object.values(run.tasks), crew.prices),
+    unpriced: unpricedModels(Object.values(run.tasks), crew.prices),
     request: await read(root.input),
     tasks: await Promise.all(tasks.map(taskDetail)),
     answer: root.report && (await Promise.all(answerText(run, wordingOf(crew)).map(read))).join("\n\n"),
@@ -72,6 +79,10 @@ export function detailText(run: RunDetail, now: Ms): string {
     ["Started", `${timeText(run.createdAt)} (${took})`],
     ["From", `${run.requester}, to ${run.owner}, in ${run.place.chat}`],
     ["Tokens", String(run.tokens)],
+    [
+      "Cost",
+      costText(run.cost) + (run.unpriced.length > 0 ? ` (no price for ${run.unpriced.join(", ")})` : ""),
+    ],
   ]);
   const log = table(run.log.map(({ at, task, kind, text }) => [timeText(at), task, kind, text]));
   const parts = [

@@ -110,6 +110,8 @@ export interface RunView extends Omit<Summary, "tasks"> {
   /** Its end, or the server's time while it runs. */
   until: number;
   cost: number | null;
+  /** The models that it used, and that have no price. */
+  unpriced: string[];
   tasks: TaskView[];
   /** The tasks that the answer directly follows. */
   last: string[];

@@ -1,4 +1,4 @@
-import { costOf } from "../core/cost.js";
+import { costOf, unpricedModels } from "../core/cost.js";
 import { logLineOf, requesterTextOf } from "../core/log.js";
 import { personOf } from "../core/people.js";
 import type { Text } from "../core/report.js";
@@ -62,6 +62,7 @@ export async function runViewOf(
     schedule: run.origin.kind === "trigger" && run.origin.feature === "schedules" ? run.origin.id : undefined,
     until: taskOf(run, ROOT).endedAt ?? now,
     cost: costOf(all, crew.prices),
+    unpriced: unpricedModels(all, crew.prices),
     tasks,
     last,
     messages: await messagesOf(context, run, language),

@@ -1,6 +1,6 @@
 // What the command says to a person.
 import type { Crew } from "../config/crew.js";
-import { costOf } from "../core/cost.js";
+import { costOf, costText } from "../core/cost.js";
 import { durationText, indent, table } from "../support/terminal.js";
 import { modelsOf } from "./crew.js";
 import type { Job } from "./job.js";
@@ -82,9 +82,4 @@ function detailsOf({ name, skipped, failed }: JobResult): string[] {
 
 function countText(count: number): string {
   return Math.round(count).toLocaleString("en");
-}
-
-function costText(cost: number | null): string {
-  if (cost === null) return "unknown";
-  return cost > 0 && cost < 0.1 ? cost.toPrecision(2) : cost.toFixed(2);
 }

@@ -23,6 +23,7 @@ import { schedules } from "./schedules/index.js";
 import { search } from "./search/index.js";
 import { sheets } from "./sheets/index.js";
 import { sources } from "./sources/index.js";
+import { stats } from "./stats/index.js";
 import { team } from "./team/index.js";
 import { teammates } from "./teammates/index.js";
 import { triggers } from "./triggers/index.js";
@@ -33,6 +34,7 @@ export const FEATURES: readonly Feature[] = [
   control,
   conversation,
   budget,
+  stats,
   team,
   people,
   approvals,

@@ -31,6 +31,7 @@ import type { FileContent, Unreadable } from "./extensions/files.js";
 import type { ServiceOffer } from "./extensions/init.js";
 import type { Metric } from "./extensions/metrics.js";
 import type { PlaygroundOutcome, ScriptExtension } from "./extensions/playground.js";
+import type { StatsSource } from "./extensions/stats.js";
 import type { Query, QueryResult, Workbook } from "./extensions/tables.js";
 import type { Peers } from "./peers.js";
 import type { RecentErrors } from "./recent-errors.js";
@@ -106,11 +107,13 @@ export interface Feature extends ConfigExtension {
 
   // A bot needs none of the following, so their code is loaded with `import()`.
   /** Declares subcommands of `feishu-crew`. It runs at every start: import the code in each action. */
-  addSubcommands?(program: Program, loadCrew: () => Crew): void;
+  addSubcommands?(program: Program, loadCrew: () => Crew, features: readonly Feature[]): void;
   /** Further fields for a run in `--json` output, from its `data`. */
   summaryFields?(run: Pick<Run, "data">): Record<string, unknown>;
   doctorChecks?(crew: Crew): Promise<Finding[]>;
-  consoleRoutes?(context: RouteContext): Promise<ConsoleRoute[]>;
+  consoleRoutes?(context: RouteContext & Pick<BotDependencies, "features">): Promise<ConsoleRoute[]>;
+  /** Its section of `stats`, `/stats` and the console's Figures page. */
+  statsSource?(): Promise<StatsSource>;
   /** Asked at each scrape of /metrics, so its cost must not grow with the archive. */
   metrics?(context: RouteContext): Promise<Metric[]>;
   /** Lines for the end of `feishu-crew status`. */

@@ -95,6 +95,8 @@ export interface RunQuery {
   status?: Outcome;
   kinds?: readonly RunKind[];
   chat?: ChatId;
+  /** Only runs that were archived at this time or later. Older ones are not read. */
+  since?: Ms;
   /** The `next` of the page before. */
   cursor?: string;
   count: number;

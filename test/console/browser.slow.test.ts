@@ -367,7 +367,7 @@ test("the figures are drawn, and the language and the theme outlast a reload", a
   await page.reload();
   await shown(".chart", "费用");
   expect(await page.locator("html").getAttribute("data-theme")).toBe("dark");
-  expect(await page.getByRole("img", { name: /^已结束的运行.*已取消 \d/ }).count()).toBe(1);
+  expect(await page.getByRole("img", { name: /^请求.*已停止 \d/ }).count()).toBe(1);
 });
 
 test("errors are in the page's language, whatever the crew's", async () => {

@@ -86,10 +86,12 @@ export function memoryDisk(clock = systemClock, { checksEdits = true } = {}) {
       archivedByMessage: async (chat, messageId) =>
         runs().find((run) => run.place.chat === chat && Object.hasOwn(run.messages, messageId)),
       async runs(query) {
-        const { cursor = String(archive.size), count } = query;
+        const { cursor = String(archive.size), since = 0, count } = query;
         if (!/^\d+$/.test(cursor)) throw new BadCursorError();
         const older = runs().slice(0, Number(cursor)).map(summarize);
-        const found = older.filter((run) => matches(run, query)).toReversed();
+        const found = older
+          .filter((run) => archive.get(run.id).at >= since && matches(run, query))
+          .toReversed();
         const next = found.length > count ? String(older.indexOf(found[count]) + 1) : undefined;
         return { runs: found.slice(0, count), next };
       },

@@ -248,6 +248,19 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       }
     });
 
+    test("is listed back to a time, to the millisecond", async () => {
+      const { a, b, clock } = await twoViews();
+      const times: number[] = [];
+      for (const [at, pauseMs] of [DAY_MS, 1, DAY_MS, 0].entries()) {
+        times.push(clock.now());
+        await a.archive(sampleRun(runId(at)));
+        clock.advance(pauseMs);
+      }
+      const since = async (time) => (await b.runs({ count: 9, since: time })).runs.map((run) => run.id);
+      expect(await since(times[2])).toEqual([3, 2].map(runId));
+      expect(await since(times[3] + 1)).toEqual([]);
+    });
+
     test("is searched by id, title, requester, status and chat", async () => {
       const { a, b } = await twoViews();
       const named = sampleRun("abc1", "oc_other");

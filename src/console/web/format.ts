@@ -14,12 +14,6 @@ export function countText(count: number): string {
   return count.toLocaleString("en", count < 100_000 ? {} : { notation: "compact", maximumFractionDigits: 1 });
 }
 
-/** A small cost keeps two significant digits, so that it does not show as 0.00. */
-export function costText(cost: number | null): string {
-  if (cost === null) return NONE;
-  return cost < 0.1 ? cost.toLocaleString("en", { maximumSignificantDigits: 2 }) : cost.toFixed(2);
-}
-
 export function percentText(rate: number | null): string {
   return rate === null ? NONE : `${Math.round(rate * 100)}%`;
 }

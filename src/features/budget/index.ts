@@ -23,5 +23,6 @@ export const budget: Feature = {
       .catch((error: unknown) => log.error({ err: error, ...spend }, "could not record what was spent"));
     await within(clock, WRITE_WAIT_MS_MAX, written);
   },
+  statsSource: async () => (await import("./spend-source.js")).spendSource,
   stop: (runtime) => ledgerOf(runtime).settled(),
 };

@@ -13,7 +13,6 @@ import { rollbackCommand, stageCommands, usageCommand } from "./stage-commands.j
 import { stageProfile } from "./stage-profile.js";
 import { flowData, flowDataOf } from "./stage-record.js";
 import { startsStages, startStageTool } from "./start-stage-tool.js";
-import { statsCommand } from "./stats/command.js";
 import { ignoreWorkspaceError } from "./work/changes.js";
 import { openWorkFolder } from "./work/folder.js";
 import { changeLines, openChangeTool } from "./work/open-change.js";
@@ -32,7 +31,6 @@ export const flows: Feature = {
     syncCommand,
     reviseCommand,
     mergeCommand,
-    statsCommand,
     usageCommand,
   ],
   tools: [startStageTool, openChangeTool],
@@ -61,15 +59,7 @@ export const flows: Feature = {
   },
   start: followPullRequests,
   doctorChecks: async (crew) => (await import("./pull-requests/doctor.js")).checkForges(crew),
-  addSubcommands(program, loadCrew) {
-    program
-      .command("stats")
-      .description("show how the flows' stages went, by stage, role and task type")
-      .option("--chat <id>", "only this chat")
-      .option("--json", "print JSON")
-      .action(async (options) => (await import("./stats/cli.js")).stats(loadCrew(), options));
-  },
   summaryFields: (run) => ({ stage: flowDataOf(run).stage }),
-  consoleRoutes: async (context) => [(await import("./stats/console.js")).statsRoute(context)],
+  statsSource: async () => (await import("./stats/section.js")).stageSource,
   playgroundScript: async () => (await import("./playground/script.js")).flowScript(),
 };

@@ -76,7 +76,7 @@ export const usageCommand = defineCommand({
   args: noArguments,
   parse({ words, slash, chat }, { crew }) {
     const forPullRequests = chat.id in crew.projects ? ["sync", "revise", "merge"] : [];
-    const isOurs = [...STAGE_NAMES, "rollback", "diff", "push", "stats", ...forPullRequests].includes(
+    const isOurs = [...STAGE_NAMES, "rollback", "diff", "push", ...forPullRequests].includes(
       slash?.name ?? "",
     );
     return isOurs || STAGE_NAMES.some((stage) => textAfter(stage, words) !== undefined)

@@ -3,7 +3,7 @@ import type { Summary } from "../../core/summary.js";
 import { decode } from "../format.js";
 import { matches } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
-import { type Day, dayPath, listedDays, STORED_ENTRY } from "./days.js";
+import { type Day, dayOf, dayPath, listedDays, STORED_ENTRY } from "./days.js";
 import type { Disk } from "./disk.js";
 import { blocksBackwards } from "./lines.js";
 
@@ -12,9 +12,11 @@ const PREFILTER_LETTERS_MAX = 100; // A pattern for a much longer text would not
 /** Reads the days' lists from their ends, and only as far back as it must. */
 export async function findRuns(disk: Disk, query: RunQuery): Promise<RunPage> {
   const from = query.cursor === undefined ? undefined : parseCursor(query.cursor);
+  const { since = 0 } = query;
   const mayMatch = prefilterOf(query);
   const found = new Map<RunId, Summary>();
   for (const day of (await listedDays(disk)).toReversed()) {
+    if (day < dayOf(since)) break;
     if (from && day > from.day) continue;
     const path = dayPath(disk, day);
     for await (const { start, bytes } of blocksBackwards(
@@ -28,7 +30,8 @@ export async function findRuns(disk: Disk, query: RunQuery): Promise<RunPage> {
       for (const line of block.split("\n").toReversed()) {
         const text = line !== "" && mayMatch(line) && bytes.toString("utf8", end - line.length, end);
         const entry = text && decode(path, text, STORED_ENTRY);
-        if (entry && "data" in entry && matches(entry.data.run, query) && !found.has(entry.data.run.id)) {
+        const isInTime = entry && "data" in entry && entry.data.archivedAt >= since;
+        if (isInTime && matches(entry.data.run, query) && !found.has(entry.data.run.id)) {
           if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${start + end}` };
           found.set(entry.data.run.id, entry.data.run);
         }

@@ -98,7 +98,7 @@ export async function eraseTexts(
 
 /** A cursor is the `at` and `seq` of the page's first run. */
 export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage> {
-  const { text, chat, cursor, count } = wanted;
+  const { text, chat, since = 0, cursor, count } = wanted;
   if (cursor !== undefined && !/^\d{1,16}\.\d{1,16}$/.test(cursor)) throw new BadCursorError();
   const runs: Summary[] = [];
   for (let from = cursor, size = count + 1; ; size = Math.max(size, READ_AT_ONCE)) {
@@ -107,6 +107,7 @@ export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage>
       `select at || '.' || seq as cursor, value from crew_summaries
        where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
          and ($3::bytea is null or position($3 in searched) > 0) and ($4::text is null or chat = $4)
+         and at >= $6
        order by at desc, seq desc limit $5`,
       [
         at,
@@ -114,6 +115,7 @@ export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage>
         text === undefined ? null : Buffer.from(text.toLowerCase()),
         chat && escapeId(chat),
         size + 1,
+        Math.ceil(since),
       ],
     );
     for (const row of rows.slice(0, size)) {

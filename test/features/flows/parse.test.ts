@@ -23,7 +23,6 @@ test.each([
   ["/apply --duel", { name: "usage" }],
   ["/fix", { name: "usage" }],
   ["/fixture a", undefined],
-  ["/stats all", { name: "usage" }],
   ["怎么用 /diff", undefined],
 ])("the command in %j", async (typed, command) => expect(await commandIn(typed)).toEqual(command));
 

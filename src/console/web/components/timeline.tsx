@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
+import { costText } from "../../../core/cost.js";
 import type { RunView, Span, TaskView } from "../../api-types.js";
 import { useCrew } from "../context.js";
-import { costText, countText, durationText, NONE, roundUpMs } from "../format.js";
+import { countText, durationText, NONE, roundUpMs } from "../format.js";
 import { toneOf } from "./controls.js";
 
 const SPAN_STYLES = [

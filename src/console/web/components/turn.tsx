@@ -1,9 +1,11 @@
 import type { VNode } from "preact";
+import { costText } from "../../../core/cost.js";
 import { parseJson } from "../../../support/json.js";
 import type { RunView, TaskView, TurnEntry, TurnView } from "../../api-types.js";
 import { useApi } from "../api.js";
 import { useCrew } from "../context.js";
-import { costText, countText } from "../format.js";
+import { countText } from "../format.js";
+import { useFigureWords } from "../words/figures.js";
 import { Avatar, Badge, Facts } from "./controls.js";
 import { Markdown, TypedText } from "./markdown.js";
 import { Loaded } from "./states.js";
@@ -13,6 +15,7 @@ const ENDS = ["done", "failed", "timed-out", "cancelled"];
 /** One task's turn: what its model was told, what it called, and what that cost. */
 export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
   const { words, nameOf, titleOf } = useCrew();
+  const { unknown } = useFigureWords();
   const turn = useApi<TurnView>(`runs/${run.id}/tasks/${task.id}`, undefined, `${task.steps}/${task.status}`);
   const models = Object.entries(task.usage).map(([model, { input, output, cached }]): [string, string] => [
     model || words.model,
@@ -20,7 +23,7 @@ export function Turn({ run, task }: { run: RunView; task: TaskView }): VNode {
   ]);
   const spent: [string, string][] = [
     [words.tokens, countText(task.tokens)],
-    [words.cost, costText(task.cost)],
+    [words.cost, costText(task.cost, unknown)],
     ...models,
   ];
   const awaitsSteps = task.elsewhere === undefined && !ENDS.includes(task.status);

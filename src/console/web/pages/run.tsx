@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
+import { costText } from "../../../core/cost.js";
 import type { RunView, TaskView } from "../../api-types.js";
 import { type ApiResult, call, useApi } from "../api.js";
 import { ActionButton, Badge, Facts } from "../components/controls.js";
@@ -12,8 +13,9 @@ import { Loaded } from "../components/states.js";
 import { lengthOf, Timeline } from "../components/timeline.js";
 import { Turn } from "../components/turn.js";
 import { useCrew } from "../context.js";
-import { clockText, costText, countText, durationText, NONE, percentText, timeText } from "../format.js";
+import { clockText, countText, durationText, NONE, percentText, timeText } from "../format.js";
 import { hrefOf, updateQuery, type Route } from "../route.js";
+import { useFigureWords } from "../words/figures.js";
 
 const POLL_MS = 1000;
 
@@ -104,6 +106,7 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
     return words.most(`${nameOf(task.assignee)} (${task.id}) ${percentText(of(task) / of(run))}`);
   };
   const handedOut = run.tasks.filter(({ via }) => via !== "request" && via !== "notice").length;
+  const { unknown, whyUnknown } = useFigureWords();
   const tile = (value: string, note: string | false | undefined): VNode => (
     <>
       {value} <small>{note}</small>
@@ -157,7 +160,10 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
           ],
           [
             words.cost,
-            tile(costText(run.cost), run.cost === null ? words.noPrices : largest(({ cost }) => cost ?? 0)),
+            tile(
+              costText(run.cost, unknown),
+              run.cost === null ? whyUnknown(run.unpriced) : largest(({ cost }) => cost ?? 0),
+            ),
           ],
         ]}
       />

@@ -131,7 +131,6 @@ export const en = {
   ruleMark: "A rule stepped in",
   tasksDone: "Tasks done",
   alone: "None was handed out",
-  noPrices: "Needs prices in crew.yaml",
   graph: "Task graph",
   timeline: "Timeline",
   span: {
@@ -227,27 +226,6 @@ export const en = {
     teammates: { title: "No teammates yet", next: "Tell a bot “make a teammate for security reviews”." },
     schedules: { title: "No schedules yet", next: "Tell a bot “sum up our progress at 9 every weekday”." },
   },
-
-  period: { hour: "Last hour", day: "24 hours", month: "30 days" },
-  finishedRuns: "Finished runs",
-  medianTime: "Median time of a run",
-  stages: "Flow stages",
-  passedAtOnce: "Passed at once",
-  notAtOnce: "Reworked or not passed",
-  rates: {
-    firstPass: "First pass",
-    rework: "Rework",
-    debugRescue: "Debug rescue",
-    testerIntercept: "Tester intercept",
-  },
-  chartScope: (runs: string): string => `The charts draw on the latest ${runs} runs.`,
-  addPrices: "Set prices in crew.yaml to see costs.",
-  unpricedRuns: (runs: number): string => `Runs left out of the cost, since a model has no price: ${runs}.`,
-  noFigures: {
-    title: "No run has finished yet",
-    next: "Ask a bot for something, and come back when it has answered.",
-  },
-  noStages: { title: "No stage has finished yet", next: "Start one in a chat with `/propose` and a wish." },
 
   group: "Playground group",
   scripted: "A local Feishu with the real bots. A script stands in for the model.",

@@ -120,7 +120,6 @@ export const zh: Words = {
   ruleMark: "规则介入",
   tasksDone: "完成的任务",
   alone: "没有分派任务",
-  noPrices: "需在 crew.yaml 设置 prices",
   graph: "任务图",
   timeline: "时间线",
   span: {
@@ -203,24 +202,6 @@ export const zh: Words = {
     teammates: { title: "还没有队友", next: "对机器人说「创建一个负责安全审查的队友」。" },
     schedules: { title: "还没有定时任务", next: "对机器人说「每个工作日 9 点汇总进度」。" },
   },
-
-  period: { hour: "最近 1 小时", day: "24 小时", month: "30 天" },
-  finishedRuns: "已结束的运行",
-  medianTime: "运行耗时中位数",
-  stages: "流程阶段",
-  passedAtOnce: "一次通过",
-  notAtOnce: "返工或未通过",
-  rates: {
-    firstPass: "一次通过率",
-    rework: "返工率",
-    debugRescue: "排错挽救率",
-    testerIntercept: "测试拦截率",
-  },
-  chartScope: (runs) => `图表取自最近 ${runs} 次运行。`,
-  addPrices: "在 crew.yaml 中设置 prices 即可看到费用。",
-  unpricedRuns: (runs) => `有 ${runs} 次运行用到未定价的模型，未计入费用。`,
-  noFigures: { title: "还没有已结束的运行", next: "向机器人提一个请求，等它答复后再来看。" },
-  noStages: { title: "还没有已结束的阶段", next: "在会话里发送 `/propose` 加上需求即可开始。" },
 
   group: "演练群",
   scripted: "本地模拟的飞书，真实的机器人进程；模型由脚本代替。",

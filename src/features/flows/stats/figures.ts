@@ -1,11 +1,9 @@
-import { costOf, type Prices, unpricedModels } from "../../../core/cost.js";
+import { costOf, type Prices } from "../../../core/cost.js";
 import { type StageTask, TASK_TYPES } from "../../../core/state.js";
+import { NONE, percentText } from "../../../runtime/extensions/stats-format.js";
 import { type FlowRole, FLOW_ROLES, type StageRecord } from "../stage-record.js";
 import { type Stage, STAGE_NAMES } from "../stages/index.js";
 import { type Sample, type Measurement, measureTasks, measureStage } from "./samples.js";
-
-/** Stages are looked for among this many of the latest runs. */
-export const RUNS_SEARCHED_MAX = 2000;
 
 export interface Rate {
   count: number;
@@ -34,15 +32,10 @@ export interface Split {
 }
 
 export interface Stats {
-  runsSearchedMax: number;
   total: Split;
   byStage: Record<Stage, Split>;
   byRole: Record<FlowRole, Split>;
   byType: Record<StageTask["type"], Split>;
-  /** Whether any price is set. */
-  priced: boolean;
-  /** Models that were used and have no price. */
-  unpriced: string[];
 }
 
 export function statsFrom(samples: readonly Sample[], prices: Prices): Stats {
@@ -57,16 +50,10 @@ export function statsFrom(samples: readonly Sample[], prices: Prices): Stats {
     (key: string): Measurement[] =>
       samples.flatMap((sample) => measureTasks(sample, (stageTask) => stageTask[field] === key) ?? []);
   return {
-    runsSearchedMax: RUNS_SEARCHED_MAX,
     total: splitOf(stages, prices),
     byStage: by(STAGE_NAMES, (stage) => stages.filter(({ record }) => record.stage === stage)),
     byRole: by(FLOW_ROLES, byStageTask("role")),
     byType: by(TASK_TYPES, byStageTask("type")),
-    priced: Object.keys(prices).length > 0,
-    unpriced: unpricedModels(
-      stages.flatMap(({ spent }) => spent),
-      prices,
-    ),
   };
 }
 
@@ -84,7 +71,7 @@ function figuresOf(measurements: readonly Measurement[], prices: Prices): Figure
   const spent = measurements.flatMap((measurement) => measurement.spent);
   return {
     stages: measurements.length,
-    firstPass: rateOf(records, ({ outcome, reworks }) => outcome === "passed" && reworks === 0),
+    firstPass: rateOf(records, isFirstPass),
     rework: rateOf(records, isReworked),
     debugRescue: rateOf(records, ({ rescued }) => rescued),
     testerIntercept: rateOf(records, ({ intercepted }) => intercepted),
@@ -93,6 +80,10 @@ function figuresOf(measurements: readonly Measurement[], prices: Prices): Figure
     tokens: sum(spent.map(({ tokens }) => tokens)),
     cost: costOf(spent, prices),
   };
+}
+
+export function isFirstPass({ outcome, reworks }: StageRecord): boolean {
+  return outcome === "passed" && reworks === 0;
 }
 
 export function isReworked({ outcome, reworks }: StageRecord): boolean {
@@ -107,6 +98,10 @@ export function rateOf(
   const known = records.map(isCounted).filter((answer) => answer !== undefined);
   const count = known.filter(Boolean).length;
   return { count, of: known.length, rate: known.length === 0 ? null : count / known.length };
+}
+
+export function rateText({ count, of, rate }: Rate): string {
+  return rate === null ? NONE : `${percentText(rate)} (${count}/${of})`;
 }
 
 function sum(values: readonly number[]): number {

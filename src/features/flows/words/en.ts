@@ -275,8 +275,8 @@ export const flowEn: FlowWords = {
   help: {
     stages:
       "`/propose`, `/review`, `/apply`, `/verify`: the stages of a change. `/fix <wish>`: a small one in one run",
-    changes: "`/diff`, `/push`, `/sync`, `/rollback`, `/stats`: changes and figures",
+    changes: "`/diff`, `/push`, `/sync`, `/rollback`: work with a change",
   },
   usage:
-    "Usage: `/propose <wish>`, `/review <change> [note]`, `/apply <change> [--duel] [note]`, `/verify <change> [note]`, `/fix <wish>`, `/rollback <change> [checkpoint]`, `/diff [change]`, `/push [change] [--branch <branch>]`, `/sync [change]`, `/revise [pull request]`, `/merge [pull request] [commit]`, `/stats`",
+    "Usage: `/propose <wish>`, `/review <change> [note]`, `/apply <change> [--duel] [note]`, `/verify <change> [note]`, `/fix <wish>`, `/rollback <change> [checkpoint]`, `/diff [change]`, `/push [change] [--branch <branch>]`, `/sync [change]`, `/revise [pull request]`, `/merge [pull request] [commit]`",
 };

@@ -12,7 +12,7 @@ import { newFailuresOf, oldFailuresOf, type TestRun } from "../stages/testing/te
 import type { Weakening } from "../stages/testing/weakened.js";
 import { routeOf } from "../stages/verify.js";
 import type { Advice } from "../stats/advice.js";
-import { rateText } from "../stats/text.js";
+import { rateText } from "../stats/figures.js";
 import type { ByKind, FlowWords } from "./words.js";
 
 const FILES_LISTED_MAX = 50;

@@ -224,8 +224,8 @@ export const flowZh: FlowWords = {
   commandFailed: (detail) => `⚠️ 没有完成：${detail}`,
   help: {
     stages: "`/propose`、`/review`、`/apply`、`/verify`：变更流程；`/fix <需求>`：小改动一步做完",
-    changes: "`/diff`、`/push`、`/sync`、`/rollback`、`/stats`：改动与统计",
+    changes: "`/diff`、`/push`、`/sync`、`/rollback`：查看和处理改动",
   },
   usage:
-    "用法：`/propose <需求>`、`/review <变更> [备注]`、`/apply <变更> [--duel] [备注]`、`/verify <变更> [备注]`、`/fix <需求>`、`/rollback <变更> [检查点]`、`/diff [变更]`、`/push [变更] [--branch <分支>]`、`/sync [变更]`、`/revise [PR 编号]`、`/merge [PR 编号] [提交]`、`/stats`",
+    "用法：`/propose <需求>`、`/review <变更> [备注]`、`/apply <变更> [--duel] [备注]`、`/verify <变更> [备注]`、`/fix <需求>`、`/rollback <变更> [检查点]`、`/diff [变更]`、`/push [变更] [--branch <分支>]`、`/sync [变更]`、`/revise [PR 编号]`、`/merge [PR 编号] [提交]`",
 };

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { statsFrom } from "../../../../src/features/flows/stats/figures.js";
 import { sampleOf } from "../../../../src/features/flows/stats/samples.js";
-import { statsText } from "../../../../src/features/flows/stats/text.js";
+import { stageSource } from "../../../../src/features/flows/stats/section.js";
 import { stageTaskFor, PRICES, RUNS, stageRun, used } from "./support.js";
 
 const statsOfRuns = (runs, prices = PRICES) =>
@@ -10,6 +10,13 @@ const statsOfRuns = (runs, prices = PRICES) =>
     prices,
   );
 const stats = statsOfRuns(RUNS);
+
+/** The rows of the first table, which is by stage. */
+function lines(runs, prices = PRICES, language = "en") {
+  const samples = runs.flatMap((run) => sampleOf(run) ?? []);
+  const { section } = stageSource.part({ crew: { prices }, language, bars: ["01-01"] }, [samples]);
+  return section?.tables[0].map((cells) => cells.join(" | "));
+}
 
 /** First pass, rework, rescue and intercept; then seconds, seconds saved, tokens and cost. */
 function row({ firstPass, rework, debugRescue, testerIntercept, wallMs, savedMs, tokens, cost }) {
@@ -97,16 +104,14 @@ test.each([
 });
 
 test("a model without a price takes the cost from the rows that used it, and from no other", () => {
-  const partial = statsOfRuns(RUNS, { big: PRICES.big });
-  const { total, byRole } = partial;
+  const { total, byRole } = statsOfRuns(RUNS, { big: PRICES.big });
   expect([total.all, total.withDuel, byRole.coder.all, byRole.debug.all].map(({ cost }) => cost)).toEqual([
     null,
     0.47,
     null,
     0.35,
   ]);
-  expect(statsText(partial, "en")).toContain("| 511,000 | - |");
-  expect(statsText(partial, "en")).toContain("Add `org/small:1.5b` to prices");
+  expect(lines(RUNS, { big: PRICES.big })).toContainEqual(expect.stringMatching(/511,000 \| unknown$/));
 });
 
 test.each([
@@ -125,29 +130,26 @@ test("tokens that a provider counts only in its total are priced as output", () 
   expect(statsOfRuns([run]).total.all.cost).toBe(0.07);
 });
 
-test("the chat gets rates with their counts, and the split only where there was a duel", () => {
-  expect(statsText(stats, "en").split("\n").slice(0, 8)).toEqual([
-    "Finished flow stages: 6, found among the latest 2000 runs.",
-    "",
-    "| Stage | Stages | First pass | Rework | Debug rescue | Tester intercept | Time | Mean | Saved | Tokens | Cost |",
-    `|${" --- |".repeat(11)}`,
-    "| review | 1 | 100% (1/1) | 0% (0/1) | - | - | 1m40s | 1m40s | 30s | 71,000 | 0.19 |",
-    "| apply | 3 | 67% (2/3) | 0% (0/3) | 50% (1/2) | - | 9m0s | 3m0s | 40s | 430,000 | 0.79 |",
-    "| · with duel | 1 | 100% (1/1) | 0% (0/1) | 100% (1/1) | - | 5m0s | 5m0s | 40s | 225,000 | 0.45 |",
-    "| · without duel | 2 | 50% (1/2) | 0% (0/2) | 0% (0/1) | - | 4m0s | 2m0s | 0s | 205,000 | 0.34 |",
+test("rates come with their counts, and the split only where there was a duel", () => {
+  expect(lines(RUNS).slice(0, 5)).toEqual([
+    "Stage | Stages | First pass | Rework | Debug rescue | Tester intercept | Time | Mean | Saved | Tokens | Cost",
+    "review | 1 | 100% (1/1) | 0% (0/1) | - | - | 1m40s | 1m40s | 30s | 71,000 | 0.19",
+    "apply | 3 | 67% (2/3) | 0% (0/3) | 50% (1/2) | - | 9m0s | 3m0s | 40s | 430,000 | 0.79",
+    "· with duel | 1 | 100% (1/1) | 0% (0/1) | 100% (1/1) | - | 5m0s | 5m0s | 40s | 225,000 | 0.45",
+    "· without duel | 2 | 50% (1/2) | 0% (0/2) | 0% (0/1) | - | 4m0s | 2m0s | 0s | 205,000 | 0.34",
   ]);
 });
 
-test("without prices nothing is said of cost, and without stages there is no table", () => {
-  const text = statsText(statsOfRuns(RUNS, {}), "zh");
-  expect(text).toContain(
-    "| 合计 | 6 | 50% (3/6) | 33% (2/6) | 50% (1/2) | 100% (1/1) | 12m30s | 2m5s | 1m10s | 511,000 |\n",
+test("without prices there is no column for the cost, and without stages no section", () => {
+  const rows = lines(RUNS, {}, "zh");
+  expect(rows).toContain(
+    "合计 | 6 | 50% (3/6) | 33% (2/6) | 50% (1/2) | 100% (1/1) | 12m30s | 2m5s | 1m10s | 511,000",
   );
-  expect(text).not.toContain("费用");
-  expect(statsText(statsOfRuns([]), "zh")).toBe("最近 2000 次运行中，没有找到已结束的流程阶段。");
+  expect(rows[0]).not.toContain("费用");
+  expect(lines([])).toBeUndefined();
 });
 
 test("hours and fractions of a cent are shown", () => {
   const run = stageRun(1, { stage: "propose" }, 7190, [], { request: used(600, 0) });
-  expect(statsText(statsOfRuns([run]), "en")).toContain("| 2h0m | 2h0m | 0s | 600 | 0.0012 |");
+  expect(lines([run])[1]).toContain("| 2h0m | 2h0m | 0s | 600 | 0.0012");
 });
