@@ -2,6 +2,7 @@ import type { Crew } from "../config/crew.js";
 import type { RunEvent } from "../core/log.js";
 import { ROOT, type Run, type Task } from "../core/state.js";
 import { reasonText, type Words } from "../runtime/wording/words.js";
+import { inLanguage } from "../support/language.js";
 import type { RuleView } from "./api-types.js";
 import { isCarriedOver } from "./spans.js";
 
@@ -9,7 +10,7 @@ import { isCarriedOver } from "./spans.js";
 export function rulesOf(run: Run, crew: Crew, words: Words): RuleView[] {
   const peers = crew.bots.map(({ id }) => id).filter((id) => id !== run.owner);
   const rules: RuleView[] = [
-    ...run.log.flatMap((event) => ofEvent(event) ?? []),
+    ...run.log.flatMap((event) => ofEvent(event, words) ?? []),
     ...Object.values(run.tasks)
       .filter((task) => !isCarriedOver(task, run))
       .flatMap((task) => ofTask(task, peers, words)),
@@ -18,11 +19,12 @@ export function rulesOf(run: Run, crew: Crew, words: Words): RuleView[] {
   return rules.toSorted((a, b) => (a.at ?? Number.MAX_VALUE) - (b.at ?? Number.MAX_VALUE));
 }
 
-function ofEvent(event: RunEvent): RuleView | undefined {
+function ofEvent(event: RunEvent, { language }: Words): RuleView | undefined {
   const { at, task } = event;
   if (event.type === "started" && event.cause === "crash") return { at, task, kind: "crash", text: "" };
   if (event.type === "tags-ignored") return { at, task, kind: "named", text: event.names };
-  if (event.type === "note" && event.kind === "rule") return { at, task, kind: "other", text: event.text };
+  if (event.type === "note" && event.kind === "rule")
+    return { at, task, kind: "other", text: inLanguage(event.text, language) };
   return undefined;
 }
 

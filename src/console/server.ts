@@ -5,10 +5,9 @@ import express, { type ErrorRequestHandler } from "express";
 import { HttpError } from "../runtime/extensions/console.js";
 import { BadCursorError, DatabaseError } from "../store/store.js";
 import { isRecord } from "../support/json.js";
-import { type Bilingual, BilingualError, explain, quoted } from "../support/language.js";
+import { type Bilingual, BilingualError, explain } from "../support/language.js";
 import { PACKAGE_DIR } from "../support/package.js";
 import { maskOf } from "../support/secrets.js";
-import { messageOf } from "../support/text.js";
 import type { Address } from "./address.js";
 import { healthOf } from "./bots.js";
 import type { ConsoleContext } from "./context.js";
@@ -77,8 +76,9 @@ function errorHandler({ crew, log }: ConsoleContext): ErrorRequestHandler {
 }
 
 function textOf(error: unknown, status: number): Bilingual {
-  if (error instanceof BilingualError || status >= 500) return explain(error);
-  const said = quoted(messageOf(error));
+  const said = explain(error);
+  if (error instanceof BilingualError) return said;
+  if (status >= 500) return { zh: `内部错误：${said.zh}`, en: said.en };
   return { zh: `请求的路径或内容有误：${said.zh}`, en: `The request's path or body is wrong: ${said.en}` };
 }
 

@@ -5,6 +5,7 @@ import { type Entry, entrySchema } from "../model/turn.js";
 import { HttpError } from "../runtime/extensions/console.js";
 import { profileOf } from "../runtime/turn/profile.js";
 import { systemPrompt } from "../runtime/turn/system-prompt.js";
+import { inLanguage } from "../support/language.js";
 import type { Language, TurnEntry, TurnView } from "./api-types.js";
 import type { ConsoleContext } from "./context.js";
 import { readTexts } from "./texts.js";
@@ -43,7 +44,7 @@ export async function turnOf(
   // The fallback is the log's line for each call: a coding agent saves no calls, and a model's may be pruned.
   const logged = run.log.flatMap((event): TurnEntry[] =>
     event.task === id && event.type === "note" && event.kind === "tool"
-      ? [{ kind: "step", text: event.text }]
+      ? [{ kind: "step", text: inLanguage(event.text, language) }]
       : [],
   );
   return {

@@ -1,6 +1,6 @@
 import { current } from "immer";
 import { needsAreOpen } from "./backlog.js";
-import { type Draft, pendingPosts, queuePost, logEvent, logNote } from "./draft.js";
+import { type Draft, pendingPosts, queuePost, logEvent } from "./draft.js";
 import type { Step, TaskEvent } from "./events.js";
 import { emptyEvidence, recordFacts } from "./evidence.js";
 import { queueHeading } from "./heading.js";
@@ -98,7 +98,7 @@ function applyStep(draft: Draft, task: Task, step: Step): void {
   // A job limits its own steps, so each of them gets the full timeout.
   if (task.executor.kind === "job") task.deadline = draft.now + limits.taskTimeoutSeconds * 1000;
   task.waits = {}; // Their results are in the saved step now.
-  for (const line of step.log ?? []) logNote(draft, task.id, line.kind, line.text);
+  for (const line of step.log ?? []) logEvent(draft, task.id, { type: "note", ...line });
   if (step.ignoredTags) logEvent(draft, task.id, { type: "tags-ignored", names: step.ignoredTags });
   for (const note of step.notes ?? []) {
     const at = run.notes.findIndex((known) => noteKeyOf(known) === noteKeyOf(note));

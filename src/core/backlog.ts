@@ -1,4 +1,4 @@
-import { type Draft, logNote } from "./draft.js";
+import { type Draft, logRule } from "./draft.js";
 import type { TaskSpec } from "./events.js";
 import { type Chat, type Item, ROOT, type Task } from "./state.js";
 
@@ -26,7 +26,11 @@ export function takeItems(draft: Draft, plan: readonly TaskSpec[]): { specs: Tas
     );
   }
   for (const spec of plan)
-    if (!specs.includes(spec)) logNote(draft, ROOT, "rule", `left to another run: ${spec.title}`);
+    if (!specs.includes(spec))
+      logRule(draft, ROOT, {
+        zh: `已由另一次运行接手：${spec.title}`,
+        en: `left to another run: ${spec.title}`,
+      });
   return { specs, items };
 }
 

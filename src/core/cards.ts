@@ -1,6 +1,6 @@
 import type { Ms } from "../support/clock.js";
 import { memoized } from "../support/memo.js";
-import { type Draft, logNote } from "./draft.js";
+import { type Draft, logRule } from "./draft.js";
 import type { CardEvent } from "./events.js";
 import { isSending, postsOf } from "./outbox.js";
 import { awaitedPeople, awaitedPerson } from "./people.js";
@@ -129,7 +129,11 @@ export function applyCardEvent(draft: Draft, event: CardEvent): boolean {
     state.failures++;
     state.notBefore = event.until;
     state.lost = event.until === undefined;
-    if (state.lost) logNote(draft, ROOT, "rule", `a card was given up: ${event.detail}`);
+    if (state.lost)
+      logRule(draft, ROOT, {
+        zh: `放弃了一张卡片：${event.detail.zh}`,
+        en: `a card was given up: ${event.detail.en}`,
+      });
     return true;
   }
   if (event.messageId !== undefined) {

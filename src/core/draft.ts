@@ -1,5 +1,6 @@
 import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
+import type { Bilingual } from "../support/language.js";
 import type { Limits } from "./limits.js";
 import type { EventDetails, LogLine } from "./log.js";
 import { postsOf } from "./outbox.js";
@@ -18,12 +19,28 @@ const LOG_LINES_MAX = 2000; // The log is in the chat's document, which must sta
 export function logEvent({ run, now }: Draft, task: TaskId, event: EventDetails): void {
   if (run.log.length < LOG_LINES_MAX) run.log.push({ at: now, task, ...event });
   else if (run.log.length === LOG_LINES_MAX)
-    run.log.push({ at: now, task, type: "note", kind: "rule", text: "the log is full" });
+    run.log.push({
+      at: now,
+      task,
+      type: "note",
+      kind: "rule",
+      text: { zh: "运行记录已满，之后的事件不再记录", en: "the log is full" },
+    });
 }
 
 /** Logs a line that is only displayed. Whatever code has to read needs an event of its own. */
-export function logNote(draft: Draft, task: TaskId, kind: LogLine["kind"], text: string): void {
+export function logNote(
+  draft: Draft,
+  task: TaskId,
+  kind: Exclude<LogLine["kind"], "rule">,
+  text: string,
+): void {
   logEvent(draft, task, { type: "note", kind, text });
+}
+
+/** Logs that a rule applied. The console lists these lines by themselves, in the browser's language. */
+export function logRule(draft: Draft, task: TaskId, text: Bilingual): void {
+  logEvent(draft, task, { type: "note", kind: "rule", text });
 }
 
 export function postKey(run: Run, kind: Content["kind"], which: string): string {

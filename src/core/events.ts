@@ -1,7 +1,8 @@
 import type { Consent, Mode } from "../protocol/consent.js";
 import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
-import type { LogLine } from "./log.js";
+import type { Bilingual } from "../support/language.js";
+import type { LogNote } from "./log.js";
 import type { Note, Reason, Report, Text } from "./report.js";
 import type { Fact } from "./schemas/evidence.js";
 import type { DueTimes } from "./schemas/person.js";
@@ -122,7 +123,7 @@ export interface Step {
   facts?: Fact[];
   /** Tasks that this one had handed out, and whose reports show that they were not done. */
   rejected?: TaskId[];
-  log?: Pick<LogLine, "kind" | "text">[];
+  log?: LogNote[];
   /** The tags of a reply that were posted as plain names, for the log. */
   ignoredTags?: string;
 }
@@ -157,7 +158,7 @@ export type PostEvent = { post: string } &
     | { type: "refused"; refusal: NonNullable<Post["refusal"]> }
     /** A rate limit holds back all of the sender's posts in the chat; any other fault only this one. */
     | { type: "deferred"; until: Ms; rateLimited: boolean }
-    | { type: "abandoned"; detail: string }
+    | { type: "abandoned"; detail: Bilingual }
   );
 
 export type CardEvent = { run: RunId; card: string } &
@@ -166,7 +167,7 @@ export type CardEvent = { run: RunId; card: string } &
     | { type: "drawing"; stream?: string }
     | { type: "drawn"; version: string; messageId?: string }
     /** Without `until`, it is given up. */
-    | { type: "undrawn"; until?: Ms; detail: string }
+    | { type: "undrawn"; until?: Ms; detail: Bilingual }
   );
 
 /** The requester's change to the tasks of a run that is waiting for them. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { type Text, textSchema } from "./report.js";
+import { type Bilingual, inLanguage } from "../support/language.js";
+import { bilingualSchema, type Text, textSchema } from "./report.js";
 import { contentSchema } from "./schemas/post.js";
 import { answerSchema, askSchema } from "./schemas/question.js";
 
@@ -22,7 +23,7 @@ export const runEventSchema = z.discriminatedUnion("type", [
   eventSchema.extend({
     type: z.literal("note"),
     kind: kindSchema,
-    text: z.string(),
+    text: bilingualSchema,
     said: textSchema.optional(),
   }),
 ]);
@@ -38,6 +39,11 @@ export interface LogLine {
   kind: z.infer<typeof kindSchema>;
   text: string;
 }
+
+/** A line that is only displayed. The console shows a rule's line in the browser's language, and the log in English. */
+export type LogNote =
+  | { kind: "rule"; text: Bilingual }
+  | { kind: Exclude<LogLine["kind"], "rule">; text: string };
 
 const STARTS = { first: "started", resumed: "resumed", crash: "resumed after a crash" };
 
@@ -68,7 +74,7 @@ export function logLineOf(event: RunEvent): LogLine {
     case "tags-ignored":
       return line("rule", `tags became names: ${event.names}`);
     case "note":
-      return line(event.kind, event.text);
+      return line(event.kind, inLanguage(event.text, "en"));
   }
 }
 

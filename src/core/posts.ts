@@ -1,6 +1,7 @@
 import type { Ms } from "../support/clock.js";
+import { type Bilingual, inLanguage } from "../support/language.js";
 import { CLOSED, STREAM_CARD } from "./cards.js";
-import { type Draft, logEvent, logNote } from "./draft.js";
+import { type Draft, logEvent, logRule } from "./draft.js";
 import type { PostEvent } from "./events.js";
 import { assignHeading, awaitsHeading, headingPosted } from "./heading.js";
 import { personOf, personPostAppeared } from "./people.js";
@@ -14,6 +15,21 @@ export const POST_LIFE_MS = 7 * 24 * 3_600_000;
 export const LAST_DAY_MS = 24 * 3_600_000;
 const PAUSE_MS_MAX = 2 * 3_600_000;
 
+const CONTENT_ZH: Record<Post["content"]["kind"], string> = {
+  task: "任务",
+  report: "汇报",
+  answer: "回答",
+  remark: "说明",
+  file: "文件",
+  chart: "图表",
+  reminder: "提醒",
+  "call-off": "取消通知",
+  "follow-up": "跟进消息",
+  down: "离线通知",
+  question: "问题",
+  "asked-admins": "审批通知",
+};
+
 /** When `expirePost` has something to do. */
 export function postDeadlineOf({ createdAt, giveUpAt }: Post): Ms {
   return giveUpAt ?? createdAt + POST_LIFE_MS - LAST_DAY_MS;
@@ -23,7 +39,7 @@ export function postDeadlineOf({ createdAt, giveUpAt }: Post): Ms {
 export function expirePost(draft: Draft, post: Post): void {
   if (postDeadlineOf(post) > draft.now) return;
   if (post.giveUpAt === undefined) post.giveUpAt = draft.now + LAST_DAY_MS;
-  else abandon(draft, post, "it waited a week");
+  else abandon(draft, post, { zh: "等了一周仍未发出", en: "it waited a week" });
 }
 
 /** When the post may be tried again. An impossibly long pause was set by a clock that has since been put back. */
@@ -60,12 +76,10 @@ export function applyPostEvent(draft: Draft, post: Post, event: PostEvent): bool
       if (event.refusal.edition !== (post.refusal?.edition ?? 0)) delete post.triedAt;
       post.refusal = event.refusal;
       post.failures = 0;
-      logNote(
-        draft,
-        subjectOf(post),
-        "rule",
-        `Feishu refused the ${post.content.kind}: ${event.refusal.detail}`,
-      );
+      logRule(draft, subjectOf(post), {
+        zh: `飞书拒收了${CONTENT_ZH[post.content.kind]}：${inLanguage(event.refusal.detail, "zh")}`,
+        en: `Feishu refused the ${post.content.kind}: ${inLanguage(event.refusal.detail, "en")}`,
+      });
       return true;
     case "deferred":
       if (!event.rateLimited) post.failures++;
@@ -133,14 +147,12 @@ function awaitForeign(draft: Draft, task: Task): void {
   task.executor = { kind: "foreign-bot", remindAt: now + ((task.deadline ?? now) - now) / 2 };
 }
 
-function abandon(draft: Draft, post: Post, detail: string): void {
+function abandon(draft: Draft, post: Post, detail: Bilingual | string): void {
   delete draft.chat.outbox[post.key];
-  logNote(
-    draft,
-    subjectOf(post),
-    "rule",
-    `${post.sender} could not post the ${post.content.kind}: ${detail}`,
-  );
+  logRule(draft, subjectOf(post), {
+    zh: `${post.sender} 没能发出${CONTENT_ZH[post.content.kind]}：${inLanguage(detail, "zh")}`,
+    en: `${post.sender} could not post the ${post.content.kind}: ${inLanguage(detail, "en")}`,
+  });
   if (post.content.kind === "question") questionLost(draft, post.content.code);
   if (post.content.kind !== "task") return;
   const task = taskOf(draft.run, post.content.task);

@@ -4,6 +4,9 @@ import { z } from "zod";
 export const textSchema = z.union([z.string(), z.object({ key: z.string() })]);
 export type Text = z.infer<typeof textSchema>;
 
+/** What code says, in both languages. A plain string was stored by an earlier version. */
+export const bilingualSchema = z.union([z.object({ zh: z.string(), en: z.string() }), z.string()]);
+
 const MODEL_FAULTS = [
   "rate", // a temporary 429
   "server", // 5xx, no connection, a cut stream, an error inside a 200
@@ -63,7 +66,7 @@ export const DELIVERY_STATUSES = [
 
 /** Why a task did not end as done. `reasonText` in runtime/wording puts it into words. */
 const reasonSchema = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("model"), fault: z.enum(MODEL_FAULTS), detail: z.string() }),
+  z.object({ kind: z.literal("model"), fault: z.enum(MODEL_FAULTS), detail: bilingualSchema }),
   limitSchema,
   z.object({ kind: z.literal("dependency"), title: z.string() }),
   z.object({ kind: z.literal("stopped"), by: z.string() }),
@@ -71,7 +74,7 @@ const reasonSchema = z.discriminatedUnion("kind", [
   z.object({
     kind: z.enum(["parent-ended", "recalled", "withdrawn", "removed", "out-of-reach", "too-many"]),
   }),
-  z.object({ kind: z.literal("not-posted"), detail: z.string() }),
+  z.object({ kind: z.literal("not-posted"), detail: bilingualSchema }),
   z.object({ kind: z.literal("crashed"), times: z.number() }),
   z.object({ kind: z.literal("unreadable"), type: z.string() }),
   /** `delivered`: the task reported its own failure. `bad-delivery`: a stage's task never gave a valid result. */
@@ -84,7 +87,7 @@ const reasonSchema = z.discriminatedUnion("kind", [
   z.object({ kind: z.literal("busy"), change: z.string() }),
   /** A text from a runner, in the crew's language. */
   z.object({ kind: z.literal("other"), detail: z.string() }),
-  z.object({ kind: z.literal("internal"), detail: z.string() }),
+  z.object({ kind: z.literal("internal"), detail: bilingualSchema }),
 ]);
 export type Reason = z.infer<typeof reasonSchema>;
 

@@ -1,6 +1,7 @@
 import type { BotId } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
-import { type Draft, logNote, withdrawPosts } from "./draft.js";
+import { inLanguage } from "../support/language.js";
+import { type Draft, logRule, withdrawPosts } from "./draft.js";
 import type { Request } from "./events.js";
 import { distance, locationOf } from "./location.js";
 import { postsOf } from "./outbox.js";
@@ -11,7 +12,10 @@ import { type Chat, isAnsweredAtOnce, isInProgress, type Post, ROOT, type Run, t
 import { endTask } from "./tasks.js";
 
 const STOPS_KEPT = 20;
-const STOPPED_WHILE_POSTING = "stopped while it was posting, so the rest was dropped";
+const STOPPED_WHILE_POSTING = {
+  zh: "发送途中被停止，其余内容不再发出",
+  en: "stopped while it was posting, so the rest was dropped",
+};
 
 /** Ends a run's work, and drops what it has not posted yet. False if there is nothing to stop. */
 export function stop(draft: Draft, reason: Reason): boolean {
@@ -24,7 +28,7 @@ export function stop(draft: Draft, reason: Reason): boolean {
     if (task.id !== ROOT && (!hadEnded || task.state === "posting"))
       endTask(draft, task, { status: "cancelled", reason });
   for (const post of postsOf(chat, run.id)) cutPost(draft, post, hadEnded);
-  if (hadEnded) logNote(draft, ROOT, "rule", STOPPED_WHILE_POSTING);
+  if (hadEnded) logRule(draft, ROOT, STOPPED_WHILE_POSTING);
   // The root task ends last, so that the answer is posted after the reports.
   endTask(draft, root, { status: "cancelled", reason });
   return true;
@@ -32,7 +36,9 @@ export function stop(draft: Draft, reason: Reason): boolean {
 
 /** Whether a stop came after the request had ended, and dropped the rest of its posts. */
 export function wasStoppedWhilePosting(run: Run): boolean {
-  return run.log.some((event) => event.type === "note" && event.text === STOPPED_WHILE_POSTING);
+  return run.log.some(
+    (event) => event.type === "note" && inLanguage(event.text, "en") === STOPPED_WHILE_POSTING.en,
+  );
 }
 
 /**

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Upload } from "../core/state.js";
+import type { Bilingual } from "../support/language.js";
 import type { Api } from "./api/client.js";
 import { id } from "./api/schemas.js";
 import { messagePath, post } from "./outgoing/send.js";
@@ -30,12 +31,17 @@ export function fileCalls(api: Api): Pick<Feishu, "upload" | "sendUpload" | "dow
 
   return {
     async upload(name, bytes) {
-      if (bytes.length === 0) return contentFailure(`${name} is empty, and Feishu takes no empty file.`);
+      if (bytes.length === 0)
+        return contentFailure({
+          zh: `${name} 是空文件，飞书不接收空文件。`,
+          en: `${name} is empty, and Feishu takes no empty file.`,
+        });
       if (bytes.length > FILE_BYTES_MAX) {
         const size = Math.ceil((10 * bytes.length) / MB) / 10;
-        return contentFailure(
-          `${name} has ${size} MB, and Feishu takes ${FILE_BYTES_MAX / MB} MB at most. Compress or split it.`,
-        );
+        return contentFailure({
+          zh: `${name} 有 ${size} MB，而飞书最多接收 ${FILE_BYTES_MAX / MB} MB。请压缩或拆分。`,
+          en: `${name} has ${size} MB, and Feishu takes ${FILE_BYTES_MAX / MB} MB at most. Compress or split it.`,
+        });
       }
       if (IMAGE_NAME.test(name) && bytes.length <= IMAGE_BYTES_MAX) {
         // Feishu checks an image's format and dimensions. One that it rejects is sent as a file.
@@ -58,6 +64,6 @@ export function fileCalls(api: Api): Pick<Feishu, "upload" | "sendUpload" | "dow
   };
 }
 
-function contentFailure(detail: string): Failure {
+function contentFailure(detail: Bilingual): Failure {
   return { ok: false, next: "change-content", audit: false, detail };
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { type Bilingual, sentences } from "../support/language.js";
 import { maskOf } from "../support/secrets.js";
 import { oneLine } from "../support/text.js";
 import type { Http } from "./api/http.js";
@@ -49,9 +50,15 @@ const POLL_STATES: Record<string, PollState> = {
   expired_token: "expired",
   invalid_grant: "expired",
 };
-const FIXES: Record<number, string> = {
-  20010: "This person is outside the app's availability (可用范围). ",
-  20074: "Turn on the refreshing of user tokens under the app's Security Settings (安全设置). ",
+const FIXES: Record<number, Bilingual> = {
+  20010: {
+    zh: "此人不在应用的可用范围内。",
+    en: "This person is outside the app's availability (可用范围).",
+  },
+  20074: {
+    zh: "请在应用的「安全设置」里开启用户令牌的刷新。",
+    en: "Turn on the refreshing of user tokens under the app's Security Settings (安全设置).",
+  },
 };
 
 const seconds = z.number().positive();
@@ -154,6 +161,10 @@ export function accountsOrigin(domain: string): string {
 
 function failureOf({ error, code = 0, error_description: text }: Refusal, secrets: string[]): Failure {
   const said = maskOf(secrets)([code && `code ${code}`, error, text].filter(Boolean).join(", "));
-  const detail = `${FIXES[code] ?? ""}Could not log a person in (${oneLine(said, CAUSE_LENGTH_MAX)}).`;
+  const cause = oneLine(said, CAUSE_LENGTH_MAX);
+  const detail = sentences(FIXES[code], {
+    zh: `飞书拒绝了登录（「${cause}」）。`,
+    en: `Could not log a person in (${cause}).`,
+  });
   return { ok: false, next: TRANSIENT.includes(code) ? "retry" : "tell-operator", detail };
 }

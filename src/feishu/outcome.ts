@@ -1,5 +1,7 @@
+import type { Bilingual } from "../support/language.js";
+
 /** A failed call, classified by what the caller should do next. `detail` is safe to show and to log. */
-export type Failure = { ok: false; detail: string } &
+export type Failure = { ok: false; detail: Bilingual } &
   /**
    * Transient: a message may or may not have been posted. `unlisted`: an unknown code, perhaps about the
    * content.

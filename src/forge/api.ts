@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { proxiedFetch } from "../config/proxy.js";
 import { parseJson } from "../support/json.js";
+import { type Bilingual, quoted, sentences } from "../support/language.js";
 import type { Mask } from "../support/secrets.js";
 import { messageOf, oneLine } from "../support/text.js";
 import { ForgeError } from "./forge.js";
@@ -66,7 +67,10 @@ export class Api {
       if (items.length === 0 || (items.length < size && all.length >= total)) return all;
     }
     throw new ForgeError(
-      `${this.#nameOf(path)} lists more than ${all.length} items, which is the limit.`,
+      {
+        zh: `${this.#nameOf(path)} 的条目超过了 ${all.length} 条的上限。`,
+        en: `${this.#nameOf(path)} lists more than ${all.length} items, which is the limit.`,
+      },
       413,
     );
   }
@@ -139,9 +143,13 @@ export class Api {
       signal.throwIfAborted();
       if (error instanceof ForgeError) throw error;
       const cause = timeout.aborted
-        ? `no answer in ${TIMEOUT_MS / 1000} seconds`
-        : messageOf((error as Error).cause ?? error);
-      throw new ForgeError(mask(`${new URL(this.base).host} cannot be reached: ${cause}.`));
+        ? { zh: `${TIMEOUT_MS / 1000} 秒内没有响应`, en: `no answer in ${TIMEOUT_MS / 1000} seconds` }
+        : quoted(mask(messageOf((error as Error).cause ?? error)));
+      const { host } = new URL(this.base);
+      throw new ForgeError({
+        zh: `连不上 ${host}：${cause.zh}。`,
+        en: `${host} cannot be reached: ${cause.en}.`,
+      });
     }
   }
 
@@ -149,17 +157,26 @@ export class Api {
     const { status } = response;
     const detail = oneLine(this.options.mask(detailIn(await textOf(response))), DETAIL_LENGTH_MAX);
     const retryAfterMs = rateLimitPauseOf(response, detail);
-    const advice = retryAfterMs === undefined ? adviceFor(status) : "The rate limit is reached.";
-    const message = `${call} was answered with ${status}${detail && ` (${detail})`}. ${advice}`;
-    return new ForgeError(message.trim(), status, retryAfterMs);
+    const advice =
+      retryAfterMs === undefined
+        ? adviceFor(status)
+        : { zh: "调用频率已达上限。", en: "The rate limit is reached." };
+    const refusal = {
+      zh: `${call} 返回了 ${status}${detail && `（「${detail}」）`}。`,
+      en: `${call} was answered with ${status}${detail && ` (${detail})`}.`,
+    };
+    return new ForgeError(sentences(refusal, advice), status, retryAfterMs);
   }
 
   #parse<T>(schema: z.ZodType<T>, path: string, text: string): T {
     const parsed = schema.safeParse(parseJson(text));
     if (parsed.success) return parsed.data;
-    const field = parsed.error.issues[0]?.path.join(".") || "the top";
+    const field = parsed.error.issues[0]?.path.join(".");
     throw new ForgeError(
-      `${this.#nameOf(path)} gave an answer that cannot be read, at ${field}. Check the project's forge and api in crew.yaml.`,
+      {
+        zh: `读不懂 ${this.#nameOf(path)} 的响应${field && `（${field}）`}。请检查 crew.yaml 里项目的 forge 和 api。`,
+        en: `${this.#nameOf(path)} gave an answer that cannot be read, at ${field || "the top"}. Check the project's forge and api in crew.yaml.`,
+      },
       200,
     );
   }
@@ -192,7 +209,13 @@ async function textOf({ body, status }: Response): Promise<string> {
   for await (const chunk of body ?? []) {
     bytes += chunk.length;
     if (bytes > BODY_BYTES_MAX)
-      throw new ForgeError(`The forge's answer has over ${BODY_BYTES_MAX / 1024 / 1024} MB.`, status);
+      throw new ForgeError(
+        {
+          zh: `代码平台的响应超过了 ${BODY_BYTES_MAX / 1024 / 1024} MB。`,
+          en: `The forge's answer has over ${BODY_BYTES_MAX / 1024 / 1024} MB.`,
+        },
+        status,
+      );
     chunks.push(chunk);
   }
   return Buffer.concat(chunks).toString();
@@ -223,10 +246,20 @@ function detailIn(text: string): string {
     .join(" ");
 }
 
-function adviceFor(status: number): string {
-  if (status === 401 || status === 403) return "Check the project's token, and what it may do.";
-  if (status === 404) return "It is not there, or the project's token may not see it.";
-  return status < 400 ? "If the repository has moved, set its new address in crew.yaml." : "";
+function adviceFor(status: number): Bilingual | undefined {
+  if (status === 401 || status === 403)
+    return { zh: "请检查项目的 token 及其权限。", en: "Check the project's token, and what it may do." };
+  if (status === 404)
+    return {
+      zh: "它不存在，或项目的 token 无权查看。",
+      en: "It is not there, or the project's token may not see it.",
+    };
+  return status < 400
+    ? {
+        zh: "如果仓库已迁移，请在 crew.yaml 里改成新地址。",
+        en: "If the repository has moved, set its new address in crew.yaml.",
+      }
+    : undefined;
 }
 
 function rateLimitPauseOf({ status, headers }: Response, detail: string): number | undefined {

@@ -127,7 +127,13 @@ export function checksOfStatus(status: z.infer<typeof statusSchema>, state: stri
 }
 
 export function headMoved(): ForgeError {
-  return new ForgeError("The pull request has a newer commit than the one that was to be merged.", 409);
+  return new ForgeError(
+    {
+      zh: "这个 PR 有了比待合并的提交更新的提交。",
+      en: "The pull request has a newer commit than the one that was to be merged.",
+    },
+    409,
+  );
 }
 
 export function repositoryPathOf(path: string): string {

@@ -1,15 +1,17 @@
+import { type Bilingual, BilingualError } from "../support/language.js";
+
 // One repository on a forge (GitHub, GitLab, Gitea, Forgejo or Gitee), in terms that all of them share.
 
 /** The forge has refused a call, or cannot be reached. The message names the cause, and holds no secret. */
-export class ForgeError extends Error {
+export class ForgeError extends BilingualError {
   constructor(
-    message: string,
+    text: Bilingual,
     /** Undefined if no answer came. */
     readonly status?: number,
     /** Set for a rate limit. */
     readonly retryAfterMs?: number,
   ) {
-    super(message);
+    super(text);
   }
 
   /** Whether the same call may succeed later, with nobody changing anything. */

@@ -96,7 +96,11 @@ export function github(api: Api, path: string): Forge {
       query: `mutation($id: ID!) { ${mutation}(input: {pullRequestId: $id}) { clientMutationId } }`,
       variables: { id: current.node_id },
     });
-    if (errors[0] && !draft) throw new ForgeError(`It is still a draft: ${errors[0].message}`, 422);
+    if (errors[0] && !draft)
+      throw new ForgeError(
+        { zh: `它仍是草稿：「${errors[0].message}」`, en: `It is still a draft: ${errors[0].message}` },
+        422,
+      );
     return errors.length === 0;
   }
 

@@ -48,7 +48,10 @@ export function openForge(repo: string, settings: ForgeSettings, mask: Mask): Co
     throw (
       errors.find(({ isTemporary, status }) => isTemporary || status === 401 || status === 403) ??
       new ForgeError(
-        "No known forge has the repository there, or the token may not see it. Check the project's token, or set its forge and api in crew.yaml.",
+        {
+          zh: "已知的代码平台上都没有这个仓库，或 token 无权查看。请检查项目的 token，或在 crew.yaml 里设置它的 forge 和 api。",
+          en: "No known forge has the repository there, or the token may not see it. Check the project's token, or set its forge and api in crew.yaml.",
+        },
         404,
       )
     );

@@ -3,8 +3,9 @@ import { APIError, OpenAI } from "openai";
 import type { Endpoint } from "../config/crew.js";
 import { proxiedFetch } from "../config/proxy.js";
 import type { Clock } from "../support/clock.js";
+import { quoted, shortLine } from "../support/language.js";
 import type { Mask } from "../support/secrets.js";
-import { oneLine, rootCauseOf } from "../support/text.js";
+import { rootCauseOf } from "../support/text.js";
 import { withoutRefusedText } from "./filter.js";
 import type { Model, ModelFailure, ModelReply } from "./model.js";
 import { type Adjustments, adjustmentsFor } from "./wire/adjustments.js";
@@ -21,7 +22,10 @@ const ADJUSTMENTS_MAX = 4; // For one call.
 const UNSENDABLE_KEY: ModelFailure = {
   ok: false,
   fault: "key",
-  detail: "The API key is empty or holds characters that no key has. Copy it from the provider again.",
+  detail: {
+    zh: "API Key 为空，或含有不该有的字符，请从服务商处重新复制",
+    en: "The API key is empty or holds characters that no key has. Copy it from the provider again.",
+  },
 };
 
 type Result = ModelReply | ModelFailure;
@@ -55,14 +59,14 @@ export function openEndpoint(
     let body = bodyOf(endpoint, request, adjustments);
     let result = await send(body);
     for (let count = 0; count < ADJUSTMENTS_MAX && !result.ok && result.fault === "request"; count++) {
-      adjustments = { ...adjustments, ...adjustmentsFor(result.detail) };
+      adjustments = { ...adjustments, ...adjustmentsFor(result.detail.en) };
       const adjusted = bodyOf(endpoint, request, adjustments);
       if (isDeepStrictEqual(adjusted, body)) break;
       body = adjusted;
       result = await send(body);
     }
     if (result.ok) knownAdjustments = { ...knownAdjustments, ...adjustments };
-    if (!result.ok) return { ...result, detail: oneLine(options.mask(result.detail), DETAIL_LENGTH_MAX) };
+    if (!result.ok) return { ...result, detail: shortLine(result.detail, options.mask, DETAIL_LENGTH_MAX) };
     return { ...result, model: endpoint.model };
   });
 
@@ -93,22 +97,33 @@ async function attempt(
   try {
     const response = await client.post("/chat/completions", { body, signal: connection.signal }).asResponse();
     onActivity();
-    const error = response.body
-      ? await readBody(response.body, onActivity, draft, stream)
-      : "The reply has no body";
+    if (!response.body)
+      return { ok: false, fault: "server", detail: { zh: "响应没有内容", en: "The reply has no body" } };
+    const error = await readBody(response.body, onActivity, draft, stream);
     signal.throwIfAborted();
     if (error) return failureOf(200, error, endpoint.baseUrl);
     return replyOf(draft, stream, modelKeyOf(endpoint), body);
   } catch (error) {
     signal.throwIfAborted();
-    if (error instanceof OversizedError) return { ok: false, fault: "oversized", detail: "" };
+    if (error instanceof OversizedError) return { ok: false, fault: "oversized", detail: quoted("") };
     if (error instanceof HttpError) {
       const failure = failureOf(error.status, error.error.body, endpoint.baseUrl);
       return { ...failure, retryAfterMs: retryAfterMsOf(error.headers, clock.now()) ?? failure.retryAfterMs };
     }
     if (connection.signal.aborted)
-      return { ok: false, fault: "stalled", detail: `Nothing came for ${idleMs / 1000} s` };
-    return { ok: false, fault: "server", detail: `The connection failed: ${rootCauseOf(error)}` };
+      return {
+        ok: false,
+        fault: "stalled",
+        detail: { zh: `${idleMs / 1000} 秒内没有任何数据`, en: `Nothing came for ${idleMs / 1000} s` },
+      };
+    return {
+      ok: false,
+      fault: "server",
+      detail: {
+        zh: `连接失败：「${rootCauseOf(error)}」`,
+        en: `The connection failed: ${rootCauseOf(error)}`,
+      },
+    };
   } finally {
     cancelIdle();
     signal.removeEventListener("abort", abort);

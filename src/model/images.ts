@@ -38,7 +38,7 @@ export function tokensIn(value: object): number {
 
 /** Whether images may have caused a failure. Providers refuse them in many ways, and local servers with a 500. */
 export function mayBeForImages({ fault, detail }: ModelFailure): boolean {
-  return ["request", "overflow", "filter"].includes(fault) || /image|vision|multimodal/i.test(detail);
+  return ["request", "overflow", "filter"].includes(fault) || /image|vision|multimodal/i.test(detail.en);
 }
 
 /** The message without its images, once they have been refused or shown for long enough. */

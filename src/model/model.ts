@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Endpoint } from "../config/crew.js";
 import type { ModelFault, Reason } from "../core/report.js";
 import type { Ms } from "../support/clock.js";
+import type { Bilingual } from "../support/language.js";
 
 const callSchema = z.object({
   /** Never empty, and unique within its message only. */
@@ -99,8 +100,8 @@ export interface ModelReply {
 export interface ModelFailure {
   ok: false;
   fault: ModelFault;
-  /** One short line from the provider, with no secret in it. */
-  detail: string;
+  /** One short line, which may quote the provider, with no secret in it. */
+  detail: Bilingual;
   retryAfterMs?: number;
   /** Set if the crew itself refused the call, which was never sent. The turn fails with this reason. */
   refusal?: Reason;

@@ -1,4 +1,5 @@
 import type { ModelFault, Reason } from "../core/report.js";
+import type { Bilingual } from "../support/language.js";
 import { oneLine } from "../support/text.js";
 import { answerOf } from "./answer.js";
 import { tokensOf } from "./compact.js";
@@ -45,23 +46,29 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
     if (times <= SAME_STEPS_MAX) return { kind: "run", step: last };
     if (isRetried(last)) return { kind: "refuse", step: last };
     const names = [...new Set(callsOf(last).map((call) => call.name))].join(", ");
-    return fail(
-      "repeating",
-      `${oneLine(names, NAMES_LENGTH_MAX)} was called ${times} times with the same arguments`,
-    );
+    return fail("repeating", {
+      zh: `用相同的参数调用了 ${times} 次 ${oneLine(names, NAMES_LENGTH_MAX)}`,
+      en: `${oneLine(names, NAMES_LENGTH_MAX)} was called ${times} times with the same arguments`,
+    });
   }
 
   const counted = trailing(steps, (step) => !isRetried(step));
   const cuts = trailing(counted, isCut).length;
   if (cuts > CONTINUATIONS_MAX)
-    return fail("length", `${cuts} replies in a row were cut at the output limit`);
+    return fail("length", {
+      zh: `连续 ${cuts} 次`,
+      en: `${cuts} replies in a row were cut at the output limit`,
+    });
 
   const rejections = trailing(counted, (step) => callsOf(step).length === 0).flatMap(
     (step) => faultOf(step) ?? [],
   );
   const rejected = last && faultOf(last);
   if (rejected && rejections.length > REJECTED_RETRIES_MAX)
-    return fail(rejected, `${rejections.length} replies could not be used`);
+    return fail(rejected, {
+      zh: `${rejections.length} 次回复都无法使用`,
+      en: `${rejections.length} replies could not be used`,
+    });
 
   if (last && !rejected && !isRetried(last) && hasNoFollowUp(last) && !isCut(last)) {
     const text = answerOf(steps);
@@ -70,7 +77,11 @@ export function decideNext(steps: Step[], rules: { stepsMax: number; maySayNothi
       counted,
       (step) => isBlank(step) && hasNoFollowUp(step) && !isCut(step) && !faultOf(step),
     ).length;
-    if (empties > EMPTY_RETRIES_MAX) return fail("empty", `${empties} replies in a row were empty`);
+    if (empties > EMPTY_RETRIES_MAX)
+      return fail("empty", {
+        zh: `连续 ${empties} 次回复为空`,
+        en: `${empties} replies in a row were empty`,
+      });
   }
 
   if (counted.length < rules.stepsMax) return { kind: "ask", stepsUsed: counted.length };
@@ -87,11 +98,11 @@ export function decideTrim(entries: Entry[], failure: ModelFailure): Entry | und
   if (fault === "overflow" || fault === "filter") trims.push({ role: "trimmed", fault });
   // Images go last, unless it is the size in bytes that was refused.
   if (mayBeForImages(failure))
-    trims.splice(failure.detail.startsWith("HTTP 413") ? 0 : 1, 0, { role: "trimmed", fault: "images" });
+    trims.splice(failure.detail.en.startsWith("HTTP 413") ? 0 : 1, 0, { role: "trimmed", fault: "images" });
   const sizeOf = (all: Entry[]): number => tokensOf([contextOf(transcriptOf(all))]);
   return trims.find((trim) => sizeOf([...entries, trim]) < sizeOf(entries));
 }
 
-function fail(fault: ModelFault, detail: string): Next {
+function fail(fault: ModelFault, detail: Bilingual): Next {
   return { kind: "fail", reason: { kind: "model", fault, detail } };
 }

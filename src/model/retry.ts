@@ -17,7 +17,10 @@ const FIXED_BY_TRIMMING: ModelFault[] = ["overflow", "filter"];
 const NO_MODEL: ModelFailure = {
   ok: false,
   fault: "key",
-  detail: "No model is set. Set OPENAI_API_KEY and OPENAI_MODEL.",
+  detail: {
+    zh: "还没有设置模型，请设置 OPENAI_API_KEY 和 OPENAI_MODEL",
+    en: "No model is set. Set OPENAI_API_KEY and OPENAI_MODEL.",
+  },
 };
 
 /** Tries each model in turn. When all fail, the fault is that of the first. */
@@ -40,11 +43,16 @@ export function withRetries(models: Model[], { clock, log }: { clock: Clock; log
       const result = await ask(model, isLast);
       if (result.ok || FIXED_BY_TRIMMING.includes(result.fault)) return result;
       if (result.fault === "rate" && !isLast) limited ??= model;
-      failure = failure ? { ...failure, detail: `${failure.detail}; fallback: ${result.detail}` } : result;
+      failure = failure ? withFallback(failure, result) : result;
     }
     const late = limited && (await ask(limited, true));
     return late && (late.ok || FIXED_BY_TRIMMING.includes(late.fault)) ? late : (failure ?? NO_MODEL);
   };
+}
+
+function withFallback(first: ModelFailure, { detail }: ModelFailure): ModelFailure {
+  const { zh, en } = first.detail;
+  return { ...first, detail: { zh: `${zh}；备用模型：${detail.zh}`, en: `${en}; fallback: ${detail.en}` } };
 }
 
 function retrying(model: Model, waitsOutRate: boolean, clock: Clock, log: Log): Model {

@@ -31,7 +31,7 @@ async function makeRepository(repo: string): Promise<boolean> {
   mkdirSync(repo);
   const git = new Git(repo, { clock: systemClock, mask: maskOf([]), signal: new AbortController().signal });
   try {
-    const failure = "The playground's project cannot be made.";
+    const failure = { zh: "无法创建演示用的项目。", en: "The playground's project cannot be made." };
     await git.run(failure, ["init", "--quiet", "--bare", "--template=", "--initial-branch=main"]);
     await git.run(failure, ["fast-import", "--quiet", "--date-format=now"], { input });
     return true;

@@ -2,9 +2,10 @@
 import { proxiedFetch } from "../config/proxy.js";
 import type { Clock } from "../support/clock.js";
 import { isRecord, parseJson } from "../support/json.js";
+import { type Bilingual, quoted, shortLine } from "../support/language.js";
 import { retry } from "../support/retry.js";
 import type { Mask } from "../support/secrets.js";
-import { oneLine, rootCauseOf } from "../support/text.js";
+import { rootCauseOf } from "../support/text.js";
 
 const TRIES_MAX = 3;
 const PAUSE_MS = 500;
@@ -30,7 +31,7 @@ export interface ServiceScope {
 export interface ServiceFailure {
   ok: false;
   status?: number;
-  detail: string;
+  detail: Bilingual;
 }
 export type ServiceResult<T> = { ok: true; value: T } | ServiceFailure;
 
@@ -50,12 +51,18 @@ export async function callService(
   return result.ok ? result : serviceFailure(result.detail, mask, result.status);
 }
 
-export function serviceFailure(detail: string, mask: Mask, status?: number): ServiceFailure {
-  return { ok: false, status, detail: oneLine(mask(detail), DETAIL_LENGTH_MAX) };
+export function serviceFailure(detail: Bilingual, mask: Mask, status?: number): ServiceFailure {
+  return { ok: false, status, detail: shortLine(detail, mask, DETAIL_LENGTH_MAX) };
+}
+
+/** For a response that lacks what was asked for: the service's own error, if it gives one. */
+export function errorOr(missing: Bilingual, body: unknown): Bilingual {
+  const said = errorTextOf(body);
+  return said === "" ? missing : quoted(said);
 }
 
 /** The words of an error body, under the names that services use for them. */
-export function errorTextOf(body: unknown): string {
+function errorTextOf(body: unknown): string {
   if (!isRecord(body)) return typeof body === "string" ? body : "";
   return errorTextOf(body.message ?? body.msg ?? body.error ?? body.detail);
 }
@@ -82,14 +89,35 @@ async function tryOnce(
     });
     const { ok, status } = response;
     const text = await textOf(response);
-    if (text === undefined) return { ok: false, detail: `Its answer has over ${BODY_BYTES_MAX} bytes` };
+    if (text === undefined)
+      return {
+        ok: false,
+        detail: {
+          zh: `响应超过了 ${BODY_BYTES_MAX} 字节`,
+          en: `Its answer has over ${BODY_BYTES_MAX} bytes`,
+        },
+      };
     const value = parseJson(text);
-    if (ok) return value === undefined ? { ok: false, detail: "Its answer is not JSON" } : { ok, value };
-    const detail = `HTTP ${status} ${errorTextOf(value)}`;
+    if (ok)
+      return value === undefined
+        ? { ok: false, detail: { zh: "响应不是 JSON", en: "Its answer is not JSON" } }
+        : { ok, value };
+    const detail = quoted(`HTTP ${status} ${errorTextOf(value)}`.trim());
     return { ok, status, detail, isTransient: status === 429 || status >= 500 };
   } catch (error) {
-    if (timeout.signal.aborted) return { ok: false, detail: `No answer within ${timeoutMs / 1000} s` };
-    return { ok: false, detail: `The connection failed: ${rootCauseOf(error)}`, isTransient: true };
+    if (timeout.signal.aborted)
+      return {
+        ok: false,
+        detail: { zh: `${timeoutMs / 1000} 秒内没有响应`, en: `No answer within ${timeoutMs / 1000} s` },
+      };
+    return {
+      ok: false,
+      detail: {
+        zh: `连接失败：「${rootCauseOf(error)}」`,
+        en: `The connection failed: ${rootCauseOf(error)}`,
+      },
+      isTransient: true,
+    };
   } finally {
     cancel();
   }

@@ -1,6 +1,7 @@
 import type { ChatId, Company, Run } from "../core/state.js";
 import type { Feishu, Outcome } from "../feishu/port.js";
 import { lruCache } from "../support/cache.js";
+import { BilingualError } from "../support/language.js";
 
 const CACHED_MAX = 10_000;
 
@@ -49,6 +50,6 @@ export class Companies {
 
 function valueOf<T>(outcome: Outcome<T>): T | undefined {
   if (outcome.ok) return outcome.value;
-  if (outcome.next === "retry" || outcome.next === "wait") throw new Error(outcome.detail);
+  if (outcome.next === "retry" || outcome.next === "wait") throw new BilingualError(outcome.detail);
   return undefined;
 }

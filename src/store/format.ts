@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { isRecord } from "../support/json.js";
+import { BilingualError } from "../support/language.js";
 import { oneLine } from "../support/text.js";
 import { NewerFormatError } from "./store.js";
 
@@ -43,7 +44,10 @@ export function encodeChecked<T>(where: string, data: T, schema: StoredSchema<T>
 }
 
 export function invalidWriteError(where: string, problem: string): Error {
-  return new Error(`${where} was not written, as the new value is not valid: ${problem}`);
+  return new BilingualError({
+    zh: `数据不合法，没有写入（「${where}: ${problem}」）`,
+    en: `${where} was not written, as the new value is not valid: ${problem}`,
+  });
 }
 
 export function decode<T>(where: string, text: string, schema: StoredSchema<T>): Decoded<T> {

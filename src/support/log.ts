@@ -1,4 +1,5 @@
 import { type DestinationStream, type Logger, pino } from "pino";
+import { isRecord } from "./json.js";
 import { maskOf } from "./secrets.js";
 
 export type Log = Logger;
@@ -13,8 +14,12 @@ export function openLog(
     {
       level,
       base: { pid: process.pid },
-      // HTTP clients attach whole requests, tokens included, to their errors.
-      serializers: { err: plainError },
+      serializers: {
+        // HTTP clients attach whole requests, tokens included, to their errors.
+        err: plainError,
+        detail: inEnglish,
+        reason: withEnglishDetail,
+      },
       hooks: { streamWrite: maskOf(secrets) },
     },
     destination,
@@ -24,6 +29,14 @@ export function openLog(
 /** A command's warnings go to stderr, since its stdout may be JSON. */
 export function openCommandLog(secrets: readonly string[]): Log {
   return openLog("warn", secrets, pino.destination({ dest: 2, sync: true }));
+}
+
+function inEnglish(detail: unknown): unknown {
+  return isRecord(detail) && "en" in detail ? detail["en"] : detail;
+}
+
+function withEnglishDetail(reason: unknown): unknown {
+  return isRecord(reason) ? { ...reason, detail: inEnglish(reason["detail"]) } : reason;
 }
 
 function plainError(error: unknown): object {

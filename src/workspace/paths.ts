@@ -33,7 +33,8 @@ export async function inWorkspace(crew: Crew, name: string): Promise<string> {
   await mkdir(crew.workspace, { recursive: true, mode: FOLDER_MODE });
   const folder = join(await realpath(crew.workspace), name);
   if ((await ifPresent(lstat(folder)))?.isDirectory() !== false) return folder;
-  throw new WorkspaceError(
-    `${folder} is a symlink or a file, where this chat's folder belongs. Move it away.`,
-  );
+  throw new WorkspaceError({
+    zh: `${folder} 本该是这个会话的文件夹，却是符号链接或文件。请把它移走。`,
+    en: `${folder} is a symlink or a file, where this chat's folder belongs. Move it away.`,
+  });
 }

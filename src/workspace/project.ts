@@ -48,5 +48,8 @@ export async function requireProject(
 ): Promise<ProjectContext> {
   const context = await findProject(deps, chat, signal);
   if (context) return context;
-  throw new WorkspaceError(`This chat has no project. Add ${chat} to projects in crew.yaml.`);
+  throw new WorkspaceError({
+    zh: `这个会话没有项目。请把 ${chat} 加到 crew.yaml 的 projects 里。`,
+    en: `This chat has no project. Add ${chat} to projects in crew.yaml.`,
+  });
 }

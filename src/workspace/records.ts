@@ -14,7 +14,10 @@ export async function readRecord<Value>(file: string, schema: z.ZodType<Value>):
   try {
     return z.object({ format: z.literal(FORMAT), value: schema }).parse(JSON.parse(text)).value;
   } catch {
-    throw new WorkspaceError(`${file} is damaged, or from a newer version. Restore it, or move it away.`);
+    throw new WorkspaceError({
+      zh: `${file} 已损坏，或来自更新的版本。请恢复它，或把它移走。`,
+      en: `${file} is damaged, or from a newer version. Restore it, or move it away.`,
+    });
   }
 }
 

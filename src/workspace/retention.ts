@@ -35,7 +35,8 @@ export async function deleteChatFiles(crew: Crew, chat: ChatId, services: Servic
   for (const path of await chatPathsOf(crew, chat)) await remove({ clock: systemClock, log }, path);
   const left = await chatPathsOf(crew, chat);
   if (left.length > 0)
-    throw new WorkspaceError(
-      `${left.join(", ")} could not be removed. Remove that, and run this command again.`,
-    );
+    throw new WorkspaceError({
+      zh: `无法删除 ${left.join("、")}。请手动删除后，再运行这条命令。`,
+      en: `${left.join(", ")} could not be removed. Remove that, and run this command again.`,
+    });
 }

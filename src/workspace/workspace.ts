@@ -1,13 +1,21 @@
 import type { ChatId } from "../core/state.js";
 import type { HostRule } from "../support/address-guard.js";
 import type { SlotUser } from "../support/fair-share.js";
+import { type Bilingual, BilingualError, quoted } from "../support/language.js";
 import type { Changes } from "./changes/interface.js";
 import type { RunJob } from "./jobs/job.js";
 import type { CommandResult, Folder } from "./results.js";
 import type { SupervisedProcess } from "./shell/supervisor.js";
 
 /** A refusal or a failure that its reader can act on: the message names the cause and the fix. */
-export class WorkspaceError extends Error {}
+export class WorkspaceError extends BilingualError {}
+
+/** A model has used a tool wrongly. Only that model reads the message, so it is English. */
+export class ToolUseError extends WorkspaceError {
+  constructor(message: string) {
+    super(quoted(message));
+  }
+}
 
 /** What a program in the sandbox may see and reach. */
 export interface Confinement {
@@ -16,7 +24,7 @@ export interface Confinement {
   /** Opens public addresses, the operator's registries and `web.allowHosts`. */
   network: boolean;
   /** Further hosts, with or without `network`. `setting` tells where the operator lists one that is blocked. */
-  hosts?: { rules: HostRule[]; setting: string };
+  hosts?: { rules: HostRule[]; setting: Bilingual };
   /** With `network`, it also reaches this chat's services. */
   servicesOf?: ChatId;
   /** An existing folder that is its home, and is kept. Otherwise it gets an empty one. */
@@ -31,7 +39,7 @@ export interface Confinement {
 export interface Program extends Confinement {
   argv: string[];
   /** Told of each host that is blocked and each limit that is hit, in words for a model. */
-  onNote(text: string): void;
+  onNote(text: Bilingual): void;
 }
 
 export interface Command extends Confinement {

@@ -74,7 +74,7 @@ test("实现用户登录功能: the crew writes it, the sample's tests pass, and
   );
   expect((await crew.ask(chat, "@队长 /push")).answer.text).toMatch(/只有管理员/);
   expect((await crew.ask(chat, "@队长 /push --branch main", { from: crew.bo })).answer.text).toMatch(
-    /没有完成.*default branch/,
+    /没有完成.*默认分支/,
   );
   expect(git(origin, "branch", "--format=%(refname:short)")).toBe("main");
   expect((await crew.ask(chat, "@队长 /push --branch login", { from: crew.bo })).answer.text).toMatch(

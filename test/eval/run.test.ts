@@ -95,7 +95,9 @@ describe("a job is skipped", () => {
   });
 
   test("where its hidden test has no sandbox", async () => {
-    const shell = { run: () => Promise.reject(new WorkspaceError("Install bubblewrap.")) };
+    const shell = {
+      run: () => Promise.reject(new WorkspaceError({ zh: "请安装 bubblewrap。", en: "Install bubblewrap." })),
+    };
     const job = jobWith({ checks: { test: "true" } });
     expect(await skipReason(job, { crew: crewOf("", ""), shell }, signal)).toBe("Install bubblewrap.");
   });

@@ -41,7 +41,7 @@ describe("tokens", () => {
     const outcome = await client(platform.url, { id: app.id, secret: "mistyped" }).feishu.identify();
     expect(outcome).toMatchObject({
       next: "fix-app",
-      detail: expect.stringMatching(/secret.*FEISHU_DOMAIN/),
+      detail: expect.objectContaining({ en: expect.stringMatching(/secret.*FEISHU_DOMAIN/) }),
     });
   });
 });
@@ -66,10 +66,25 @@ describe("failures", () => {
     [{ code: 230035 }, { next: "give-up", muted: true }],
     [{ code: 230002 }, { next: "give-up" }],
     [{ code: 99991672 }, { next: "grant-scope", scopes: expect.arrayContaining(["im:message:send_as_bot"]) }],
-    [{ code: 230006 }, { next: "fix-app", detail: expect.stringContaining("Bot feature") }],
-    [{ code: 99991662 }, { next: "fix-app", detail: expect.stringContaining("disabled") }],
-    [{ code: 99991403 }, { next: "tell-operator", detail: expect.stringContaining("quota") }],
-    [{ code: 99991401 }, { next: "tell-operator", detail: expect.stringContaining("allow-list") }],
+    [
+      { code: 230006 },
+      { next: "fix-app", detail: expect.objectContaining({ en: expect.stringContaining("Bot feature") }) },
+    ],
+    [
+      { code: 99991662 },
+      { next: "fix-app", detail: expect.objectContaining({ en: expect.stringContaining("disabled") }) },
+    ],
+    [
+      { code: 99991403 },
+      { next: "tell-operator", detail: expect.objectContaining({ en: expect.stringContaining("quota") }) },
+    ],
+    [
+      { code: 99991401 },
+      {
+        next: "tell-operator",
+        detail: expect.objectContaining({ en: expect.stringContaining("allow-list") }),
+      },
+    ],
   ])("%j on a send", async (failure, expected) => {
     const { platform, send, calls } = await setUp();
     platform.failNext({ route: "send", ...failure });
@@ -92,19 +107,28 @@ describe("failures", () => {
   test.each(["token", "send"])("a %s call that hangs is cut off", async (route) => {
     const { platform, send } = await setUp({ timing: { callMs: 200 } });
     platform.failNext({ route, hang: true });
-    expect(await send()).toMatchObject({ next: "retry", detail: expect.stringContaining("200 ms") });
+    expect(await send()).toMatchObject({
+      next: "retry",
+      detail: expect.objectContaining({ en: expect.stringContaining("200 ms") }),
+    });
   });
 
   test("bot info without an open_id is an error", async () => {
     const { url } = await customServer(() => ({ code: 0, bot: { app_name: "Lead" } }));
     const outcome = await client(url, SOME_APP).feishu.identify();
-    expect(outcome).toMatchObject({ ok: false, detail: expect.stringContaining("bot.open_id") });
+    expect(outcome).toMatchObject({
+      ok: false,
+      detail: expect.objectContaining({ en: expect.stringContaining("bot.open_id") }),
+    });
   });
 
   test("a domain that is not Feishu's names the setting", async () => {
     const { platform } = await setUp();
     const outcome = await client(`${platform.url}/wiki`, SOME_APP).feishu.identify();
-    expect(outcome).toMatchObject({ next: "fix-app", detail: expect.stringContaining("FEISHU_DOMAIN") });
+    expect(outcome).toMatchObject({
+      next: "fix-app",
+      detail: expect.objectContaining({ en: expect.stringContaining("FEISHU_DOMAIN") }),
+    });
   });
 });
 
@@ -124,7 +148,7 @@ describe("secrets", () => {
       code: 7,
       msg: `${headers.authorization} ${SOME_APP.secret}`,
     }));
-    expect((await client(url, SOME_APP).feishu.identify()).detail).toContain("Bearer *** ***");
+    expect((await client(url, SOME_APP).feishu.identify()).detail.en).toContain("Bearer *** ***");
   });
 });
 

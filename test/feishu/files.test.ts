@@ -44,7 +44,7 @@ test("a download that fails says why", async () => {
   const { resource } = parts[0];
   expect(await feishu.download(id, resource, 99)).toMatchObject({
     next: "give-up",
-    detail: expect.stringContaining("234043"),
+    detail: expect.objectContaining({ en: expect.stringContaining("234043") }),
   });
   expect(await feishu.download(said.id, FILE, 99)).toMatchObject({ next: "give-up" });
   expect((await feishu.download(said.id, resource, BYTES.length - 1)).value).toBe("too-big");
@@ -91,13 +91,15 @@ test.each([
 
 test("an upload that fails says why", async () => {
   const { platform, feishu, calls } = await setUp();
-  expect((await feishu.upload("a.log", Buffer.alloc(0))).detail).toContain("a.log is empty");
-  expect((await feishu.upload("a.zip", Buffer.alloc(30_000_001))).detail).toMatch(/30\.1 MB.* 30 MB at most/);
+  expect((await feishu.upload("a.log", Buffer.alloc(0))).detail.en).toContain("a.log is empty");
+  expect((await feishu.upload("a.zip", Buffer.alloc(30_000_001))).detail.en).toMatch(
+    /30\.1 MB.* 30 MB at most/,
+  );
   expect(calls("upload-file")).toBe(0);
   platform.failNext({ route: "upload-file", code: 234006, status: 200 });
   expect(await feishu.upload("a.txt", BYTES)).toMatchObject({
     next: "change-content",
-    detail: expect.stringContaining("234006"),
+    detail: expect.objectContaining({ en: expect.stringContaining("234006") }),
   });
 });
 

@@ -123,7 +123,11 @@ describe("history", () => {
     const place = { chat: chat.id, direct };
     const { id } = platform.say(chat, ann, "hi");
     for (const read of [feishu.history(place, 0), feishu.latest(place, 5), feishu.message(place, id)]) {
-      expect(await read).toMatchObject({ next: "grant-scope", scopes, detail: expect.stringMatching(words) });
+      expect(await read).toMatchObject({
+        next: "grant-scope",
+        scopes,
+        detail: expect.objectContaining({ en: expect.stringMatching(words) }),
+      });
     }
   });
 

@@ -38,7 +38,7 @@ test("a refusal in an external group names both causes, and one that names a sco
   const external = { chat: platform.addGroup({ members: [ann, app], external: true }).id, direct: false };
   for (const outcome of [await send({ place: external }), await feishu.history(external, 0)]) {
     expect(outcome).toMatchObject({ next: "not-permitted" });
-    expect(outcome.detail).toMatch(/external group.*scope im:message.*对外共享/);
+    expect(outcome.detail.en).toMatch(/external group.*scope im:message.*对外共享/);
   }
   app.externalSharing = true;
   expect(await send({ place: external })).toMatchObject({ ok: true });

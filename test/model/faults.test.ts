@@ -144,7 +144,7 @@ test.each([
   [sse('{"choices":[{"message":{"reasoning":"private'), "The reply broke off before its end"],
 ])("the detail of %j", async (reply, detail) => {
   const { model, requests } = await connect([reply]);
-  expect((await ask(model)).detail).toBe(detail);
+  expect((await ask(model)).detail.en).toBe(detail);
   expect(requests).toHaveLength(1);
 });
 
@@ -199,14 +199,21 @@ test.each([
   if (start) await send(start);
   const closed = once(response, "close");
   clock.advance(30_000);
-  expect(await reply).toEqual({ ok: false, fault: "stalled", detail: "Nothing came for 30 s" });
+  expect(await reply).toEqual({
+    ok: false,
+    fault: "stalled",
+    detail: { zh: "30 秒内没有任何数据", en: "Nothing came for 30 s" },
+  });
   await closed;
 });
 
 test("a broken connection is a server fault that names its cause", async () => {
   const { reply, response } = await slowReply();
   response.destroy();
-  expect(await reply).toMatchObject({ fault: "server", detail: expect.stringMatching(/closed|ECONNRESET/) });
+  expect(await reply).toMatchObject({
+    fault: "server",
+    detail: { en: expect.stringMatching(/closed|ECONNRESET/) },
+  });
 });
 
 test("an abort rejects with its reason, and the script sees the client hang up", async () => {

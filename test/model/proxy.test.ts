@@ -48,7 +48,7 @@ test("an https endpoint is tunnelled through https_proxy, whose refusal is repor
   const { seen, address } = await startProxy(server.url);
   vi.stubEnv("https_proxy", address);
   const baseUrl = remote(server.url).replace("http:", "https:");
-  expect((await ask(open({ baseUrl }))).detail).toMatch(/Proxy response \(403\)/);
+  expect((await ask(open({ baseUrl }))).detail.en).toMatch(/Proxy response \(403\)/);
   expect(seen).toEqual([{ url: new URL(baseUrl).host }]);
 });
 
@@ -67,8 +67,8 @@ test("a proxy variable that is no address is named, without its value", async ()
   await startProxy(server.url);
   vi.stubEnv("https_proxy", "http://ann:hunter2@");
   const { detail } = await ask(open({ baseUrl: remote(server.url) }));
-  expect(detail).toContain("https_proxy is not an address");
-  expect(detail).not.toContain("hunter2");
+  expect(detail.en).toContain("https_proxy is not an address");
+  expect(JSON.stringify(detail)).not.toContain("hunter2");
 });
 
 test("an MCP server is reached through the proxy", async () => {

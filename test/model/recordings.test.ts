@@ -30,7 +30,7 @@ function recordings(context) {
 }
 
 function observed(reply) {
-  if (!reply.ok) return { fault: reply.fault, detail: reply.detail };
+  if (!reply.ok) return { fault: reply.fault, detail: reply.detail.en };
   const { content, calls = [], replay } = reply.message;
   const think = replay?.think?.replace(/<\/?think>/g, "").trim();
   const parsed = (text) => {

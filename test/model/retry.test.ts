@@ -5,7 +5,7 @@ import { ask, manualClock } from "./support.js";
 
 const log = openLog("silent", []);
 const OK = { ok: true };
-const failure = (fault, more = {}) => ({ ok: false, fault, detail: fault, ...more });
+const failure = (fault, more = {}) => ({ ok: false, fault, detail: { zh: fault, en: fault }, ...more });
 
 /** Each list is one model's results, of which the last repeats. Pauses take no time. */
 async function attempt(...lists) {
@@ -74,11 +74,15 @@ test.each([
 
 test("when all fail, the first fault is reported with both details", async () => {
   const { result } = await attempt([failure("balance")], [failure("key")]);
-  expect(result).toEqual({ ok: false, fault: "balance", detail: "balance; fallback: key" });
+  expect(result).toEqual({
+    ok: false,
+    fault: "balance",
+    detail: { zh: "balance；备用模型：key", en: "balance; fallback: key" },
+  });
 });
 
 test("with no model, the failure says what to set", async () => {
-  const detail = expect.stringContaining("OPENAI_API_KEY and OPENAI_MODEL");
+  const detail = expect.objectContaining({ en: expect.stringContaining("OPENAI_API_KEY and OPENAI_MODEL") });
   expect((await attempt()).result).toEqual({ ok: false, fault: "key", detail });
 });
 

@@ -66,6 +66,6 @@ test("a script that throws is a refusal that is not retried", async () => {
   const { model } = await connect(() => Promise.reject(new Error("no line for this")));
   expect(await ask(model)).toMatchObject({
     fault: "request",
-    detail: expect.stringContaining("no line for this"),
+    detail: { en: expect.stringContaining("no line for this") },
   });
 });

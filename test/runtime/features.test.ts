@@ -26,7 +26,7 @@ test("a command from a newer release fails its own task, and the chat goes on", 
   const place = { chat: id, direct: false };
   await commit(id, { type: "requested", request: request({ run, place, executor, messageId: undefined }) });
   const { tasks } = await until("its end", () => crew.store.archived(run));
-  expect(tasks.t0.report.reason.detail).toContain('no command "teleport"');
+  expect(tasks.t0.report.reason.detail.en).toContain('no command "teleport"');
   crew.script = () => "在";
   expect((await crew.ask(chat, "@队长 在吗")).answer.text).toBe("在");
 });

@@ -1,4 +1,5 @@
 import { sleep } from "../../dist/support/clock.js";
+import { detailOf } from "./outcomes.js";
 
 const FAULTS = ["rate", "server", "server", "stalled", "key", "balance", "filter", "overflow", "request"];
 const STEERING_CHANCE = {
@@ -142,7 +143,12 @@ export function hostileModel(world, bot, clock) {
     const content = isLastStep ? `小结${serial()}` : usual;
     await write(content, request.onText, signal);
     if (world.fault("model-error")) {
-      return { ok: false, fault: random.pick(FAULTS), detail: "made up", retryAfterMs: random.int(0, 4000) };
+      return {
+        ok: false,
+        fault: random.pick(FAULTS),
+        detail: detailOf("model"),
+        retryAfterMs: random.int(0, 4000),
+      };
     }
 
     const mayPlan = request.tools.some((tool) => tool.name === "team_task");

@@ -18,7 +18,9 @@ let refusal;
 
 /** Why the sandbox cannot run on this machine, or undefined if it can. Call it inside a test. */
 export function sandboxRefusal() {
-  return (refusal ??= new Sandbox({ ...loadCrew(tempDir(), {}), sandbox: true }, process.env).refusal());
+  return (refusal ??= new Sandbox({ ...loadCrew(tempDir(), {}), sandbox: true }, process.env)
+    .refusal()
+    .then((why) => why?.en));
 }
 
 /** Skips the test where the sandbox cannot run, and says why. */

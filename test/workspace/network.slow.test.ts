@@ -189,9 +189,9 @@ describe("the network", () => {
       folder,
       home,
       network: false,
-      hosts: { rules: [{ host: "db.test", port }], setting: "agent.hosts" },
+      hosts: { rules: [{ host: "db.test", port }], setting: { zh: "agent.hosts", en: "agent.hosts" } },
       variables: { TOKEN: "token" },
-      onNote: (note) => notes.push(note),
+      onNote: (note) => notes.push(note.en),
     });
     program.stdin.write(await helloServer(join(program.scratch, "socket")));
     expect(await text(program.stdout)).toBe("hello\nfailed\nhello\n");

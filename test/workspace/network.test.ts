@@ -16,7 +16,12 @@ const NAMES = {
 };
 
 function route(url, policy = {}, asked = []) {
-  const usual = { allowsPublic: true, hosts: [], setting: "web.allowHosts", proxies: { bypass: [] } };
+  const usual = {
+    allowsPublic: true,
+    hosts: [],
+    setting: { zh: "web.allowHosts", en: "web.allowHosts" },
+    proxies: { bypass: [] },
+  };
   return routeTo(new URL(url), { ...usual, ...policy }, async (name) => {
     asked.push(name);
     return NAMES[name] ?? Promise.reject(new Error("not found"));

@@ -10,7 +10,7 @@ describe("the advice after a failed trial", () => {
     ["darwin", 71, "sandbox-exec: sandbox_apply: Operation not permitted", "sandbox_apply"],
     ["win32", 1, "spawn ENOENT", "Linux or macOS"],
   ])("on %s, status %s and %j get their own advice", ([platform, exitCode, output, advice]) => {
-    expect(unavailableMessage(platform, { exitCode, output, timedOut: false })).toContain(advice);
+    expect(unavailableMessage(platform, { exitCode, output, timedOut: false }).en).toContain(advice);
   });
 });
 

@@ -148,7 +148,7 @@ test("a failure on the default branch asks nobody, and a change may mend it", as
   needAccessTimes(context);
   const { base, edit, tree, kept } = await project({ "install.sh": "exit 3" }, "sh install.sh");
   expect((await tree(await edit(base, "docs/a.md", ""))).problem).toEqual({
-    setupFailure: "It exited with 3.",
+    setupFailure: "它的退出码是 3。",
   });
   expect(kept()).toEqual([]);
   expect((await tree(await edit(base, "install.sh", "echo ok >out"))).read("out")).toBe("ok\n");

@@ -36,13 +36,13 @@ export class AppCheck {
   /** A call that Feishu refused, as a finding. `page` is the page of Feishu's console that usually fixes it. */
   refused(check: string, failure: Failure, page: ConsolePage, defaultFix = NETWORK_FIX): Finding {
     if (failure.next === "grant-scope" || failure.next === "not-permitted")
-      return this.fromErrorText(check, failure.detail, this.link("auth", failure.scopes));
-    const link = this.link(failure.detail.includes("allow-list") ? "safe" : page);
+      return this.fromErrorText(check, failure.detail.en, this.link("auth", failure.scopes));
+    const link = this.link(failure.detail.en.includes("allow-list") ? "safe" : page);
     if (failure.next === "fix-app" || failure.next === "tell-operator")
-      return this.fromErrorText(check, failure.detail, link);
+      return this.fromErrorText(check, failure.detail.en, link);
     return failed(
       check,
-      failure.detail,
+      failure.detail.en,
       failure.next === "retry" || failure.next === "wait" ? NETWORK_FIX : defaultFix,
       link,
     );

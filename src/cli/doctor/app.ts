@@ -49,7 +49,7 @@ export async function checkApp(appCheck: AppCheck): Promise<boolean> {
     findings.push(...checkSubscriptions(appCheck, subscriptions.value));
   } else {
     const why =
-      subscriptions.next === "grant-scope" ? `Reading them takes ${SELF_MANAGE}.` : subscriptions.detail;
+      subscriptions.next === "grant-scope" ? `Reading them takes ${SELF_MANAGE}.` : subscriptions.detail.en;
     findings.push({ ...skipped("events", why), link: appCheck.link("event") });
   }
   return self.ok && self.value.enabled;

@@ -56,7 +56,7 @@ export async function tryToolCall(
   }
   if (!reply.ok) {
     const fix = FIXES[reply.fault] ?? SETTINGS_FIX;
-    return { ok: false, cause: causeOf(reply), detail: `${label}: ${reply.detail}`, fix };
+    return { ok: false, cause: causeOf(reply), detail: `${label}: ${reply.detail.en}`, fix };
   }
   const called = reply.message.calls?.some(
     (call) => call.name === "echo" && parameters.safeParse(parseJson(call.arguments)).success,
@@ -74,6 +74,6 @@ export async function tryToolCall(
 function causeOf({ fault, detail }: ModelFailure): FailedCall["cause"] {
   if (fault === "key" || fault === "balance") return fault;
   // A wrong base URL often answers 200 with a web page, which is a fault of the kind "server" too.
-  const isDown = fault === "server" && /^(?:HTTP \d|The connection failed)/.test(detail);
+  const isDown = fault === "server" && /^(?:HTTP \d|The connection failed)/.test(detail.en);
   return isDown || fault === "rate" || fault === "stalled" ? "unavailable" : "settings";
 }

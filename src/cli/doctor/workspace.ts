@@ -21,7 +21,7 @@ export async function checkSandbox(crew: Crew, env: NodeJS.ProcessEnv): Promise<
   if (!used) return skipped("sandbox", "No bot or project runs commands.");
   const sandbox = new Sandbox(crew, env);
   const refusal = await sandbox.refusal();
-  if (refusal !== undefined) return failed("sandbox", "It cannot start, so no command runs.", refusal);
+  if (refusal !== undefined) return failed("sandbox", "It cannot start, so no command runs.", refusal.en);
   try {
     fs.mkdirSync(crew.workspace, { recursive: true });
     // The dot keeps this name apart from every chat's folder.

@@ -161,10 +161,10 @@ async function askCredentials(
     const login = await applicationOf(domain, app).login();
     if (login.ok) return { app, platform };
     if (login.next !== "fix-app") {
-      dialog.warn(`The App ID and App Secret could not be checked. ${login.detail}`);
+      dialog.warn(`The App ID and App Secret could not be checked. ${login.detail.en}`);
       return { app, platform };
     }
-    const detail = login.detail.replace(" into .env", "");
+    const detail = login.detail.en.replace(" into .env", "");
     if (!dialog.interactive || folder.fromEnvironment(secretName))
       throw new CommandError(`${bot.name}: ${detail}`, EXIT_BAD_INPUT);
     dialog.warn(detail);

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { textSchema } from "../report.js";
+import { bilingualSchema, textSchema } from "../report.js";
 import { FOLLOW_UPS } from "./person.js";
 import { askSchema } from "./question.js";
 
@@ -66,7 +66,7 @@ export const postSchema = z.object({
    * uuid.
    */
   refusal: z
-    .object({ form: z.enum(["plain", "masked", "line"]), detail: z.string(), edition: z.number() })
+    .object({ form: z.enum(["plain", "masked", "line"]), detail: bilingualSchema, edition: z.number() })
     .optional(),
   /** A stop has come, so the next message is its last. */
   cutShort: z.boolean().optional(),

@@ -30,7 +30,7 @@ async function failuresOf(path: string, checks: FileChecks, job: Job, folder: st
   if (checks.absent) return exists ? [`${path} exists`] : [];
   if (!exists) return [`${path} is missing`];
   // A model may have left a symlink or a pipe there.
-  const { bytes } = await locate(folder, path, ({ dir, name }) => readContent(dir, name, TEXT_BYTES_MAX, ""));
+  const { bytes } = await locate(folder, path, ({ dir, name }) => readContent(dir, name, TEXT_BYTES_MAX));
   const text = (await decodeText(bytes)) ?? "";
   const failures = textFailures(path, text, checks);
   if (checks.unchanged && !bytes.equals(await readFile(join(job.dir, WORKSPACE_DIR, path))))

@@ -68,7 +68,7 @@ async function deliver(
     if (post === undefined) continue;
     const isStuck = isSettled && clock.now() - post.createdAt >= settleMsOf(crew.limits);
     if (!isStuck || !untried.includes(bot.id)) return false;
-    const detail = `${bot.id} tries in its place`;
+    const detail = { zh: `改由 ${bot.id} 尝试`, en: `${bot.id} tries in its place` };
     if (!(await runtime.commit(CREW_CHAT, { type: "abandoned", post: post.key, detail }))) return false;
   }
   log.error(

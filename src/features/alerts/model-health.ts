@@ -13,7 +13,7 @@ export const subjectOfKey = scoped(({ baseUrl, apiKey }: Endpoint) => {
 /** Undefined for a failure that says nothing about the key, such as a rate limit. */
 export function judgeCall(
   { endpoint, beganAt: at, failure }: EndpointResult,
-  { bots }: Crew,
+  { bots, language }: Crew,
 ): Observation | undefined {
   const { model, baseUrl } = endpoint;
   const subject = subjectOfKey(endpoint);
@@ -29,6 +29,6 @@ export function judgeCall(
     subject,
     at,
     is: "failing",
-    problem: { kind: "model", cause, host, models: [model], since: at, detail },
+    problem: { kind: "model", cause, host, models: [model], since: at, detail: detail[language] },
   };
 }

@@ -151,7 +151,7 @@ async function saveToWorkspace(
     signal.throwIfAborted();
     const failure = explainFileError(error, name);
     if (!(failure instanceof WorkspaceError)) throw error;
-    noteInAnswer(ATTACHMENT_WORDS[crew.language].unsaved(what, failure.message), turn);
+    noteInAnswer(ATTACHMENT_WORDS[crew.language].unsaved(what, failure.text[crew.language]), turn);
     return undefined;
   }
 }

@@ -168,7 +168,7 @@ async function book(
   const calendars = calendarsOf(begun, turn);
   const errorFor = (failure: Failure, error: () => ToolError): ToolError =>
     failure.next === "retry"
-      ? unknownOutcome(`${failure.detail} The very same call never books twice.`)
+      ? unknownOutcome(`${failure.detail.en} The very same call never books twice.`)
       : error();
   let made = begun.event;
   if (made === undefined) {

@@ -45,7 +45,7 @@ async function checkAgent(
   const started = await startAgent(sandbox, agent, place, new AbortController().signal);
   const session = await AgentSession.connect(started, maskOf(crew.secrets), clock);
   const fault = await session.open(place.folder).finally(() => session.end());
-  const withNotes = (text: string): string => [text, ...session.notes].join(" ");
+  const withNotes = (text: string): string => [text, ...session.notes.map(({ en }) => en)].join(" ");
   const file = `bots/${bot}.md`;
   if (fault) {
     const fix = `Check agent in ${file}, and that this user can run that program and is logged in to it.`;
@@ -55,7 +55,7 @@ async function checkAgent(
   if (!crew.sandbox) return ok("agent", opens);
   const detail = withNotes(`${opens} It may reach ${started.hosts.map(hostText).join(", ") || "no host"}.`);
   const { optionalHosts } = knownAgentOf(agent) ?? {};
-  if (started.hosts.length > 0 && session.notes.every((note) => optionalHosts?.test(note)))
+  if (started.hosts.length > 0 && session.notes.every((note) => optionalHosts?.test(note.en)))
     return ok("agent", detail);
   return warning(
     "agent",

@@ -61,7 +61,7 @@ class AgentAttempt {
       return await (this.#running ? this.#resume(this.#running) : this.#begin());
     } catch (error) {
       if (!(error instanceof WorkspaceError)) throw error;
-      return await this.#fail(this.#reasonFrom(error.message));
+      return await this.#fail(this.#reasonFrom(error.text[this.turn.crew.language]));
     } finally {
       await this.#running?.session.end();
       await this.#countUnsaved();
@@ -186,7 +186,9 @@ class AgentAttempt {
   /** An agent seldom says that a blocked host or a limit was the cause, so the sandbox's notes are added. */
   #reasonOf(fault: AgentFault): Reason {
     const notes = this.#running?.session.notes.slice(-NOTES_SHOWN_MAX) ?? [];
-    return this.#reasonFrom([AGENT_WORDS[this.turn.crew.language].fault(fault), ...notes].join(" "));
+    const { language } = this.turn.crew;
+    const lines = [AGENT_WORDS[language].fault(fault), ...notes.map((note) => note[language])];
+    return this.#reasonFrom(lines.join(" "));
   }
 
   #reasonFrom(text: string): Reason {

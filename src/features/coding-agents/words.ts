@@ -22,13 +22,13 @@ interface AgentWords {
 function zhFault(fault: AgentFault): string {
   switch (fault.kind) {
     case "missing":
-      return `agent 无法启动，请安装它，或修改机器人文件里的 agent.command：${fault.detail}`;
+      return `agent 无法启动，请安装它，或修改机器人文件里的 agent.command：「${fault.detail}」`;
     case "login":
-      return `agent 需要登录，请以运行 crew 的用户登录，或在 agent.env 里给它密钥：${fault.detail}`;
+      return `agent 需要登录，请以运行 crew 的用户登录，或在 agent.env 里给它密钥：「${fault.detail}」`;
     case "error":
-      return `agent 报错：${fault.detail}`;
+      return `agent 报错：「${fault.detail}」`;
     case "exited":
-      return `agent 中途退出，状态码 ${fault.status}${fault.detail && `：${fault.detail}`}`;
+      return `agent 中途退出，状态码 ${fault.status}${fault.detail && `：「${fault.detail}」`}`;
     case "version":
       return `agent 使用 ACP 第 ${fault.version} 版，这里只支持第 1 版`;
     case "start-timeout":

@@ -31,7 +31,10 @@ async function send(path: string, turn: TurnContext): Promise<string> {
   const words = FILE_WORDS[crew.language];
   const folder = await workspace.folders.open(run.place.chat, signal);
   const { bytes } = await locate(folder.path, path, ({ dir, name }) =>
-    readContent(dir, name, UPLOAD_BYTES_MAX, "Feishu takes no larger file."),
+    readContent(dir, name, UPLOAD_BYTES_MAX, {
+      zh: "飞书不接收更大的文件。",
+      en: "Feishu takes no larger file.",
+    }),
   );
   if (bytes.length === 0) throw new ToolError(`${path} is empty, and Feishu takes no empty file.`);
 

@@ -112,6 +112,6 @@ async function diff(given: string | undefined, turn: TurnContext): Promise<strin
     fenced(stat.trimEnd()),
     fenced(patch.slice(0, PATCH_LENGTH_MAX).trimEnd(), "diff"),
     ...cut,
-    wording.words.chat.fileNotSent("diff", uploaded.detail),
+    wording.words.chat.fileNotSent("diff", uploaded.detail[crew.language]),
   ].join("\n\n");
 }

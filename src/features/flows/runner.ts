@@ -46,7 +46,7 @@ export async function runStage(stage: Stage, args: StageArgs, turn: TurnContext)
   const attachmentText = task.steps.length === 0 ? await storeAttachmentText(turn) : undefined;
   if (attachmentText) await turn.save({ tokens: 0, saved: await turn.storeValue({}), attachmentText });
 
-  const { flow, record } = stageFlow(stage, args);
+  const { flow, record } = stageFlow(stage, args, crew.language);
   return drive(flow, record, turn, (outcome) => answerOf(stage, args.subject, outcome, record, turn));
 }
 
@@ -143,7 +143,7 @@ async function drive<Result>(
         result = await (handlers[effect.name] as (...args: unknown[]) => Promise<unknown>)(...effect.args);
     } catch (error) {
       if (error instanceof WorkspaceError)
-        return textReport("failed", words.commandFailed(error.message), turn);
+        return textReport("failed", words.commandFailed(error.text[turn.crew.language]), turn);
       throw error;
     }
     await save({ move: effect.name, result });

@@ -23,7 +23,8 @@ export async function stageAsResumed(stage: Stage, args: StageArgs, run: Run, st
     const step = savedEffectSchema.safeParse(values[at]).data;
     return step ? { key, ...step } : [];
   });
-  const ending = replay(stageFlow(stage, args).flow, saved);
+  // A replay posts nothing, so its language does not matter.
+  const ending = replay(stageFlow(stage, args, "en").flow, saved);
   const verdict = ending?.done && "verdict" in ending.value ? ending.value.verdict : undefined;
   if (verdict?.kind === "failed" && verdict.gate.kind === "tests") return withSteps(run, []);
 
@@ -35,7 +36,7 @@ export async function stageAsResumed(stage: Stage, args: StageArgs, run: Run, st
   const reusable = isRoundComplete ? saved : saved.slice(0, Math.max(roundStart, 0));
 
   let change = undefined as Change | undefined;
-  const resumed = replay(stageFlow(stage, args).flow, reusable, (effect) => {
+  const resumed = replay(stageFlow(stage, args, "en").flow, reusable, (effect) => {
     if (effect.name === "save") [change] = effect.args;
   });
   const isUnmoved =

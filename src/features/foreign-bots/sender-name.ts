@@ -5,6 +5,7 @@ import type { Message } from "../../protocol/message.js";
 import type { BotContext, Ignored } from "../../runtime/feature.js";
 import { BOT_NAMES_LIFE_MS, NAME_LENGTH_MAX } from "../../runtime/ingress/requester.js";
 import { isInFlight } from "../../runtime/ingress/settled-chat.js";
+import { BilingualError } from "../../support/language.js";
 import { foldName, oneLine } from "../../support/text.js";
 import { FOREIGN_WORDS } from "./words.js";
 
@@ -22,7 +23,8 @@ export async function senderNameOf(
   let listed = await peers.list(chat, clock.now() - BOT_NAMES_LIFE_MS);
   if (listed.ok && !listed.value.some(({ openId }) => openId === sender.openId))
     listed = await peers.list(chat);
-  if (!listed.ok && (listed.next === "retry" || listed.next === "wait")) throw new Error(listed.detail);
+  if (!listed.ok && (listed.next === "retry" || listed.next === "wait"))
+    throw new BilingualError(listed.detail);
   const bots = listed.ok ? listed.value : [];
   const name = oneLine(
     bots.find(({ openId }) => openId === sender.openId)?.name ?? sender.name ?? "",

@@ -27,7 +27,9 @@ export const offerLogin = scoped(async (turn: TurnContext): Promise<string> => {
 export function offerText(failure: Failure | undefined, { crew, wording }: TurnContext): string {
   const words = LOGIN_WORDS[crew.language];
   const bot = wording.nameOf(loginBotOf(crew).id);
-  return failure ? words.notStarted(failure.detail, bot, loginScopesOf(crew)) : words.offered(bot);
+  return failure
+    ? words.notStarted(failure.detail[crew.language], bot, loginScopesOf(crew))
+    : words.offered(bot);
 }
 
 /** The requester's login whose link can still be used. */

@@ -53,7 +53,8 @@ export const waitCommand = defineCommand({
         return record.run === run.id ? words.done[pending.cause] : undefined;
       const polled = await oauth.poll(device.deviceCode);
       if (!polled.ok) {
-        if (polled.next !== "retry" && polled.next !== "wait") return words.failed(polled.detail);
+        if (polled.next !== "retry" && polled.next !== "wait")
+          return words.failed(polled.detail[crew.language]);
       } else if (typeof polled.value === "object") return complete(polled.value, pending, oauth, turn);
       else if (polled.value === "slow-down") intervalMs += SLOW_DOWN_MS;
       else if (polled.value !== "pending") return words[polled.value];
@@ -87,7 +88,7 @@ async function complete(
   const { crew, run, wording, log } = turn;
   const words = LOGIN_WORDS[crew.language];
   const holder = await retryFeishuCall(() => oauth.holderOf(tokens.access), turn);
-  if (!holder.ok) return words.failed(holder.detail);
+  if (!holder.ok) return words.failed(holder.detail[crew.language]);
   const person = run.requester.unionId;
   if (holder.value !== person) {
     log.warn(

@@ -75,7 +75,7 @@ async function postImages(
     if (quota.images-- <= 0) break;
     const upload = await retryFeishuCall(() => turn.feishu.upload(name, bytes), turn);
     if (!upload.ok)
-      return [`[You cannot see images, and one could not be posted in the chat: ${upload.detail}]`];
+      return [`[You cannot see images, and one could not be posted in the chat: ${upload.detail.en}]`];
     turn.post(upload.value);
     posted++;
   }

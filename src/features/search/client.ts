@@ -1,7 +1,7 @@
 import { z } from "zod";
 import {
   callService,
-  errorTextOf,
+  errorOr,
   type ServiceFailure,
   serviceFailure,
   type ServiceResult,
@@ -29,7 +29,10 @@ export async function searchWeb(
 
   const hits = provider.hits.safeParse(answer.value).data;
   if (hits === undefined) {
-    const detail = errorTextOf(answer.value) || "Its answer has no list of results";
+    const detail = errorOr(
+      { zh: "响应里没有结果列表", en: "Its answer has no list of results" },
+      answer.value,
+    );
     return withHint(
       serviceFailure(detail, scope.mask, codeSchema.safeParse(answer.value).data?.code),
       provider,
@@ -44,6 +47,10 @@ export async function searchWeb(
 
 function withHint(failure: ServiceFailure, { forbidden }: Provider): ServiceFailure {
   const hint =
-    failure.status === 401 ? "Check search.apiKey in crew.yaml" : failure.status === 403 && forbidden;
-  return hint ? { ...failure, detail: `${failure.detail} (${hint})` } : failure;
+    failure.status === 401
+      ? { zh: "请检查 crew.yaml 里的 search.apiKey", en: "Check search.apiKey in crew.yaml" }
+      : failure.status === 403 && forbidden;
+  if (!hint) return failure;
+  const { zh, en } = failure.detail;
+  return { ...failure, detail: { zh: `${zh}（${hint.zh}）`, en: `${en} (${hint.en})` } };
 }

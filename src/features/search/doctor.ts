@@ -15,7 +15,7 @@ export async function checkSearch(crew: Crew): Promise<Finding[]> {
     { query: "Feishu" },
     { clock: systemClock, mask: maskOf(crew.secrets) },
   );
-  if (!found.ok) return [failed("search", `${provider}: ${found.detail}`, "Check search in crew.yaml.")];
+  if (!found.ok) return [failed("search", `${provider}: ${found.detail.en}`, "Check search in crew.yaml.")];
   const detail = `${provider}: Results of a trial search: ${found.value.length}.`;
   return [
     found.value.length > 0

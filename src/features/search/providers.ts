@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Bilingual } from "../../support/language.js";
 
 export const RECENCIES = ["day", "week", "month", "year"] as const;
 export type Recency = (typeof RECENCIES)[number];
@@ -22,7 +23,7 @@ export interface Provider {
   /** Refuses an error that comes with HTTP 200. */
   hits: z.ZodType<Hit[]>;
   /** What its HTTP 403 usually means. */
-  forbidden?: string;
+  forbidden?: Bilingual;
 }
 
 const FRESHNESS = { day: "oneDay", week: "oneWeek", month: "oneMonth", year: "oneYear", any: "noLimit" };
@@ -65,7 +66,7 @@ export const PROVIDERS: Record<(typeof PROVIDER_NAMES)[number], Provider> = {
         data: z.object({ webPages: z.object({ value: bochaRows.nullish() }).nullish() }),
       })
       .transform(({ data }) => data.webPages?.value ?? []),
-    forbidden: "The account's balance may be empty",
+    forbidden: { zh: "账户余额可能不足", en: "The account's balance may be empty" },
   },
   zhipu: {
     label: "Zhipu 智谱",
@@ -104,6 +105,9 @@ export const PROVIDERS: Record<(typeof PROVIDER_NAMES)[number], Provider> = {
       return { path: `/search?${parameters.toString()}` };
     },
     hits: z.object({ results: searxngRows }).transform((body) => body.results),
-    forbidden: "Add json to search.formats in its settings.yml",
+    forbidden: {
+      zh: "请在它的 settings.yml 里把 json 加入 search.formats",
+      en: "Add json to search.formats in its settings.yml",
+    },
   },
 };

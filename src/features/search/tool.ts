@@ -38,9 +38,9 @@ export const webSearchTool = defineTool({
     const words = SEARCH_WORDS[turn.crew.language];
     const found = await searchWeb(settingsOf(turn), args, turn);
     if (!found.ok) {
-      noteInAnswer(words.failed(found.detail), turn);
+      noteInAnswer(words.failed(found.detail[turn.crew.language]), turn);
       throw new ToolError(
-        `The search failed: ${found.detail}. Do not pass off what you remember as its results.`,
+        `The search failed: ${found.detail.en}. Do not pass off what you remember as its results.`,
       );
     }
     if (found.value.length === 0) return "Nothing was found. Try other keywords.";

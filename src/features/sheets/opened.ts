@@ -26,5 +26,5 @@ export async function valueOf<T>(call: Promise<Outcome<T>>, opened: Opened): Pro
 export async function written(call: Promise<Outcome<unknown>>, opened: Opened): Promise<void> {
   const outcome = await call;
   if (outcome.ok) return;
-  throw outcome.next === "retry" ? unknownOutcome(outcome.detail) : await errorFor(outcome, opened);
+  throw outcome.next === "retry" ? unknownOutcome(outcome.detail.en) : await errorFor(outcome, opened);
 }

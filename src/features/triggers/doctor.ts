@@ -92,7 +92,7 @@ async function checkOwner({ name, chat, bot: id }: Hook, crew: Crew): Promise<Fi
   const members = await feishu.botsIn(chat);
   if (members.ok) return [];
   const [detail, fix] = [
-    `${name}: ${owner} cannot see ${chat}: ${members.detail}`,
+    `${name}: ${owner} cannot see ${chat}: ${members.detail.en}`,
     `Check the hook's chat, and add ${owner} to that group.`,
   ];
   return [members.next === "give-up" ? failed(CHECK, detail, fix) : warning(CHECK, detail, fix)];

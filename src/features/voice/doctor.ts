@@ -21,6 +21,6 @@ export async function checkTranscription(crew: Crew): Promise<Finding[]> {
   return [
     heard.ok
       ? ok("transcription", `${model}: It takes Ogg Opus.`)
-      : failed("transcription", `${model}: ${heard.detail}`, FIX),
+      : failed("transcription", `${model}: ${heard.detail.en}`, FIX),
   ];
 }

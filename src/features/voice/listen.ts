@@ -73,6 +73,6 @@ async function hear(messageId: string, { key, transcript }: Voice, turn: TurnCon
   if (!audio.ok) return { problem: words.failed(causeOf(audio, turn)) };
   if (audio.value === "too-big") return { problem: words.tooBig(bytesMax) };
   const heard = await transcribe(audio.value, transcriber, turn);
-  if (!heard.ok) return { problem: words.failed(heard.detail) };
+  if (!heard.ok) return { problem: words.failed(heard.detail[turn.crew.language]) };
   return /[\p{L}\p{N}]/u.test(heard.value) ? { text: mask(heard.value) } : { problem: words.silent };
 }

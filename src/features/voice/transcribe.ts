@@ -1,7 +1,7 @@
 import { z } from "zod";
 import {
   callService,
-  errorTextOf,
+  errorOr,
   serviceFailure,
   type ServiceResult,
   type ServiceScope,
@@ -27,6 +27,9 @@ export async function transcribe(
   if (!answer.ok) return answer;
   const text = answerSchema.safeParse(answer.value).data?.text;
   if (text === undefined)
-    return serviceFailure(errorTextOf(answer.value) || "Its answer has no text", scope.mask);
+    return serviceFailure(
+      errorOr({ zh: "响应里没有文字", en: "Its answer has no text" }, answer.value),
+      scope.mask,
+    );
   return { ok: true, value: text.trim() };
 }

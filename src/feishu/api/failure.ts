@@ -1,3 +1,4 @@
+import { type Bilingual, inBoth, sentences } from "../../support/language.js";
 import type { Failure } from "../outcome.js";
 import { routeInfo, type Route } from "./routes.js";
 
@@ -51,16 +52,24 @@ const BAD_FILE = [230017, 230055, 234006, 234010, 234011, 234039];
 const BAD_CONTENT = [...BAD_CARD, ...BAD_FILE, 230001, 230022, 230025, 99992402];
 const AUDIT = 230028;
 
-const DOMAIN_FIX =
-  "FEISHU_DOMAIN must be feishu for an app made at open.feishu.cn, and lark for one made at open.larksuite.com";
-const WRONG_CREDENTIALS = `The app id or secret is wrong. Copy both into .env again from Credentials & Basic Info (凭证与基础信息) in the developer console. Also, ${DOMAIN_FIX}`;
-const NO_BOT = "The app has no bot. Add the Bot feature (添加应用能力 > 机器人) and publish a new version";
-const DISABLED = "The app is disabled. Publish a version, and have an admin enable the app";
+const DOMAIN_FIX = {
+  zh: "在 open.feishu.cn 创建的应用，FEISHU_DOMAIN 应为 feishu；在 open.larksuite.com 创建的应为 lark。",
+  en: "FEISHU_DOMAIN must be feishu for an app made at open.feishu.cn, and lark for one made at open.larksuite.com.",
+};
+const WRONG_CREDENTIALS = {
+  zh: `App ID 或 App Secret 有误，请从开发者后台的「凭证与基础信息」重新复制到 .env。另外，${DOMAIN_FIX.zh}`,
+  en: `The app id or secret is wrong. Copy both into .env again from Credentials & Basic Info (凭证与基础信息) in the developer console. Also, ${DOMAIN_FIX.en}`,
+};
+const NO_BOT = {
+  zh: "应用没有机器人，请在「添加应用能力」里添加机器人并发布新版本。",
+  en: "The app has no bot. Add the Bot feature (添加应用能力 > 机器人) and publish a new version.",
+};
+const DISABLED = {
+  zh: "应用已停用，请发布一个版本，并请企业管理员启用。",
+  en: "The app is disabled. Publish a version, and have an admin enable the app.",
+};
 
-const EITHER_CAUSE = "The app lacks a scope, or this is an external group";
-const SHARING_FIX = "turn on external sharing (对外共享) in a new version";
-
-const APP_FIXES: Record<number, string> = {
+const APP_FIXES: Record<number, Bilingual> = {
   10003: WRONG_CREDENTIALS,
   10014: WRONG_CREDENTIALS,
   10015: WRONG_CREDENTIALS,
@@ -70,29 +79,50 @@ const APP_FIXES: Record<number, string> = {
   99991662: DISABLED,
   99991673: DISABLED,
 };
-const ENDPOINT_FIXES: Record<number, string> = {
+const ENDPOINT_FIXES: Record<number, Bilingual> = {
   514: WRONG_CREDENTIALS,
-  1000040351: `The app belongs to the other platform. ${DOMAIN_FIX}`,
+  1000040351: {
+    zh: `应用属于另一个平台。${DOMAIN_FIX.zh}`,
+    en: `The app belongs to the other platform. ${DOMAIN_FIX.en}`,
+  },
 };
-const OPERATOR_FIXES: Record<number, string> = {
-  234041: "The tenant's encryption key was deleted. Ask the tenant's admin",
-  234042: "The tenant's own storage is full or failing. Ask the tenant's admin",
-  99991403: "The tenant's monthly quota of API calls is used up. Raise the plan, or wait for next month",
-  99991401: "This host is not on the app's IP allow-list. Add it under Security Settings (安全设置)",
+const OPERATOR_FIXES: Record<number, Bilingual> = {
+  234041: {
+    zh: "企业的加密密钥已被删除，请联系企业管理员。",
+    en: "The tenant's encryption key was deleted. Ask the tenant's admin.",
+  },
+  234042: {
+    zh: "企业的自有存储已满或出现故障，请联系企业管理员。",
+    en: "The tenant's own storage is full or failing. Ask the tenant's admin.",
+  },
+  99991403: {
+    zh: "企业本月的 API 调用额度已用完，请升级套餐或等到下个月。",
+    en: "The tenant's monthly quota of API calls is used up. Raise the plan, or wait for next month.",
+  },
+  99991401: {
+    zh: "这台主机不在应用的 IP 白名单里，请在「安全设置」里添加。",
+    en: "This host is not on the app's IP allow-list. Add it under Security Settings (安全设置).",
+  },
 };
 
 /** Classifies an error response by what the caller should do next. */
 export function failureOf(route: Route, refusal: Refusal): Failure {
   const { status, code = -1, msg } = refusal;
-  const label = refusal.code === undefined ? `HTTP ${status}` : `code ${code}`;
-  const detail = couldNot(route, msg === "" ? label : `${label}, ${msg}`);
+  const label =
+    refusal.code === undefined
+      ? inBoth(() => `HTTP ${status}`)
+      : { zh: `错误码 ${code}`, en: `code ${code}` };
+  const detail = couldNot(
+    route,
+    msg === "" ? label : { zh: `${label.zh}，「${msg}」`, en: `${label.en}, ${msg}` },
+  );
   const { scopes, sendsContent } = routeInfo(route);
 
   const appFix = (route === "endpoint" ? ENDPOINT_FIXES[code] : undefined) ?? APP_FIXES[code];
-  if (appFix !== undefined) return { ok: false, next: "fix-app", detail: `${appFix}. ${detail}` };
+  if (appFix !== undefined) return { ok: false, next: "fix-app", detail: sentences(appFix, detail) };
   const operatorFix = OPERATOR_FIXES[code];
   if (operatorFix !== undefined) {
-    return { ok: false, next: "tell-operator", detail: `${operatorFix}. ${detail}` };
+    return { ok: false, next: "tell-operator", detail: sentences(operatorFix, detail) };
   }
   if (RATE_LIMITED.includes(code) || status === 429) {
     const afterMs = Math.min(Math.max((refusal.resetSeconds ?? 0) * 1000, WAIT_MS), WAIT_MS_MAX);
@@ -114,30 +144,44 @@ export function failureOf(route: Route, refusal: Refusal): Failure {
 }
 
 /** Feishu's error suggests broad and retired scopes too, so the route's own are named if they are among them. */
-function missingScopeFailure(route: Route, { code, scopes: offered }: Refusal, label: string): Failure {
+function missingScopeFailure(route: Route, { code, scopes: offered }: Refusal, label: Bilingual): Failure {
   const { scopes: own, groupScope } = routeInfo(route);
   const needed = code === NO_PERMISSION && groupScope !== undefined ? [groupScope] : own;
   const matching = needed.filter((scope) => offered.length === 0 || offered.includes(scope));
   const scopes = matching.length > 0 ? matching : offered;
-  const also =
-    groupScope === undefined || scopes.includes(groupScope) ? "" : ` (a group takes ${groupScope} too)`;
-  const fix = `Grant the app the scope ${scopes.join(" or ")}${also} and publish a new version`;
+  const also = groupScope === undefined || scopes.includes(groupScope) ? undefined : groupScope;
+  const zh = `请为应用开通权限 ${scopes.join(" 或 ")}${also ? `（群聊还需要 ${also}）` : ""}，并发布新版本`;
+  const en = `Grant the app the scope ${scopes.join(" or ")}${also ? ` (a group takes ${also} too)` : ""} and publish a new version`;
   if (code === NO_PERMISSION && offered.length === 0) {
-    const detail = `${EITHER_CAUSE}. ${fix}, or ${SHARING_FIX}. ${couldNot(route, label)}`;
-    return { ok: false, next: "not-permitted", scopes, detail };
+    const fix = {
+      zh: `应用缺少权限，或者这是外部群。${zh}；或在新版本里开启「对外共享」。`,
+      en: `The app lacks a scope, or this is an external group. ${en}, or turn on external sharing (对外共享) in a new version.`,
+    };
+    return { ok: false, next: "not-permitted", scopes, detail: sentences(fix, couldNot(route, label)) };
   }
-  return { ok: false, next: "grant-scope", scopes, detail: `${fix}. ${couldNot(route, label)}` };
+  const fix = { zh: `${zh}。`, en: `${en}.` };
+  return { ok: false, next: "grant-scope", scopes, detail: sentences(fix, couldNot(route, label)) };
 }
 
 /** For a call that got no response, or an unreadable one. */
-export function transientFailure(route: Route, cause: string): Failure {
+export function transientFailure(route: Route, cause: Bilingual): Failure {
   return { ok: false, next: "retry", detail: couldNot(route, cause) };
 }
 
 export function wrongDomainFailure(domain: string): Failure {
-  return { ok: false, next: "fix-app", detail: `${domain} does not serve Feishu's API. ${DOMAIN_FIX}.` };
+  return {
+    ok: false,
+    next: "fix-app",
+    detail: {
+      zh: `${domain} 不是飞书 API 的地址。${DOMAIN_FIX.zh}`,
+      en: `${domain} does not serve Feishu's API. ${DOMAIN_FIX.en}`,
+    },
+  };
 }
 
-function couldNot(route: Route, cause: string): string {
-  return `Could not ${routeInfo(route).purpose} (${cause}).`;
+function couldNot(route: Route, cause: Bilingual): Bilingual {
+  return {
+    zh: `没能${routeInfo(route).purpose.zh}（${cause.zh}）。`,
+    en: `Could not ${routeInfo(route).purpose.en} (${cause.en}).`,
+  };
 }

@@ -2,6 +2,7 @@ import { Readable } from "node:stream";
 import { z } from "zod";
 import { isLoopback } from "../../config/url.js";
 import { parseJson } from "../../support/json.js";
+import { type Bilingual, shortLine } from "../../support/language.js";
 import { maskOf } from "../../support/secrets.js";
 import { messageOf, oneLine } from "../../support/text.js";
 import type { Context } from "../context.js";
@@ -107,7 +108,7 @@ export function openHttp(context: Context): Http {
   }
 
   /** The response, or the reason why none came. */
-  async function exchange(call: Call<unknown>, token: string | undefined): Promise<Response | string> {
+  async function exchange(call: Call<unknown>, token: string | undefined): Promise<Response | Bilingual> {
     const limitMs = call.form || call.bytesMax !== undefined ? timing.transferMs : timing.callMs;
     const limit = new AbortController();
     const abort = (): void => limit.abort();
@@ -119,8 +120,16 @@ export function openHttp(context: Context): Http {
       if (response.status < 300) return { ...response, data: await bytesOf(response, call.bytesMax) };
       return { ...response, data: parseJson(String(await bytesOf(response, REFUSAL_BYTES_MAX))) };
     } catch (error) {
-      if (limit.signal.aborted) return `no answer from ${domain} within ${limitMs} ms`;
-      return `no answer from ${domain}: ${messageOf(error) || "the connection failed"}`;
+      if (limit.signal.aborted)
+        return {
+          zh: `${domain} 在 ${limitMs} 毫秒内没有响应`,
+          en: `no answer from ${domain} within ${limitMs} ms`,
+        };
+      const said = messageOf(error);
+      return {
+        zh: `连不上 ${domain}${said && `：「${said}」`}`,
+        en: `no answer from ${domain}: ${said || "the connection failed"}`,
+      };
     } finally {
       cancel();
       call.signal?.removeEventListener("abort", abort);
@@ -131,7 +140,8 @@ export function openHttp(context: Context): Http {
     const mask = maskOf([app.secret, token ?? "", ...Object.values(call.oauth?.fields ?? {})]);
     const safe = (text: string): string => oneLine(mask(text), CAUSE_LENGTH_MAX);
     const response = await exchange(call, token);
-    if (typeof response === "string") return transientFailure(call.route, safe(response));
+    if (!("status" in response))
+      return transientFailure(call.route, shortLine(response, mask, CAUSE_LENGTH_MAX));
 
     const isOAuthAnswer = call.oauth !== undefined && response.status < 500 && response.status !== 429;
     const oauthAnswer = isOAuthAnswer ? call.answer.safeParse(response.data) : undefined;
@@ -146,7 +156,11 @@ export function openHttp(context: Context): Http {
     }
     const answer = call.answer.safeParse(response.data);
     if (answer.success) return { ok: true, value: answer.data };
-    return transientFailure(call.route, `the answer has no valid ${answer.error.issues[0]?.path.join(".")}`);
+    const field = answer.error.issues[0]?.path.join(".");
+    return transientFailure(call.route, {
+      zh: `响应里没有有效的 ${field}`,
+      en: `the answer has no valid ${field}`,
+    });
   };
 }
 

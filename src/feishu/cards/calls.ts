@@ -69,7 +69,10 @@ export function cardCalls(api: Api): CardCalls {
       const { json, whole } = streamCard(text, false);
       const replaced = await change("PUT", stream, "", { sequence: sequence + 1, card: sourceOf(json) });
       if (!replaced.ok || whole) return replaced;
-      const detail = "The text is too long for a card, which shows only its start.";
+      const detail = {
+        zh: "文字太长，卡片只显示了开头。",
+        en: "The text is too long for a card, which shows only its start.",
+      };
       return { ok: false, next: "change-content", audit: false, detail };
     },
   };

@@ -150,7 +150,7 @@ async function ownerOf(api: Api, { token, type }: DriveFile): Promise<Outcome<st
   const owner = metas?.[0]?.owner_id;
   if (owner !== undefined) return { ok: true, value: owner };
   // This route reports a refusal inside a success.
-  const detail = "Feishu does not say who owns the document.";
+  const detail = { zh: "飞书没有告知文档的所有者。", en: "Feishu does not say who owns the document." };
   return withCause({ ok: false, next: "give-up", detail, code: failed?.[0]?.code });
 }
 

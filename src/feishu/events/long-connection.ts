@@ -1,4 +1,5 @@
 import { backoffMs, type Ms, sleep } from "../../support/clock.js";
+import { quoted } from "../../support/language.js";
 import type { Http } from "../api/http.js";
 import { fetchToken } from "../api/token.js";
 import type { Context } from "../context.js";
@@ -8,8 +9,10 @@ import { runSocket, ticketSchema } from "./socket.js";
 
 // With any other id the SDK neither connects nor reports an error.
 const APP_ID = /^cli_[0-9a-fA-F]{16}$/;
-const APP_ID_FIX =
-  "The app id is not cli_ followed by 16 hex digits. Copy it into .env again from Credentials & Basic Info (凭证与基础信息) in the developer console.";
+const APP_ID_FIX = {
+  zh: "App ID 应为 cli_ 加 16 位十六进制数字，请重新复制到 .env。",
+  en: "The app id is not cli_ followed by 16 hex digits. Copy it into .env again from Credentials & Basic Info (凭证与基础信息) in the developer console.",
+};
 
 /** Keeps one long connection open, and reconnects until it is closed or the app's settings prove wrong. */
 export function listenOnSocket(context: Context, http: Http, listener: Listener): Connection {
@@ -49,7 +52,8 @@ export function listenOnSocket(context: Context, http: Http, listener: Listener)
       answer: ticketSchema,
       signal,
     });
-    if (signal.aborted) return { ok: false, next: "retry", detail: "The bot is stopping." };
+    if (signal.aborted)
+      return { ok: false, next: "retry", detail: { zh: "机器人正在停止。", en: "The bot is stopping." } };
     if (!ticket.ok) return diagnose(ticket);
 
     let openedAt = Infinity;
@@ -62,14 +66,14 @@ export function listenOnSocket(context: Context, http: Http, listener: Listener)
     const detail = await runSocket(context, ticket.value, events, onFrame, signal);
     // A connection that is dropped at once counts as a failure, or the loop would spin.
     if (clock.now() - openedAt >= timing.reconnectMaxMs) failures = 0;
-    return { ok: false, next: "retry", detail };
+    return { ok: false, next: "retry", detail: quoted(detail) };
   }
 
   async function supervise(): Promise<void> {
     while (!signal.aborted) {
       const failure = await connect();
-      if (failure.next === "fix-app") return setState("failed", failure.detail);
-      setState(lastFrameAt === undefined ? "connecting" : "reconnecting", failure.detail);
+      if (failure.next === "fix-app") return setState("failed", failure.detail.en);
+      setState(lastFrameAt === undefined ? "connecting" : "reconnecting", failure.detail.en);
       const pauseMs = backoffMs(++failures, timing.reconnectFirstMs, timing.reconnectMaxMs);
       await sleep(clock, failure.next === "wait" ? Math.max(failure.afterMs, pauseMs) : pauseMs, signal);
     }

@@ -61,7 +61,14 @@ export async function isExternal(api: Api, chat: ChatId): Promise<Outcome<boolea
   const { external } = got.value.data;
   return typeof external === "boolean"
     ? { ok: true, value: external }
-    : { ok: false, next: "give-up", detail: "Feishu does not say whether this is an external group." };
+    : {
+        ok: false,
+        next: "give-up",
+        detail: {
+          zh: "飞书没有告知这是不是外部群。",
+          en: "Feishu does not say whether this is an external group.",
+        },
+      };
 }
 
 export function ownTenant(api: Api): Promise<Outcome<string>> {

@@ -145,5 +145,12 @@ export async function senderOf(api: Api, messageId: string): Promise<Outcome<str
   if (!message.ok) return message;
   const { sender } = message.value.data.items[0];
   if (sender.id_type === "union_id" && sender.id !== "") return { ok: true, value: sender.id };
-  return { ok: false, next: "give-up", detail: "Feishu gives no union_id for the sender of this message." };
+  return {
+    ok: false,
+    next: "give-up",
+    detail: {
+      zh: "飞书没有给出这条消息发送者的 union_id。",
+      en: "Feishu gives no union_id for the sender of this message.",
+    },
+  };
 }

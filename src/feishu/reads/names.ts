@@ -14,7 +14,11 @@ const memberSchema = z.object({ member_id: z.string(), name: z.string().min(1) }
 const contactSchema = z.object({
   data: z.object({ users: z.array(z.object({ name: z.string().nullish() })).nullish() }),
 });
-const NOT_FOUND: Failure = { ok: false, next: "give-up", detail: "Feishu gives no name for this person." };
+const NOT_FOUND: Failure = {
+  ok: false,
+  next: "give-up",
+  detail: { zh: "飞书没有给出此人的姓名。", en: "Feishu gives no name for this person." },
+};
 
 /** Looks up people's names. Calls are metered, so names and permanent failures are both cached. */
 export function openNames(api: Api, clock: Clock): Feishu["personName"] {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { ModelFault } from "../../core/report.js";
 import type { Ms } from "../../support/clock.js";
 import { isRecord } from "../../support/json.js";
+import { quoted } from "../../support/language.js";
 import type { ModelFailure } from "../model.js";
 
 const OVERFLOW = anyOf(
@@ -87,7 +88,7 @@ export function failureOf(status: number, body: unknown, baseUrl: string): Model
   return {
     ok: false,
     fault: faultOf(meant, code, `${code} ${kind} ${message}`, baseUrl),
-    detail: detail.filter(Boolean).join(": "),
+    detail: quoted(detail.filter(Boolean).join(": ")),
     ...(retryAfterMs > 0 && { retryAfterMs }),
   };
 }

@@ -24,7 +24,12 @@ export function replyOf(
 ): ModelReply | ModelFailure {
   const finish = draft.finish?.toLowerCase() ?? "";
   const fault = FINISH_FAULTS.get(finish);
-  if (fault) return { ok: false, fault, detail: `The reply ended with finish_reason ${finish}` };
+  if (fault)
+    return {
+      ok: false,
+      fault,
+      detail: { zh: `回复的结束原因是「${finish}」`, en: `The reply ended with finish_reason ${finish}` },
+    };
   const cut = finish === "length" || finish === "max_tokens";
   const cleaned = stream.end(cut);
   const usage = usageOf(draft, body, cleaned.fault !== "looping" || finish !== "");

@@ -43,7 +43,7 @@ const LOGGED_OUT: Failure = {
   ok: false,
   next: "give-up",
   cause: "logged-out",
-  detail: "The person is not logged in.",
+  detail: { zh: "此人尚未登录。", en: "The person is not logged in." },
 };
 
 /** One person's login, which all of the crew's processes share. */

@@ -27,7 +27,7 @@ export async function refusalError(
   switch (cause) {
     case "not-posted": {
       const unseen = failures.map(
-        ({ detail }) => ` Messages that were not addressed to a bot cannot be seen: ${detail}`,
+        ({ detail }) => ` Messages that were not addressed to a bot cannot be seen: ${detail.en}`,
       );
       return new ToolError(
         `Only a link that a person has posted in this chat is read. Ask the requester to send it to you.${unseen.join("")}`,

@@ -43,7 +43,11 @@ async function draw(
   const shown = cardOf(redraw, wording, now);
   const card = { ...shown, title: shown.title && mask(shown.title), body: mask(shown.body) };
   if (messageId !== undefined) return updated(await feishu.redrawCard(messageId, card));
-  const unknown = { ok: false, next: "give-up", detail: "it may be in the chat already" } as const;
+  const unknown = {
+    ok: false,
+    next: "give-up",
+    detail: { zh: "它可能已经在群里了", en: "it may be in the chat already" },
+  } as const;
   if (now - triedAt > UUID_WINDOW_MS) return unknown;
   const route = {
     key: `${run.id}/card/${key}`,

@@ -12,9 +12,9 @@ import {
 } from "../../protocol/markdown/split.js";
 import type { Store } from "../../store/store.js";
 import { readText } from "../../store/texts.js";
+import { explain } from "../../support/language.js";
 import type { Log } from "../../support/log.js";
 import type { Mask } from "../../support/secrets.js";
-import { messageOf } from "../../support/text.js";
 import type { ChatWords } from "../wording/chat-words.js";
 import type { Wording } from "../wording/wording.js";
 import { reasonText } from "../wording/words.js";
@@ -76,7 +76,7 @@ async function readParagraph(
   // The rest of the post still goes out if one stored text is lost.
   const text = await readText(store, run.id, stored).catch((error: unknown) => {
     log.error({ err: error }, "a stored text cannot be read");
-    return `⚠️ ${reasonText(wording.words, { kind: "internal", detail: messageOf(error) })}`;
+    return `⚠️ ${reasonText(wording.words, { kind: "internal", detail: explain(error) })}`;
   });
   return { text: mask(text), isLong: typeof stored !== "string" };
 }

@@ -4,6 +4,7 @@ import { type Post, type Run, taskOf } from "../../core/state.js";
 import type { Account, Failure, Feishu, Outcome, Outgoing, Sent } from "../../feishu/port.js";
 import type { Store } from "../../store/store.js";
 import type { Clock, Ms } from "../../support/clock.js";
+import { inLanguage } from "../../support/language.js";
 import type { Log } from "../../support/log.js";
 import type { Mask } from "../../support/secrets.js";
 import type { Peers } from "../peers.js";
@@ -102,7 +103,10 @@ async function sendWhole(whole: string, post: Post, run: Run, sender: Sender): P
   const { feishu, wording } = sender;
   const route = routeOf(post, run);
   if (post.refusal) {
-    const text = wording.words.chat.wholeNotSent(post.refusal.detail, run.id);
+    const text = wording.words.chat.wholeNotSent(
+      inLanguage(post.refusal.detail, wording.words.language),
+      run.id,
+    );
     return sendByRoute(run, route, (to) => feishu.send({ ...to, text, format: "plain" }));
   }
   const upload = await feishu.upload(
@@ -143,10 +147,11 @@ function textToSend(
   now: Ms,
 ): Pick<Outgoing, "text" | "format"> {
   const { refusal } = post;
+  const cause = inLanguage(refusal?.detail ?? "", wording.words.language);
   let text = part;
   if (refusal?.form === "masked") text = maskContacts(part);
-  if (refusal?.form === "line") text = standInText(post.content, run, refusal.detail, wording);
-  if (refusal && post.content.kind === "file") text = wording.words.chat.fileNotSent(part, refusal.detail);
+  if (refusal?.form === "line") text = standInText(post.content, run, cause, wording);
+  if (refusal && post.content.kind === "file") text = wording.words.chat.fileNotSent(part, cause);
   if (now - (post.triedAt ?? now) > UUID_WINDOW_MS) text = `${wording.words.possibleRepeat}\n\n${text}`;
   // A chart's first refusal was of its card, and says nothing against Markdown.
   const isRefused = refusal && !(post.content.kind === "chart" && refusal.form === "plain");
@@ -173,7 +178,12 @@ async function mentionOf(
   if (found.ok && found.value !== undefined) return account(run.owner, found.value);
   // If the look-up is refused permanently, the report goes out without its @.
   if (!found.ok && !["grant-scope", "not-permitted", "give-up"].includes(found.next)) return found;
-  if (failures < ID_WAITS_MAX) return { ok: false, next: "retry", detail: "the owner's id is not known yet" };
+  if (failures < ID_WAITS_MAX)
+    return {
+      ok: false,
+      next: "retry",
+      detail: { zh: "还不知道接到请求的机器人的 ID", en: "the owner's id is not known yet" },
+    };
   log.warn(
     "this app has no id for the owner, so the report goes out without its @; grant im:chat.members:read",
   );

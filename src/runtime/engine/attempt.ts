@@ -1,6 +1,6 @@
 import type { Attempt, Step } from "../../core/events.js";
 import { type Run, type Task, taskOf } from "../../core/state.js";
-import { messageOf, oneLine } from "../../support/text.js";
+import { explain, shortLine } from "../../support/language.js";
 import type { BotContext } from "../feature.js";
 import { createTurnContext } from "../turn/create-context.js";
 import { PendingOutput } from "../turn/pending-output.js";
@@ -57,7 +57,7 @@ export async function runAttempt(
     const step = await work().catch((error: unknown): Step => {
       signal.throwIfAborted();
       log.error({ err: error }, "the turn failed");
-      const detail = oneLine(runtime.mask(messageOf(error)), 200);
+      const detail = shortLine(explain(error), runtime.mask, 200);
       return { tokens: 0, report: { status: "failed", reason: { kind: "internal", detail } } };
     });
     await save(step);

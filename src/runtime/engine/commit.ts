@@ -2,6 +2,7 @@ import { decide } from "../../core/decide.js";
 import { botsToWake } from "../../core/due.js";
 import type { Chat, ChatId, RunId } from "../../core/state.js";
 import { backoffMs } from "../../support/clock.js";
+import { BilingualError } from "../../support/language.js";
 import type { Log } from "../../support/log.js";
 import { retryOnError } from "../../support/retry.js";
 import { DELETION_LOCK } from "../delete-chat.js";
@@ -25,7 +26,10 @@ export function createCommit(
     if (await store.archived(run)) return "refused";
     // The request is not acknowledged, so it comes again.
     if (state.deleted?.runs && (await store.isOccupied(DELETION_LOCK)))
-      throw new Error(`The data of chat ${state.id} is being deleted.`);
+      throw new BilingualError({
+        zh: `会话 ${state.id} 的数据正在删除。`,
+        en: `The data of chat ${state.id} is being deleted.`,
+      });
     const { mode = state.mode } = await savedMode(store, state.id);
     if (mode === undefined || mode === state.mode) return state;
     return decide(state, { type: "modeChanged", mode }, clock.now(), crew.limits);

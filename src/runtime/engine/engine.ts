@@ -4,7 +4,7 @@ import { personOf } from "../../core/people.js";
 import { subjectOf } from "../../core/posts.js";
 import { type Chat, type ChatId, type Post, type Run, taskOf } from "../../core/state.js";
 import { type Ms, sleep } from "../../support/clock.js";
-import { messageOf } from "../../support/text.js";
+import { explain } from "../../support/language.js";
 import { drawCard } from "../delivery/draw.js";
 import { sendPost } from "../delivery/send.js";
 import { dueTimesOf } from "../due-times.js";
@@ -124,7 +124,7 @@ export class Engine {
     const { log, clock, stopping } = this.runtime;
     const done = operation()
       .catch(async (error: unknown) => {
-        this.runtime.recentErrors.failed(messageOf(error));
+        this.runtime.recentErrors.failed(explain(error)[this.runtime.crew.language]);
         if (!stopping.aborted) log.error({ err: error, chat, operation: key }, "failed; will try again");
         await sleep(clock, PAUSE_AFTER_ERROR_MS, stopping);
       })
@@ -146,7 +146,8 @@ export class Engine {
     if (post === undefined || run === undefined) return;
     const log = this.runtime.log.child({ chat, run: runId, task: subjectOf(post) });
     const event = await sendPost(post, run, { ...this.runtime, log });
-    if (event.type === "abandoned") this.runtime.recentErrors.failed(event.detail);
+    if (event.type === "abandoned")
+      this.runtime.recentErrors.failed(event.detail[this.runtime.crew.language]);
     await retryWrite(() => this.runtime.commit(chat, event), this.runtime.stopping, this.runtime, log);
   }
 

@@ -4,8 +4,7 @@ import { oneLine } from "../../support/text.js";
 import type { TurnContext } from "../feature.js";
 import { fromFeatures } from "../hooks.js";
 import { TITLE_LENGTH_MAX } from "../turn/plans.js";
-import { en } from "../wording/en.js";
-import { reasonText } from "../wording/words.js";
+import { ruleNoteOf } from "../wording/wording.js";
 
 /** Lets the features finish a request's text, which intake has no time for. Gives the step that ends it, if one fails. */
 export async function prepareRequest(turn: TurnContext): Promise<Step | "rewritten" | undefined> {
@@ -17,7 +16,7 @@ export async function prepareRequest(turn: TurnContext): Promise<Step | "rewritt
     const { reason } = prepared;
     // An overheard message may not be for the crew, so its failure is only logged.
     return contactOf(run) === "overheard"
-      ? { tokens: 0, report: { status: "done" }, log: [{ kind: "rule", text: reasonText(en, reason) }] }
+      ? { tokens: 0, report: { status: "done" }, log: [ruleNoteOf(reason)] }
       : { tokens: 0, report: { status: "failed", reason } };
   }
   await turn.record({

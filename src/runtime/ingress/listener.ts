@@ -57,12 +57,12 @@ export class FeishuListener {
       signal: stopping,
       pauseMs: (result, tries) => {
         if (result.ok || result.next === "fix-app" || stopping.aborted) return undefined;
-        this.#setLink({ state: "connecting", detail: result.detail });
+        this.#setLink({ state: "connecting", detail: result.detail.en });
         return backoffMs(tries, 500, 15_000);
       },
     });
     if (stopping.aborted) return;
-    if (!found.ok) return this.#setLink({ state: "failed", detail: found.detail });
+    if (!found.ok) return this.#setLink({ state: "failed", detail: found.detail.en });
     this.self = found.value;
     const intake = new Intake(this.runtime, this.engine, this.self.openId);
     const receive: Receive = (message) => intake.receiveMessage(message);

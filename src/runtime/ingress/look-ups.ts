@@ -3,6 +3,7 @@ import { type Member, memberNamed } from "../../protocol/members.js";
 import type { Message } from "../../protocol/message.js";
 import { findRun } from "../../store/runs.js";
 import { within } from "../../support/clock.js";
+import { BilingualError } from "../../support/language.js";
 import type { BotContext } from "../feature.js";
 import { runIdOf } from "../run-id.js";
 import { LOOK_UP_MS_MAX } from "./requester.js";
@@ -48,6 +49,6 @@ export async function earlierRunOf(
 export async function lookUpSender(message: Message, runtime: BotContext): Promise<string | undefined> {
   const found = await runtime.feishu.senderOf(message.id);
   if (found.ok) return found.value;
-  if (found.next === "retry" || found.next === "wait") throw new Error(found.detail);
+  if (found.next === "retry" || found.next === "wait") throw new BilingualError(found.detail);
   return undefined;
 }

@@ -7,7 +7,7 @@ export function causeOf(
   { wording: { words }, run }: TurnContext,
   { adviseResending = false } = {},
 ): string {
-  if (!("scopes" in failure) || failure.scopes.length === 0) return failure.detail;
+  if (!("scopes" in failure) || failure.scopes.length === 0) return failure.detail[words.language];
   const cause = words.lacksScope(failure.scopes.map((scope) => `\`${scope}\``).join(" / "));
   if (failure.next === "not-permitted") return words.orExternalGroup(cause);
   return adviseResending && !run.place.direct ? words.sendWithMention(cause) : cause;

@@ -3,6 +3,7 @@ import { prompt } from "../../config/prompts.js";
 import { isTrustedBot } from "../../config/rights.js";
 import { roleSchema } from "../../config/roles.js";
 import { profileKeyOf, purposeOf, ROOT, type Run, type Task, taskOf } from "../../core/state.js";
+import { BilingualError } from "../../support/language.js";
 import type { BotContext, TaskProfile } from "../feature.js";
 import { describeBot } from "./roster.js";
 
@@ -46,6 +47,10 @@ export async function profileOf(
 
 function botOf(crew: Crew, id: string): Bot {
   const bot = crew.bots.find((candidate) => candidate.id === id);
-  if (bot === undefined) throw new Error(`the crew no longer has a bot "${id}"`);
+  if (bot === undefined)
+    throw new BilingualError({
+      zh: `团队里已经没有「${id}」这个机器人`,
+      en: `the crew no longer has a bot "${id}"`,
+    });
   return bot;
 }

@@ -4,6 +4,7 @@ import type { Reason } from "../../core/report.js";
 import { addUsage } from "../../core/summary.js";
 import { tokensIn } from "../../model/images.js";
 import type { EndpointResult, Model, Usage } from "../../model/model.js";
+import { quoted } from "../../support/language.js";
 import type { ModelCall, Spender } from "../feature.js";
 import { fromFeatures } from "../hooks.js";
 import type { PendingOutput } from "./pending-output.js";
@@ -33,7 +34,7 @@ export function meteredModel(model: Model, spender: Spender, pending: PendingOut
     try {
       const inputTokens = tokensIn([request.system, request.messages]);
       const refusal = await spendingRefusal(spender, { inputTokens, ended });
-      if (refusal) return { ok: false, fault: "balance", detail: "", refusal };
+      if (refusal) return { ok: false, fault: "balance", detail: quoted(""), refusal };
       const reply = await model({ ...request, onExtraUsage, onEndpointResult }, signal);
       if (reply.ok) count(reply.model ?? "", reply.usage);
       return reply;

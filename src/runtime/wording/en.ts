@@ -4,6 +4,7 @@ import { peopleEn } from "./people.js";
 import type { Words } from "./words.js";
 
 export const en: Words = {
+  language: "en",
   chat: chatEn,
   evidence: evidenceEn,
   people: peopleEn,

@@ -1,10 +1,12 @@
 import type { LimitHit, ModelFault, Note, Reason, Status } from "../../core/report.js";
+import { type Bilingual, inLanguage, type Language } from "../../support/language.js";
 import type { ChatWords } from "./chat-words.js";
 import type { EvidenceWords } from "./evidence.js";
 import type { PeopleWords } from "./people.js";
 
 /** Everything that code says in a chat, in one language. */
 export interface Words {
+  language: Language;
   chat: ChatWords;
   evidence: EvidenceWords;
   people: PeopleWords;
@@ -105,6 +107,7 @@ export function reasonText(words: Words, reason: Reason | Note): string {
   }
 }
 
-function withOptionalDetail(words: Words, text: string, detail: string): string {
-  return detail === "" ? text : words.withDetail(text, detail);
+function withOptionalDetail(words: Words, text: string, detail: Bilingual | string): string {
+  const said = inLanguage(detail, words.language);
+  return said === "" ? text : words.withDetail(text, said);
 }

@@ -14,6 +14,7 @@ const TYPES = new Map([
 ]);
 
 export const zh: Words = {
+  language: "zh",
   chat: chatZh,
   evidence: evidenceZh,
   people: peopleZh,

@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import { z } from "zod";
 import { type ChatId, type Run, type RunId } from "../../core/state.js";
 import { ifPresent } from "../../support/fs.js";
+import { BilingualError } from "../../support/language.js";
 import { encodeChecked } from "../format.js";
 import { STORED_RUN } from "../migrations/index.js";
 import { messageKey, escapeId } from "../names.js";
@@ -39,10 +40,12 @@ export async function archivedRun(disk: Disk, id: RunId): Promise<Run | undefine
   const path = runPath(disk, id);
   const found = await loadFile(disk, path, STORED_RUN);
   if (found === undefined || "data" in found) return found?.data;
-  throw new Error(
-    `${path} is damaged (${found.damage}). It stays, so that its request is not run again. ` +
+  throw new BilingualError({
+    zh: `${path} 已损坏。保留它是为了不让它的请求再次运行。请从备份恢复，或删除它以忘掉这次运行。`,
+    en:
+      `${path} is damaged (${found.damage}). It stays, so that its request is not run again. ` +
       "Restore it from a backup, or delete it to forget the run.",
-  );
+  });
 }
 
 export async function runByMessage(disk: Disk, chat: ChatId, messageId: string): Promise<Run | undefined> {

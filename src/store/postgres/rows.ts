@@ -1,10 +1,14 @@
+import { BilingualError } from "../../support/language.js";
 import { decode, type Decoded, skipDamaged, type StoredSchema } from "../format.js";
 import type { Query } from "./connection.js";
 
 /** For a damaged row that stays in place, such as a run's, without which its request would run again. */
 export function dataOrThrow<T>(where: string, found: Decoded<T>): T {
   if ("data" in found) return found.data;
-  throw new Error(`${where} is damaged (${found.damage}). Restore it from a backup, or delete it.`);
+  throw new BilingualError({
+    zh: `数据库里有一行数据已损坏（「${where}」）。请从备份恢复，或删除它。`,
+    en: `${where} is damaged (${found.damage}). Restore it from a backup, or delete it.`,
+  });
 }
 
 /** The values of the rows that are not damaged. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { RunId } from "../../core/state.js";
 import type { Ms } from "../../support/clock.js";
+import { BilingualError } from "../../support/language.js";
 import { decode } from "../format.js";
 import type { StoredStep } from "../lowdb/folder-reader.js";
 import { escapeId } from "../names.js";
@@ -24,7 +25,11 @@ export async function getStep(query: Query, run: RunId, key: string): Promise<un
     "select value from crew_steps where run = $1 and key = $2",
     names,
   );
-  if (row === undefined) throw new Error(`${where} is gone. Steps are kept for retentionDays after a run.`);
+  if (row === undefined)
+    throw new BilingualError({
+      zh: "保存的步骤已不存在。步骤只在运行结束后保留 retentionDays 天。",
+      en: `${where} is gone. Steps are kept for retentionDays after a run.`,
+    });
   return dataOrThrow(where, decode(where, row.value, z.unknown()));
 }
 

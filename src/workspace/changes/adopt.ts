@@ -20,7 +20,7 @@ export async function adoptedTree(
   path: string,
   onto: Commit,
 ): Promise<string | undefined> {
-  const failure = `${path} cannot be read.`;
+  const failure = { zh: `无法读取 ${path}。`, en: `${path} cannot be read.` };
   const tracked = pathsOf(await listTree(git, onto, `${path}/`)).map((each) => each.slice(path.length + 1));
   return withIndex(git, onto, async (env, files) => {
     const to = join(files, path);

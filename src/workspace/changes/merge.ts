@@ -3,7 +3,7 @@ import type { Git } from "../git/git.js";
 import { withIndex } from "../git/scratch.js";
 import type { Commit } from "../results.js";
 
-const FAILURE = "The work cannot be merged.";
+const FAILURE = { zh: "无法合并改动。", en: "The work cannot be merged." };
 
 /**
  * Merges in a private work tree, since `merge-tree --write-tree` needs git 2.38. The caller holds the

@@ -44,9 +44,10 @@ export async function openRepository(context: ProjectContext, commits: Commit[])
   checkCommits(commits);
   const git = repositoryGit(context);
   if (await exists(git)) return git;
-  throw new WorkspaceError(
-    `This chat has no changes from ${context.remote.url}. If repo was changed in crew.yaml, set it back, or else start a new change.`,
-  );
+  throw new WorkspaceError({
+    zh: `这个会话没有来自 ${context.remote.url} 的变更。如果改过 crew.yaml 里的 repo，请改回去，或者新建一个变更。`,
+    en: `This chat has no changes from ${context.remote.url}. If repo was changed in crew.yaml, set it back, or else start a new change.`,
+  });
 }
 
 /** For work that needs a scratch folder in that repository, or writes a branch. Never held over the network. */
@@ -62,7 +63,10 @@ export function fetchBase(context: ProjectContext): Promise<Commit> {
   return withFetchLock(context, async () => {
     const { head, headBranch } = await listRemote(new Git(privateDirOf(crew, chat), context), remote);
     if (head === undefined) {
-      throw new WorkspaceError(`${remote.url} has no commit on its default branch. Make one there first.`);
+      throw new WorkspaceError({
+        zh: `${remote.url} 的默认分支还没有提交，请先提交一次。`,
+        en: `${remote.url} has no commit on its default branch. Make one there first.`,
+      });
     }
     const git = await ensureRepository(context, head);
     const base = await fetchRef(
@@ -132,7 +136,10 @@ async function ensureRepository(context: ProjectContext, sample: Commit): Promis
   if (await exists(git)) return git;
   await withScratch(privateDirOf(context.crew, context.chat), async (temp) => {
     const init = ["init", "--quiet", "--bare", "--template=", objectFormatOf(sample)];
-    await new Git(temp, context).run(`${context.remote.url} cannot be fetched.`, init);
+    await new Git(temp, context).run(
+      { zh: `无法拉取 ${context.remote.url}。`, en: `${context.remote.url} cannot be fetched.` },
+      init,
+    );
     await mkdir(join(temp, "info"));
     await writeFile(join(temp, "info", "attributes"), ATTRIBUTES);
     await rename(temp, git.dir);
@@ -143,7 +150,7 @@ async function ensureRepository(context: ProjectContext, sample: Commit): Promis
 /** Fetches `source` into `ref`, from the remote or a private folder. The caller holds the fetch lock. */
 async function fetchRef(git: Git, from: Remote | string, source: string, ref: string): Promise<Commit> {
   const [url, options] = typeof from === "string" ? [from, {}] : [from.url, { remote: from }];
-  const failure = `${url} cannot be fetched.`;
+  const failure = { zh: `无法拉取 ${url}。`, en: `${url} cannot be fetched.` };
   await removeStaleLocks(git, ref, "shallow");
   const disabled = [
     "tags",
@@ -182,14 +189,18 @@ export async function setBranch(
   await checkBranch(git, `crew/${name}`);
   await withRepositoryLock(context, async () => {
     await removeStaleLocks(git, BRANCHES + name);
-    await git.run(`The branch crew/${name} cannot be set.`, ["update-ref", BRANCHES + name, commit]);
+    await git.run({ zh: `无法更新分支 crew/${name}。`, en: `The branch crew/${name} cannot be set.` }, [
+      "update-ref",
+      BRANCHES + name,
+      commit,
+    ]);
   });
 }
 
 export async function branchesOf(context: ProjectContext): Promise<string[]> {
   const git = repositoryGit(context);
   if (!(await exists(git))) return [];
-  const names = await git.run("The branches cannot be read.", [
+  const names = await git.run({ zh: "无法读取分支。", en: "The branches cannot be read." }, [
     "for-each-ref",
     "--format=%(refname:lstrip=3)",
     BRANCHES,

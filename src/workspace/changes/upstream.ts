@@ -53,7 +53,9 @@ export async function fetchIncoming(
   for (const tip of [...tips, { commit: base }]) {
     const known = [start, ...sources.map(({ commit }) => commit)];
     const range = ["rev-list", "--count", tip.commit, "--not", ...known, "--"];
-    const count = Number(await git.run("The new commits cannot be read.", range));
+    const count = Number(
+      await git.run({ zh: "无法读取新的提交。", en: "The new commits cannot be read." }, range),
+    );
     if (count > 0) sources.push({ ...tip, count });
   }
   return { start, base, sources };

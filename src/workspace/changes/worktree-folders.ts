@@ -21,7 +21,8 @@ function parentNameOf(chat: ChatId): string {
 
 export async function treePathOf(crew: Crew, chat: ChatId, id: string): Promise<string> {
   const name = escapeId(id);
-  if (unescapeId(name) !== id) throw new WorkspaceError("A worktree's id is empty or too long.");
+  if (unescapeId(name) !== id)
+    throw new WorkspaceError({ zh: "工作树的 ID 为空或太长。", en: "A worktree's id is empty or too long." });
   return join(await inWorkspace(crew, parentNameOf(chat)), name);
 }
 

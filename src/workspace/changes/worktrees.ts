@@ -51,7 +51,10 @@ export async function openTree(
     return {};
   }
   const source = { commit, base: await defaultBranchAt(git, commit), approved };
-  const { result, problem } = await obtainSetup({ ...context, git, shell, line }, source);
+  const { result, problem } = await obtainSetup(
+    { ...context, git, shell, line, language: context.crew.language },
+    source,
+  );
   // The result for other files must not replace any of these.
   if (result) await placeResult(context, result, folder, () => problem === undefined, stampsPathOf(folder));
   const { tree: prepared, litter: setupLitter } = await withRepositoryLock(context, () =>
@@ -68,7 +71,10 @@ async function readWorktree(
   const folder = await treePathOf(crew, chat, id);
   const record = await readRecord(recordPathOf(folder), treeSchema);
   if (record) return { folder, ...record };
-  throw new WorkspaceError(`The worktree ${folder} is gone, or was never finished. Start the stage again.`);
+  throw new WorkspaceError({
+    zh: `工作树 ${folder} 已不存在，或没有建完。请重新开始这个阶段。`,
+    en: `The worktree ${folder} is gone, or was never finished. Start the stage again.`,
+  });
 }
 
 export async function collect(

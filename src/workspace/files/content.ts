@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { constants } from "node:fs";
 import { rename, unlink } from "node:fs/promises";
+import { type Bilingual, sentences } from "../../support/language.js";
 import { WorkspaceError } from "../workspace.js";
 import { decodeText, possibleTexts } from "./decode.js";
 import type { Dir } from "./dir.js";
 
 export const MEGABYTE = 1024 * 1024;
 export const TEXT_BYTES_MAX = 10 * MEGABYTE;
+
+export const USE_A_COMMAND = { zh: "请用命令处理它。", en: "Work on it with a command." };
 
 export interface Content {
   bytes: Buffer;
@@ -18,16 +21,26 @@ export async function readContent(
   dir: Dir,
   name: string,
   bytesMax: number,
-  tooLarge: string,
+  tooLarge?: Bilingual,
 ): Promise<Content> {
   const path = dir.pathOf(name);
   const file = await dir.openFile(name);
   try {
     const found = await file.stat();
-    if (found.isDirectory()) throw new WorkspaceError(`${path} is a folder. List it with glob.`);
-    if (!found.isFile()) throw new WorkspaceError(`${path} is not a regular file.`);
+    if (found.isDirectory())
+      throw new WorkspaceError({ zh: `${path} 是文件夹。`, en: `${path} is a folder. List it with glob.` });
+    if (!found.isFile())
+      throw new WorkspaceError({ zh: `${path} 不是普通文件。`, en: `${path} is not a regular file.` });
     if (found.size > bytesMax) {
-      throw new WorkspaceError(`${path} is over ${bytesMax / MEGABYTE} MB. ${tooLarge}`);
+      throw new WorkspaceError(
+        sentences(
+          {
+            zh: `${path} 超过了 ${bytesMax / MEGABYTE} MB。`,
+            en: `${path} is over ${bytesMax / MEGABYTE} MB.`,
+          },
+          tooLarge,
+        ),
+      );
     }
     // Not readFile, which would measure again a file that may have grown since.
     const bytes = Buffer.alloc(found.size);
@@ -39,13 +52,13 @@ export async function readContent(
 }
 
 export async function readText(dir: Dir, name: string): Promise<Content & { text: string }> {
-  const content = await readContent(dir, name, TEXT_BYTES_MAX, "Work on it with a command.");
+  const content = await readContent(dir, name, TEXT_BYTES_MAX, USE_A_COMMAND);
   return { ...content, text: (await decodeText(content.bytes)) ?? refuseBinary(dir, name) };
 }
 
 /** A text file's lines, or none if it has no match in any encoding. That spares a search the slow `decodeText`. */
 export async function linesToSearch(dir: Dir, name: string, expression: RegExp): Promise<string[]> {
-  const { bytes } = await readContent(dir, name, TEXT_BYTES_MAX, "Work on it with a command.");
+  const { bytes } = await readContent(dir, name, TEXT_BYTES_MAX, USE_A_COMMAND);
   const texts = await possibleTexts(bytes);
   if (texts.length === 0) refuseBinary(dir, name);
   // A file that is not text is reported as left out if its raw bytes match.
@@ -55,7 +68,10 @@ export async function linesToSearch(dir: Dir, name: string, expression: RegExp):
 }
 
 function refuseBinary(dir: Dir, name: string): never {
-  throw new WorkspaceError(`${dir.pathOf(name)} is a binary file. Work on it with a command.`);
+  throw new WorkspaceError({
+    zh: `${dir.pathOf(name)} 是二进制文件。`,
+    en: `${dir.pathOf(name)} is a binary file. Work on it with a command.`,
+  });
 }
 
 /** The lines, without their line ends. */

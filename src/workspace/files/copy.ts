@@ -10,7 +10,10 @@ import { noRules, type WalkVisitor, walk } from "./walk.js";
 
 const FILE_BYTES_MAX = 100 * MEGABYTE;
 const TOTAL_BYTES_MAX = 2048 * MEGABYTE;
-const TOO_LARGE = "Remove what does not belong in git, or name it in .gitignore.";
+const TOO_LARGE = {
+  zh: "请删除不该进 git 的文件，或把它写进 .gitignore。",
+  en: "Remove what does not belong in git, or name it in .gitignore.",
+};
 
 export interface CopyJob {
   folder: string;
@@ -41,7 +44,10 @@ export async function copy({ folder, to, tracked, submodules }: CopyJob): Promis
       // A name that is not UTF-8 cannot be opened as it was listed, and must not be taken for a deleted file.
       if (!isMissing(error)) throw explainFileError(error, path);
       if (path.includes("\uFFFD"))
-        throw new WorkspaceError(`${path} has a name that is not UTF-8. Rename it.`);
+        throw new WorkspaceError({
+          zh: `${path} 的文件名不是 UTF-8，请改名。`,
+          en: `${path} has a name that is not UTF-8. Rename it.`,
+        });
     },
   };
   for (const path of submodules) mkdirSync(join(to, path), { recursive: true });
@@ -58,7 +64,10 @@ export async function copy({ folder, to, tracked, submodules }: CopyJob): Promis
         const { bytes, mode } = await readContent(dir, entry.name, FILE_BYTES_MAX, TOO_LARGE);
         totalBytes += bytes.length;
         if (totalBytes > TOTAL_BYTES_MAX) {
-          throw new WorkspaceError(`The files come to over ${TOTAL_BYTES_MAX / MEGABYTE} MB. ${TOO_LARGE}`);
+          throw new WorkspaceError({
+            zh: `文件总共超过了 ${TOTAL_BYTES_MAX / MEGABYTE} MB。${TOO_LARGE.zh}`,
+            en: `The files come to over ${TOTAL_BYTES_MAX / MEGABYTE} MB. ${TOO_LARGE.en}`,
+          });
         }
         writeFileSync(join(to, path), bytes, { mode: mode | 0o600 });
       } catch (error) {

@@ -2,8 +2,16 @@ import { isUtf8 } from "node:buffer";
 import { shortHash } from "../../store/names.js";
 import { ignoreCodes } from "../../support/fs.js";
 import type { ResourceLimits } from "../shell/limits/limits.js";
-import { WorkspaceError } from "../workspace.js";
-import { type Content, linesOf, readContent, readText, replaceContent, TEXT_BYTES_MAX } from "./content.js";
+import { ToolUseError } from "../workspace.js";
+import {
+  type Content,
+  linesOf,
+  readContent,
+  readText,
+  replaceContent,
+  TEXT_BYTES_MAX,
+  USE_A_COMMAND,
+} from "./content.js";
 import { locate, type Location } from "./locate.js";
 import { withLock } from "./lock.js";
 import { pageOf } from "./page.js";
@@ -34,7 +42,7 @@ export function readFile(editor: Editor, path: string, offset?: number, limit?: 
 export function readBytes(folder: string, path: string, bytesMax: number): Promise<Buffer> {
   return locate(folder, path, async ({ dir, name }) => {
     const limit = Math.max(bytesMax, TEXT_BYTES_MAX);
-    return (await readContent(dir, name, limit, "Work on it with a command.")).bytes;
+    return (await readContent(dir, name, limit, USE_A_COMMAND)).bytes;
   });
 }
 
@@ -46,7 +54,7 @@ export function markAsSeen(editor: Editor, path: string, bytes: Buffer): Promise
 }
 
 export async function writeFile(editor: Editor, path: string, text: string): Promise<void> {
-  if (path.endsWith("/")) throw new WorkspaceError(`${path} names a folder. Name a file in it.`);
+  if (path.endsWith("/")) throw new ToolUseError(`${path} names a folder. Name a file in it.`);
   const write = async (location: Location): Promise<void> => {
     const old = await ignoreCodes(["ENOENT"], readUnchanged(editor, location));
     await save(editor, location, text, old);
@@ -72,12 +80,12 @@ async function readUnchanged({ seen }: Editor, { dir, name }: Location): Promise
   const path = dir.pathOf(name);
   // Any other encoding is only a guess, and text written back in the wrong one is lost.
   if (!isUtf8(content.bytes))
-    throw new WorkspaceError(
+    throw new ToolUseError(
       `${path} is not UTF-8, and a change would damage it. Write a new file, or use a command.`,
     );
-  if (!seen.has(path)) throw new WorkspaceError(`${path} exists, and you have not read it. Read it first.`);
+  if (!seen.has(path)) throw new ToolUseError(`${path} exists, and you have not read it. Read it first.`);
   if (seen.get(path) === shortHash(content.bytes)) return content;
-  throw new WorkspaceError(`${path} has changed since you read it. Read it again.`);
+  throw new ToolUseError(`${path} has changed since you read it. Read it again.`);
 }
 
 async function save(

@@ -57,7 +57,10 @@ export async function putInInbox(
       await lutimes(inbox.addressOf(candidate), sentAt, sentAt);
       return inbox.pathOf(candidate);
     }
-    throw new WorkspaceError(`${INBOX} has ${SAME_NAME_MAX} files named like ${name}. Remove some.`);
+    throw new WorkspaceError({
+      zh: `${INBOX} 里已有 ${SAME_NAME_MAX} 个与 ${name} 同名的文件，请删除一些。`,
+      en: `${INBOX} has ${SAME_NAME_MAX} files named like ${name}. Remove some.`,
+    });
   } catch (error) {
     throw explainFileError(error, INBOX);
   } finally {
@@ -73,9 +76,7 @@ export async function copyInbox(from: string, to: string, paths: string[], limit
     const original = (await statOf(to, path)) ? undefined : await statOf(from, path);
     if (!original?.isFile()) continue;
     try {
-      const { bytes } = await locate(from, path, ({ dir, name }) =>
-        readContent(dir, name, limits.fileBytes, ""),
-      );
+      const { bytes } = await locate(from, path, ({ dir, name }) => readContent(dir, name, limits.fileBytes));
       await requireRoom(to, bytes.length, limits);
       await putInInbox(to, basename(path), bytes, original.mtime);
     } catch (error) {
@@ -121,7 +122,7 @@ async function create(dir: Dir, name: string, bytes: Buffer): Promise<boolean> {
 }
 
 function hasContent(dir: Dir, name: string, bytes: Buffer): Promise<boolean> {
-  return readContent(dir, name, bytes.length, "").then(
+  return readContent(dir, name, bytes.length).then(
     (content) => content.bytes.equals(bytes),
     () => false,
   );

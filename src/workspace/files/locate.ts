@@ -22,7 +22,8 @@ export async function locate<T>(
   use: (place: Location) => Promise<T>,
   { makeFolders = false } = {},
 ): Promise<T> {
-  if (path.includes("\0")) throw new WorkspaceError("A path cannot hold a NUL character.");
+  if (path.includes("\0"))
+    throw new WorkspaceError({ zh: "路径里不能有 NUL 字符。", en: "A path cannot hold a NUL character." });
   const dirs: Dir[] = [];
   try {
     dirs.push(await Dir.open(folder));
@@ -42,7 +43,10 @@ async function resolvePath(
   makeFolders: boolean,
 ): Promise<Location> {
   const rest: string[] = [];
-  const outside = new WorkspaceError(`${path} leads outside this chat's folder. Use a path inside it.`);
+  const outside = new WorkspaceError({
+    zh: `${path} 指向了这个会话的文件夹之外，请使用其中的路径。`,
+    en: `${path} leads outside this chat's folder. Use a path inside it.`,
+  });
   const follow = async (target: string): Promise<void> => {
     const parts = partsOf(target);
     if (target.startsWith("/")) {
@@ -62,12 +66,19 @@ async function resolvePath(
     }
     const target = await ignoreCodes(["EINVAL", "ENOENT"], readlink(dir.addressOf(name)));
     if (target !== undefined) {
-      if (++links > LINKS_MAX) throw new WorkspaceError(`${path} has a loop of symlinks.`);
+      if (++links > LINKS_MAX)
+        throw new WorkspaceError({
+          zh: `${path} 的符号链接形成了循环。`,
+          en: `${path} has a loop of symlinks.`,
+        });
       await follow(target);
     } else if (rest.length === 0) {
       return { dir, name, above: dirs.slice(0, -1) };
     } else if (dirs.length + rest.length > DEPTH_MAX) {
-      throw new WorkspaceError(`${path} is over ${DEPTH_MAX} folders deep.`);
+      throw new WorkspaceError({
+        zh: `${path} 的目录层级超过了 ${DEPTH_MAX} 层。`,
+        en: `${path} is over ${DEPTH_MAX} folders deep.`,
+      });
     } else {
       // A path with ".." ahead may still be refused, so no folder is made for it.
       if (makeFolders && !rest.includes("..")) await ignoreCodes(["EEXIST"], mkdir(dir.addressOf(name)));

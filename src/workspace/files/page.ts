@@ -1,5 +1,5 @@
 import { cutLine, headOf } from "../../protocol/cut.js";
-import { WorkspaceError } from "../workspace.js";
+import { ToolUseError } from "../workspace.js";
 
 export const OUTPUT_LENGTH_MAX = 24_000;
 const PAGE_LINES_MAX = 2000;
@@ -8,7 +8,7 @@ const LINE_LENGTH_MAX = 2000;
 /** A file's numbered lines from `offset`, which counts from 1. Only a line that is asked for alone is never cut. */
 export function pageOf(path: string, lines: readonly string[], offset = 1, limit = PAGE_LINES_MAX): string {
   if (lines.length === 0) return "[The file is empty.]";
-  if (offset > lines.length) throw new WorkspaceError(`offset is past the last line, ${lines.length}.`);
+  if (offset > lines.length) throw new ToolUseError(`offset is past the last line, ${lines.length}.`);
   const shown: string[] = [];
   let length = 0;
   for (const line of lines.slice(offset - 1, offset - 1 + Math.min(limit, PAGE_LINES_MAX))) {

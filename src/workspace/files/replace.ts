@@ -1,4 +1,4 @@
-import { WorkspaceError } from "../workspace.js";
+import { ToolUseError } from "../workspace.js";
 import { MEGABYTE, TEXT_BYTES_MAX } from "./content.js";
 
 export interface Replacement {
@@ -10,20 +10,18 @@ export interface Replacement {
 /** CRLF and LF match each other. New lines get the line end of the line that they replace; other lines keep theirs. */
 export function replaceIn(text: string, replacement: Replacement): { text: string; count: number } {
   const [before, after] = [withLf(replacement.before), withLf(replacement.after)];
-  if (before === "") throw new WorkspaceError("old_string is empty. To make a file, use write.");
-  if (before === after) throw new WorkspaceError("old_string and new_string are the same.");
+  if (before === "") throw new ToolUseError("old_string is empty. To make a file, use write.");
+  if (before === after) throw new ToolUseError("old_string and new_string are the same.");
   const kept = withLf(text).split(before);
   const count = kept.length - 1;
   if (count === 0) {
-    throw new WorkspaceError("old_string is not in the file. Copy it exactly, without the line numbers.");
+    throw new ToolUseError("old_string is not in the file. Copy it exactly, without the line numbers.");
   }
   if (count > 1 && !replacement.all) {
-    throw new WorkspaceError(
-      `old_string occurs ${count} times. Add the lines around it, or set replace_all.`,
-    );
+    throw new ToolUseError(`old_string occurs ${count} times. Add the lines around it, or set replace_all.`);
   }
   if (text.length + count * (after.length - before.length) > TEXT_BYTES_MAX) {
-    throw new WorkspaceError(`The file would be over ${TEXT_BYTES_MAX / MEGABYTE} MB. Use a command.`);
+    throw new ToolUseError(`The file would be over ${TEXT_BYTES_MAX / MEGABYTE} MB. Use a command.`);
   }
 
   let at = 0;

@@ -75,7 +75,8 @@ function stampOf(path: string): string | undefined {
 function copyFile(from: string, to: string): void {
   const stats = fs.lstatSync(from);
   if (stats.isSymbolicLink()) return fs.symlinkSync(fs.readlinkSync(from, "buffer"), to);
-  if (!stats.isFile()) throw new WorkspaceError(`${from} is not a regular file.`);
+  if (!stats.isFile())
+    throw new WorkspaceError({ zh: `${from} 不是普通文件。`, en: `${from} is not a regular file.` });
   fs.copyFileSync(from, to);
   fs.utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }

@@ -19,6 +19,9 @@ export async function requireRoom(folder: string, addedBytes: number, limits: Re
   unmeasured.set(folder, bytes);
   if (bytes < limitBytes * UNMEASURED_SHARE) return;
   if ((await diskUsage([folder])) + addedBytes > limitBytes)
-    throw new WorkspaceError(`This would pass ${describeLimit(limits, "chatFolderMB")}. Remove files first.`);
+    throw new WorkspaceError({
+      zh: `这会超过${describeLimit(limits, "chatFolderMB").zh}。请先删除一些文件。`,
+      en: `This would pass ${describeLimit(limits, "chatFolderMB").en}. Remove files first.`,
+    });
   unmeasured.set(folder, 0);
 }

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { Worker } from "node:worker_threads";
 import { type Clock, within } from "../../support/clock.js";
+import type { Bilingual } from "../../support/language.js";
 import { PACKAGE_DIR } from "../../support/package.js";
 import { WorkspaceError } from "../workspace.js";
 import type { CopyJob } from "./copy.js";
@@ -20,7 +21,7 @@ export type WorkerJob =
   | ({ kind: "stamp-copy" } & StampCopyJob)
   | ({ kind: "restore" } & RestoreJob)
   | { kind: "stamps"; folder: string };
-export type WorkerReply = { result: string } | { refusal: string };
+export type WorkerReply = { result: string } | { refusal: Bilingual };
 
 let idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
 
@@ -28,8 +29,17 @@ let idle: { worker: Worker; timer: NodeJS.Timeout } | undefined;
 export async function runInWorker(job: WorkerJob, clock: Clock, signal: AbortSignal): Promise<string> {
   signal.throwIfAborted();
   const [limitMs, fix] = ["copy", "stamp-copy", "restore"].includes(job.kind)
-    ? [COPY_TIMEOUT_MS, "Name generated folders in .gitignore, and keep its patterns simple."]
-    : [SEARCH_TIMEOUT_MS, "Use a simpler pattern, or a narrower path."];
+    ? [
+        COPY_TIMEOUT_MS,
+        {
+          zh: "请把生成的文件夹写进 .gitignore，并让其中的规则保持简单。",
+          en: "Name generated folders in .gitignore, and keep its patterns simple.",
+        },
+      ]
+    : [
+        SEARCH_TIMEOUT_MS,
+        { zh: "请改用更简单的模式，或缩小路径范围。", en: "Use a simpler pattern, or a narrower path." },
+      ];
   const worker = takeIdleWorker() ?? startWorker();
   let reply: WorkerReply | undefined;
   try {
@@ -39,7 +49,11 @@ export async function runInWorker(job: WorkerJob, clock: Clock, signal: AbortSig
     if (reply && !idle) keepIdleWorker(worker);
     else await worker.terminate();
   }
-  if (!reply) throw new WorkspaceError(`Going through the files took over ${limitMs / 1000} s. ${fix}`);
+  if (!reply)
+    throw new WorkspaceError({
+      zh: `遍历文件用了 ${limitMs / 1000} 秒以上。${fix.zh}`,
+      en: `Going through the files took over ${limitMs / 1000} s. ${fix.en}`,
+    });
   if ("refusal" in reply) throw new WorkspaceError(reply.refusal);
   return reply.result;
 }

@@ -2,7 +2,7 @@ import { lstat } from "node:fs/promises";
 import picomatch from "picomatch";
 import { cutLine } from "../../protocol/cut.js";
 import { clip, messageOf } from "../../support/text.js";
-import { WorkspaceError } from "../workspace.js";
+import { ToolUseError } from "../workspace.js";
 import { linesToSearch } from "./content.js";
 import type { Dir } from "./dir.js";
 import { isMissing } from "./errors.js";
@@ -77,7 +77,7 @@ export function grep({ folder, pattern, path, glob: only = "**" }: SearchJob): P
 
 async function* candidates({ dir, name, above }: Location, { links = true } = {}): AsyncGenerator<Candidate> {
   if (dir.pathOf(name).split("/").some(isDotGit))
-    throw new WorkspaceError(".git is not searched. Use git itself.");
+    throw new ToolUseError(".git is not searched. Use git itself.");
   if (!(await lstat(dir.addressOf(name))).isDirectory()) return yield { dir, name, relativePath: "" };
   const start = name === "." ? dir : await dir.enter(name);
   try {
@@ -143,6 +143,6 @@ function expressionOf(pattern: string): RegExp {
   try {
     return new RegExp(source, source === pattern ? "" : "i");
   } catch (error) {
-    throw new WorkspaceError(`${messageOf(error)}. Use JavaScript's syntax, with \\ before punctuation.`);
+    throw new ToolUseError(`${messageOf(error)}. Use JavaScript's syntax, with \\ before punctuation.`);
   }
 }

@@ -35,9 +35,10 @@ export async function* walk(dir: Dir, outer: Ignore, visitor: WalkVisitor): Asyn
     let inner: Dir | undefined;
     try {
       if (path.split("/").length > DEPTH_MAX) {
-        throw new WorkspaceError(
-          `${path} is over ${DEPTH_MAX} folders deep. Remove it, or name it in .gitignore.`,
-        );
+        throw new WorkspaceError({
+          zh: `${path} 的目录层级超过了 ${DEPTH_MAX} 层。请删除它，或把它写进 .gitignore。`,
+          en: `${path} is over ${DEPTH_MAX} folders deep. Remove it, or name it in .gitignore.`,
+        });
       }
       inner = await dir.enter(entry.name);
       yield* walk(inner, rules, visitor);
@@ -56,7 +57,7 @@ export function isDotGit(name: string): boolean {
 
 /** As for git, a .gitignore that is not a readable, regular file has no rules. */
 export async function withRulesOf(dir: Dir, outer: Ignore): Promise<Ignore> {
-  const content = await readContent(dir, ".gitignore", TEXT_BYTES_MAX, "").catch(() => undefined);
+  const content = await readContent(dir, ".gitignore", TEXT_BYTES_MAX).catch(() => undefined);
   if (!content) return outer;
   const rules = linesOf(new TextDecoder().decode(content.bytes)).filter(
     (line) => line.trim() !== "" && !line.startsWith("#"),

@@ -13,7 +13,7 @@ async function runJob(job: WorkerJob): Promise<WorkerReply> {
     if (job.kind === "restore") return { result: restore(job) };
     return { result: await (job.kind === "copy" ? copy(job) : { glob, grep }[job.kind](job)) };
   } catch (error) {
-    if (error instanceof WorkspaceError) return { refusal: error.message };
+    if (error instanceof WorkspaceError) return { refusal: error.text };
     throw error;
   }
 }

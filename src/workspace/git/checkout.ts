@@ -23,7 +23,7 @@ export async function checkOut(
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(repository.dir, "objects")),
     GIT_WORK_TREE: folder,
   };
-  const failure = "The worktree cannot be made.";
+  const failure = { zh: "无法创建工作树。", en: "The worktree cannot be made." };
   const run = (args: string[], input?: string): Promise<string> => git.run(failure, args, { env, input });
 
   await run(["init", "--quiet", "--template=", "--initial-branch=work", objectFormatOf(commit)]);

@@ -5,8 +5,8 @@ import { WorkspaceError } from "../workspace.js";
 import { type Git, IDENTITY } from "./git.js";
 import { withIndex } from "./scratch.js";
 
-const UNREADABLE = "The change cannot be read.";
-const UNWRITABLE = "The change cannot be saved.";
+const UNREADABLE = { zh: "无法读取变更。", en: "The change cannot be read." };
+const UNWRITABLE = { zh: "无法保存变更。", en: "The change cannot be saved." };
 const RECENT_MESSAGES_MAX = 12;
 const FILE_MODE = "100644";
 const REGULAR_MODES = [FILE_MODE, "100755"];
@@ -20,7 +20,11 @@ export interface TreeEntry {
 
 export function checkCommits(commits: Commit[]): void {
   const bad = commits.find((commit) => !/^(?:[0-9a-f]{40}|[0-9a-f]{64})$/.test(commit));
-  if (bad !== undefined) throw new WorkspaceError(`${JSON.stringify(bad)} is not a commit's full id.`);
+  if (bad !== undefined)
+    throw new WorkspaceError({
+      zh: `${JSON.stringify(bad)} 不是完整的提交 ID。`,
+      en: `${JSON.stringify(bad)} is not a commit's full id.`,
+    });
 }
 
 /** Refuses a path that leaves the project or enters .git, and drops a slash at its end. */
@@ -29,9 +33,10 @@ export function checkedPath(typed: string): string {
   const isBad = (part: string): boolean =>
     ["", ".", ".."].includes(part) || part.includes("\0") || isDotGit(part);
   if (!path.split("/").some(isBad)) return path;
-  throw new WorkspaceError(
-    `${JSON.stringify(typed)} is not a path in the project. Name it from the project's root, without .. or .git.`,
-  );
+  throw new WorkspaceError({
+    zh: `${JSON.stringify(typed)} 不是项目里的路径。请从项目根目录写起，不要带 .. 或 .git。`,
+    en: `${JSON.stringify(typed)} is not a path in the project. Name it from the project's root, without .. or .git.`,
+  });
 }
 
 export function commitMessage({ mask }: ProjectContext, typed: string): string {
@@ -120,7 +125,7 @@ export async function readBlob(git: Git, commit: Commit, path: string): Promise<
   if (!file) return undefined;
   const result = await git.attempt(["cat-file", "blob", file.id]);
   if (result.ok) return result.stdout;
-  throw git.errorOf(`${path} cannot be read.`, result);
+  throw git.errorOf({ zh: `无法读取 ${path}。`, en: `${path} cannot be read.` }, result);
 }
 
 /** The caller holds the repository's lock. */

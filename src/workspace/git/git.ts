@@ -2,8 +2,8 @@ import { devNull } from "node:os";
 import type { Remote } from "../../config/settings/repo-url.js";
 import type { Clock } from "../../support/clock.js";
 import { errorCode } from "../../support/fs.js";
+import { type Bilingual, sentences, shortLine } from "../../support/language.js";
 import type { Mask } from "../../support/secrets.js";
-import { oneLine } from "../../support/text.js";
 import { WorkspaceError } from "../workspace.js";
 import { type ProgramResult, runProgram } from "./program.js";
 
@@ -48,15 +48,20 @@ export class Git {
   ) {}
 
   /** Gives git's output. A failure is a WorkspaceError that starts with `failure`. */
-  async run(failure: string, args: string[], options: GitOptions = {}): Promise<string> {
+  async run(failure: Bilingual, args: string[], options: GitOptions = {}): Promise<string> {
     const result = await this.attempt(args, options);
     if (result.ok) return result.stdout.replace(/\n$/, "");
     throw this.errorOf(failure, result);
   }
 
-  errorOf(failure: string, { exceeded, stderr }: ProgramResult): WorkspaceError {
-    const cause = exceeded ? `Git went over its limit for ${exceeded}.` : `Git says: ${stderr}`;
-    return new WorkspaceError(`${failure} ${oneLine(this.context.mask(cause), ERROR_LENGTH_MAX)}`);
+  errorOf(failure: Bilingual, { exceeded, stderr }: ProgramResult): WorkspaceError {
+    const cause = exceeded
+      ? {
+          zh: `Git 超过了${exceeded === "time" ? "时间" : "输出"}上限。`,
+          en: `Git went over its limit for ${exceeded}.`,
+        }
+      : { zh: `Git 的输出：「${stderr.trim()}」`, en: `Git says: ${stderr}` };
+    return new WorkspaceError(sentences(failure, shortLine(cause, this.context.mask, ERROR_LENGTH_MAX)));
   }
 
   /** As `run`, but a git that fails is a result and not an error. */
@@ -80,7 +85,10 @@ export class Git {
       });
     } catch (error) {
       if (errorCode(error) !== "ENOENT") throw error;
-      throw new WorkspaceError(`Git cannot be started in ${this.dir}. Install git, and check that folder.`);
+      throw new WorkspaceError({
+        zh: `无法在 ${this.dir} 启动 Git。请安装 git，并检查该文件夹。`,
+        en: `Git cannot be started in ${this.dir}. Install git, and check that folder.`,
+      });
     }
   }
 }

@@ -50,7 +50,11 @@ export async function runPr(
   });
   const result = await resultIn(context, dir);
   if (!exceeded) return result;
-  return { ok: false, output: `${result.output}\n[It went over its limit for ${exceeded}.]`.trim() };
+  const note = {
+    zh: `它超过了${exceeded === "time" ? "时间" : "输出"}上限。`,
+    en: `It went over its limit for ${exceeded}.`,
+  };
+  return { ok: false, output: `${result.output}\n[${note[context.crew.language]}]`.trim() };
 }
 
 /** The result of the `pr` that was last started in `dir`. Waits for one that a killed bot has left running. */

@@ -1,6 +1,7 @@
 import { rm } from "node:fs/promises";
 import { isAbsolute, join } from "node:path";
 import { shortHash } from "../../store/names.js";
+import { sentences } from "../../support/language.js";
 import { oneLine } from "../../support/text.js";
 import type { ProjectContext } from "../project.js";
 import type { Commit, PushOptions, PushPlan, PushResult } from "../results.js";
@@ -26,7 +27,10 @@ export interface PushSource {
 
 export async function checkBranch(git: Git, branch: string): Promise<void> {
   if (BRANCH.test(branch) && (await git.attempt(["check-ref-format", `refs/heads/${branch}`])).ok) return;
-  throw new WorkspaceError("That is not a branch name. Use letters, digits, - and /, as in crew/login.");
+  throw new WorkspaceError({
+    zh: "这不是合法的分支名。请只用字母、数字、- 和 /，例如 crew/login。",
+    en: "That is not a branch name. Use letters, digits, - and /, as in crew/login.",
+  });
 }
 
 /** Refuses what `push` would refuse. It changes nothing in the remote. */
@@ -42,8 +46,18 @@ export async function planPush(
   const changed = pathsOf(await diffTrees(git, base, tree));
   if (!last && changed.length === 0) {
     const leftOut =
-      litter.length > 0 ? ` Generated files are left out, such as ${oneLine(litter[0] ?? "", 100)}.` : "";
-    throw new WorkspaceError(`There is nothing to push: no file has changed.${leftOut}`);
+      litter.length > 0
+        ? {
+            zh: `生成的文件不会推送，例如 ${oneLine(litter[0] ?? "", 100)}。`,
+            en: `Generated files are left out, such as ${oneLine(litter[0] ?? "", 100)}.`,
+          }
+        : undefined;
+    throw new WorkspaceError(
+      sentences(
+        { zh: "没有文件改动，无可推送。", en: "There is nothing to push: no file has changed." },
+        leftOut,
+      ),
+    );
   }
   const unpushed = new Set(last ? pathsOf(await diffTrees(git, last.tree, tree)) : changed);
   return {
@@ -77,11 +91,15 @@ async function readBranch(
   const last = own.findLast(({ commit }) => commit === tip);
   if (last || tip === undefined) return { pushes, last };
   if (own.length === 0)
-    throw new WorkspaceError(
-      `The branch ${branch} has work that is not from the change ${name}. Name another.`,
-    );
+    throw new WorkspaceError({
+      zh: `分支 ${branch} 上有不属于变更 ${name} 的提交，请换一个分支名。`,
+      en: `The branch ${branch} has work that is not from the change ${name}. Name another.`,
+    });
   if (!(await isAncestor(git, tip, head)))
-    throw new WorkspaceError(`Somebody else has added to ${branch}. Send /sync ${name} to bring that in.`);
+    throw new WorkspaceError({
+      zh: `别人往 ${branch} 提交了内容。请发送 /sync ${name} 把它合进来。`,
+      en: `Somebody else has added to ${branch}. Send /sync ${name} to bring that in.`,
+    });
   const theirs = { branch, commit: tip, tree: await treeOf(git, tip) };
   return { pushes: [...pushes, theirs], last: theirs };
 }
@@ -105,7 +123,11 @@ export async function push(
   let last = atTip;
   if (!last || !(await holds(git, last, plan))) {
     // Older files would undo the later push.
-    if (last?.commit !== plan.tip) throw new WorkspaceError(`${branch} has changed meanwhile. Push again.`);
+    if (last?.commit !== plan.tip)
+      throw new WorkspaceError({
+        zh: `${branch} 在此期间有了变化，请重新推送。`,
+        en: `${branch} has changed meanwhile. Push again.`,
+      });
     const author = await authorOf(context, git);
     const commit = await commitTree(git, tree, await parentsOf(git, last, base), message, { author });
     last = { branch, tree, commit, isUnsent: true };
@@ -146,11 +168,17 @@ async function remoteTip(
 ): Promise<string | undefined> {
   const { head, headBranch, tip } = await listRemote(git, remote, `refs/heads/${branch}`);
   if (head === undefined) {
-    throw new WorkspaceError(`${remote.url} does not say which branch is its default. Set one there first.`);
+    throw new WorkspaceError({
+      zh: `${remote.url} 没有指明默认分支，请先在那里设置。`,
+      en: `${remote.url} does not say which branch is its default. Set one there first.`,
+    });
   }
   // Some disks ignore case.
   if ([headBranch, baseBranch].some((name) => name?.toLowerCase() === branch.toLowerCase())) {
-    throw new WorkspaceError(`${branch} is the default branch, or was when the work began. Name another.`);
+    throw new WorkspaceError({
+      zh: `${branch} 是默认分支，或在工作开始时是默认分支。请换一个分支名。`,
+      en: `${branch} is the default branch, or was when the work began. Name another.`,
+    });
   }
   return tip;
 }
@@ -181,8 +209,12 @@ async function send(
     `--force-with-lease=${ref}:${tip}`,
     ...local,
   ];
-  await git.run(`${branch} was not pushed.`, ["push", ...flags, "--", remote.url, `${commit}:${ref}`], {
-    remote,
-  });
+  await git.run(
+    { zh: `没能推送 ${branch}。`, en: `${branch} was not pushed.` },
+    ["push", ...flags, "--", remote.url, `${commit}:${ref}`],
+    {
+      remote,
+    },
+  );
   log.info({ chat, branch, commit }, `Pushed to ${remote.url}.`);
 }

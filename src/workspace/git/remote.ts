@@ -15,7 +15,10 @@ export interface RemoteRefs {
 
 export async function listRemote(git: Git, remote: Remote, ref = "HEAD"): Promise<RemoteRefs> {
   const listing = await git.run(
-    `${remote.url} cannot be reached. Check the project's repo in crew.yaml, and the crew's access to it.`,
+    {
+      zh: `连不上 ${remote.url}。请检查 crew.yaml 里项目的 repo，以及访问它的权限。`,
+      en: `${remote.url} cannot be reached. Check the project's repo in crew.yaml, and the crew's access to it.`,
+    },
     ["ls-remote", "--symref", "--", remote.url, "HEAD", ref],
     { remote, timeoutMs: TIMEOUT_MS },
   );

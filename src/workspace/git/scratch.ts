@@ -21,7 +21,7 @@ export function withIndex<T>(
     const files = join(scratch, "files");
     await mkdir(files);
     const env = { GIT_WORK_TREE: files, GIT_INDEX_FILE: join(scratch, "index") };
-    await git.run("The work cannot be read.", ["read-tree", tree], { env });
+    await git.run({ zh: "无法读取改动。", en: "The work cannot be read." }, ["read-tree", tree], { env });
     return use(env, files);
   });
 }

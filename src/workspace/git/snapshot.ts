@@ -5,7 +5,7 @@ import type { Commit, Diff } from "../results.js";
 import type { Git } from "./git.js";
 import { withIndex } from "./scratch.js";
 
-const FAILURE = "The work cannot be read.";
+const FAILURE = { zh: "无法读取改动。", en: "The work cannot be read." };
 const SUBMODULE_MODE = "160000";
 const STAT_FILES_MAX = 200;
 const PATCH_LENGTH_MAX = 4_000_000;

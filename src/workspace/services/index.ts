@@ -14,7 +14,7 @@ import { pollUntil } from "../../support/poll.js";
 import { servicesDirOf } from "../paths.js";
 import { readRunRecord, RUN_RECORD_SUFFIX, type RunRecord } from "../shell/network/published-ports.js";
 import { bashArguments, Sandbox } from "../shell/sandbox.js";
-import { type Service, SERVICE_NAME, type Services, WorkspaceError } from "../workspace.js";
+import { type Service, SERVICE_NAME, type Services, ToolUseError } from "../workspace.js";
 import { tailLog } from "./logs.js";
 import { type Pm2Process, Pm2 } from "./pm2.js";
 
@@ -57,7 +57,7 @@ export function openServices(
     const found = all.find((one) => one.name === prefixOf(chat) + name);
     if (found) return found;
     const names = all.map((one) => describe(chat, one).name).join(", ");
-    throw new WorkspaceError(
+    throw new ToolUseError(
       `This chat has no service named ${JSON.stringify(name)}. It has: ${names || "none"}.`,
     );
   }
@@ -73,13 +73,11 @@ export function openServices(
     const all = await pm2.list(prefix);
     const same = all.find((one) => one.name === prefix + name);
     if (same?.pm2_env.status === "online") {
-      throw new WorkspaceError(
-        `The service "${name}" is already running. Stop it first, or use another name.`,
-      );
+      throw new ToolUseError(`The service "${name}" is already running. Stop it first, or use another name.`);
     }
     if (same) await pm2.remove(same);
     else if (all.length >= SERVICES_PER_CHAT_MAX) {
-      throw new WorkspaceError(`A chat can have ${SERVICES_PER_CHAT_MAX} services. Stop one first.`);
+      throw new ToolUseError(`A chat can have ${SERVICES_PER_CHAT_MAX} services. Stop one first.`);
     }
     await removeFiles(chat, name);
   }
@@ -87,7 +85,7 @@ export function openServices(
   return {
     async start(chat, { name, line, folder, port, alsoOn }) {
       if (!SERVICE_NAME.test(name)) {
-        throw new WorkspaceError('A service\'s name is 1 to 32 of a-z, 0-9, "-" and "_", such as "web".');
+        throw new ToolUseError('A service\'s name is 1 to 32 of a-z, 0-9, "-" and "_", such as "web".');
       }
       const variables = port === undefined ? undefined : { PORT: String(port) };
       const plan = await sandbox.planFor(
@@ -117,7 +115,7 @@ export function openServices(
         const output = await tailLog(file, EXIT_LOG_LINES, crew.secrets);
         await pm2.remove(pm2Process);
         await removeFiles(chat, name);
-        throw new WorkspaceError(
+        throw new ToolUseError(
           `The service "${name}" exited at once. Its command must stay in the foreground. Its output:\n${output || "(none)"}`,
         );
       });

@@ -68,7 +68,10 @@ export class Pm2 {
       return (await promisify(execFile)(process.execPath, [cli, ...args], options)).stdout;
     } catch (cause) {
       // pm2's output is not shown, as it can reveal other chats' services and the user's own programs.
-      const message = `\`pm2 ${args[0]}\` failed. The operator can see why in ${join(this.home, "pm2.log")}.`;
+      const message = {
+        zh: `\`pm2 ${args[0]}\` 失败了。运维可以在 ${join(this.home, "pm2.log")} 里查看原因。`,
+        en: `\`pm2 ${args[0]}\` failed. The operator can see why in ${join(this.home, "pm2.log")}.`,
+      };
       throw new WorkspaceError(message, { cause });
     }
   }

@@ -6,6 +6,7 @@ import { finished } from "node:stream/promises";
 import { promisify } from "node:util";
 import { systemClock as clock, within } from "../../support/clock.js";
 import { FILE_MODE } from "../../support/fs.js";
+import type { Bilingual } from "../../support/language.js";
 import { messageOf } from "../../support/text.js";
 import { MB } from "../shell/limits/limits.js";
 import { RUN_RECORD_SUFFIX, type RunRecord } from "../shell/network/published-ports.js";
@@ -50,7 +51,7 @@ async function run(): Promise<number> {
   const isRestart = existsSync(recordFile);
   const offline = isRestart && plan.isolation !== "off" && (await hasChanged(plan.folder ?? "/"));
   if (offline) log(`${OFFLINE}\n`);
-  const options = { piped: false, secrets: [], onNote: (text: string) => log(`${text}\n`) };
+  const options = { piped: false, secrets: [], onNote: ({ en }: Bilingual) => log(`${en}\n`) };
   const program = await startPlan(offline ? { ...plan, network: undefined } : plan, options);
   record({ port: plan.publishedPort, alsoOn: plan.alsoOn, offline });
   const drained = finished(program.stdout.on("data", log));

@@ -75,7 +75,10 @@ export function withResult<T>(
   return withCopyLock(context, async () => {
     const now = new Date();
     await utimes(pathsIn(result.dir).record, now, now).catch(() => {
-      throw new WorkspaceError("The result of the project's setup has just been removed. Try again.");
+      throw new WorkspaceError({
+        zh: "项目 setup 的结果刚被清理，请重试。",
+        en: "The result of the project's setup has just been removed. Try again.",
+      });
     });
     return work();
   });

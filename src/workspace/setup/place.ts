@@ -49,9 +49,10 @@ export function placeResult(
 export async function copyFolder(context: ProjectContext, from: string, to: string): Promise<void> {
   const { ok, stderr } = await runTool(context, "cp", "-a", from, to);
   if (ok) return;
-  throw new WorkspaceError(
-    `The result of the project's setup cannot be copied. ${stderr.split("\n", 1).join()}`,
-  );
+  throw new WorkspaceError({
+    zh: `无法复制项目 setup 的结果：「${stderr.split("\n", 1).join()}」`,
+    en: `The result of the project's setup cannot be copied. ${stderr.split("\n", 1).join()}`,
+  });
 }
 
 /** Closes `dir`. It follows no symlink there. */

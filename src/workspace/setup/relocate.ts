@@ -16,7 +16,11 @@ export async function filesWith(context: ProjectContext, folder: string, text: s
   ]);
   // grep exits with 1 if it finds nothing, so only its complaint tells a failure.
   const failed = [files, links].find(({ stderr, exceeded }) => stderr !== "" || exceeded);
-  if (failed) throw new WorkspaceError(`Its result cannot be read. ${failed.stderr.split("\n", 1).join()}`);
+  if (failed)
+    throw new WorkspaceError({
+      zh: `无法读取 setup 的结果：「${failed.stderr.split("\n", 1).join()}」`,
+      en: `Its result cannot be read. ${failed.stderr.split("\n", 1).join()}`,
+    });
   const paths = (files.stdout + links.stdout).split("\0").filter(Boolean);
   return paths.map((path) => relative(folder, path));
 }
@@ -55,7 +59,11 @@ export async function relocate(path: string, from: string, to: string): Promise<
 
 /** Slashes pad the new path, so that every offset and length in the file stays right. */
 async function replaceInBinary(file: FileHandle, size: number, from: string, to: string): Promise<void> {
-  if (to.length > from.length) throw new WorkspaceError(`The folder's name ${basename(to)} is too long.`);
+  if (to.length > from.length)
+    throw new WorkspaceError({
+      zh: `文件夹名 ${basename(to)} 太长。`,
+      en: `The folder's name ${basename(to)} is too long.`,
+    });
   const buffer = Buffer.allocUnsafe(Math.min(size, CHUNK_BYTES + from.length));
   for (let position = 0; position < size; position += CHUNK_BYTES) {
     const chunk = buffer.subarray(0, (await file.read({ buffer, position })).bytesRead);

@@ -3,6 +3,7 @@ import { lstat, mkdir, readdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { shortHash } from "../../store/names.js";
 import { ifPresent } from "../../support/fs.js";
+import type { Language } from "../../support/language.js";
 import { remove } from "../files/system-tools.js";
 import { checkOut } from "../git/checkout.js";
 import { listTree, pathsOf } from "../git/commits.js";
@@ -25,6 +26,8 @@ export interface SetupContext extends ProjectContext {
   shell: Shell;
   /** The project's `setup`. */
   line: string;
+  /** Of a failure's first line: the crew's where the chat is shown it, and else English. */
+  language: Language;
 }
 
 export interface FailedSetup {
@@ -67,7 +70,7 @@ export async function runSetup(
     // What an earlier run has read, this one may have skipped.
     const read = await separateInputs({ ...watch, folder: outputs });
     const inputs = [...new Set([...read, ...(earlier?.inputs ?? [])])];
-    if (finished.exitCode !== 0) return { failure: failureOf(finished), commit, inputs };
+    if (finished.exitCode !== 0) return { failure: failureOf(finished, context.language), commit, inputs };
 
     await keepOnlySubmodules(context, join(outputs, ".git"));
     const [key, withPath, bytes] = await Promise.all([
@@ -88,7 +91,10 @@ export async function runSetup(
 async function moveFolder(from: string, to: string): Promise<void> {
   await ifPresent(rename(from, to));
   if (!(await ifPresent(lstat(to)))?.isDirectory())
-    throw new WorkspaceError("The project's setup removed its own folder.");
+    throw new WorkspaceError({
+      zh: "项目的 setup 删除了它自己的文件夹。",
+      en: "The project's setup removed its own folder.",
+    });
 }
 
 /** Each folder has a repository of its own, but the submodules that `setup` has fetched need theirs. */
@@ -98,11 +104,16 @@ async function keepOnlySubmodules(context: ProjectContext, gitDir: string): Prom
   for (const name of names) if (name !== "modules") await remove(context, join(gitDir, name));
 }
 
-function failureOf({ exitCode, output, timedOut }: CommandResult): string {
-  const ending = exitCode === undefined ? "was ended by a signal" : `exited with ${exitCode}`;
+function failureOf({ exitCode, output, timedOut }: CommandResult, language: Language): string {
+  const minutes = TIMEOUT_MS / 60_000;
+  const ending = timedOut
+    ? { zh: `它运行了 ${minutes} 分钟仍未结束。`, en: `It took over ${minutes} minutes.` }
+    : exitCode === undefined
+      ? { zh: "它被信号终止。", en: "It was ended by a signal." }
+      : { zh: `它的退出码是 ${exitCode}。`, en: `It exited with ${exitCode}.` };
   const tail =
     output.length > TAIL_LENGTH_MAX
       ? `…${output.slice(-TAIL_LENGTH_MAX).replace(/^[\uDC00-\uDFFF]/, "")}`
       : output;
-  return `It ${timedOut ? `took over ${TIMEOUT_MS / 60_000} minutes` : ending}.\n${tail}`.trimEnd();
+  return `${ending[language]}\n${tail}`.trimEnd();
 }

@@ -21,7 +21,7 @@ export async function execute(
 ): Promise<CommandResult> {
   signal?.throwIfAborted();
   const notes: string[] = [];
-  const program = await startPlan(plan, { ...options, piped: false, onNote: (text) => notes.push(text) });
+  const program = await startPlan(plan, { ...options, piped: false, onNote: ({ en }) => notes.push(en) });
   const output = new Output(options.secrets, keepsOutput ? OUTPUT_KEPT : OUTPUT_SHOWN);
   program.stdout.setEncoding("utf8").on("data", (text: string) => output.add(text));
   const drained = new Promise((resolve) => program.stdout.once("close", resolve));

@@ -16,7 +16,7 @@ export function openShell(
   void sandbox.refusal().then((refusal) => {
     if (!crew.sandbox) log.warn("The sandbox is off: a command can do all that this user can.");
     else if (refusal === undefined) log.info("The sandbox works.");
-    else log.warn(refusal);
+    else log.warn(refusal.en);
   });
   return {
     run: (command) =>

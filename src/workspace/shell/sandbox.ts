@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Crew } from "../../config/crew.js";
 import { lruCache } from "../../support/cache.js";
+import type { Bilingual } from "../../support/language.js";
 import { PACKAGE_DIR } from "../../support/package.js";
 import { maskOf } from "../../support/secrets.js";
 import { messageOf } from "../../support/text.js";
@@ -31,7 +32,7 @@ const EVALS_DIR = join(PACKAGE_DIR, "evals");
 
 /** Decides how a program is confined, and runs it so. */
 export class Sandbox {
-  private trial: Promise<string | undefined> | undefined;
+  private trial: Promise<Bilingual | undefined> | undefined;
   private sizesTmp = true;
   private readonly sizes = lruCache<FolderSize>(TRACKED_FOLDERS_MAX);
 
@@ -42,7 +43,7 @@ export class Sandbox {
   ) {}
 
   /** Why it cannot run here, with the fix. A failure is not remembered, so a fix needs no restart. */
-  async refusal(): Promise<string | undefined> {
+  async refusal(): Promise<Bilingual | undefined> {
     if (!this.crew.sandbox) return undefined;
     const refusal = await (this.trial ??= this.runTrial());
     if (refusal !== undefined) this.trial = undefined;
@@ -65,7 +66,10 @@ export class Sandbox {
     if (refusal !== undefined) throw new WorkspaceError(refusal);
     for (const folder of [confinement.folder, confinement.home]) {
       if (folder === undefined || realPath(folder) !== undefined) continue;
-      throw new WorkspaceError(`The folder ${folder} does not exist, so nothing can run in it.`);
+      throw new WorkspaceError({
+        zh: `文件夹 ${folder} 不存在，无法在其中运行命令。`,
+        en: `The folder ${folder} does not exist, so nothing can run in it.`,
+      });
     }
     return this.confine(confinement, argv);
   }
@@ -77,7 +81,7 @@ export class Sandbox {
     return { secrets: this.crew.secrets, size, resolve: this.resolve };
   }
 
-  private async runTrial(): Promise<string | undefined> {
+  private async runTrial(): Promise<Bilingual | undefined> {
     const run = async (): Promise<CommandResult> =>
       execute(this.confine({}, ["true"]), { secrets: this.crew.secrets, timeoutMs: TRIAL_MS_MAX });
     const trial = await run().catch((error: unknown) => ({
@@ -156,7 +160,7 @@ export class Sandbox {
     return {
       allowsPublic: network,
       hosts: [...(network ? [...registries, ...crew.web.allowHosts] : []), ...(hosts?.rules ?? [])],
-      setting: hosts?.setting ?? "web.allowHosts in crew.yaml",
+      setting: hosts?.setting ?? { zh: "crew.yaml 的 web.allowHosts", en: "web.allowHosts in crew.yaml" },
       proxies,
       servicesDir: network && servicesOf !== undefined ? servicesDirOf(crew, servicesOf) : undefined,
     };
@@ -165,11 +169,13 @@ export class Sandbox {
 
 /** The arguments that run a command line. */
 export function bashArguments(line: string): string[] {
-  if (line.includes("\0")) throw new WorkspaceError("A command cannot hold a NUL character.");
+  if (line.includes("\0"))
+    throw new WorkspaceError({ zh: "命令里不能有 NUL 字符。", en: "A command cannot hold a NUL character." });
   if (Buffer.byteLength(line) > LINE_BYTES_MAX) {
-    throw new WorkspaceError(
-      `The command is over ${LINE_BYTES_MAX} bytes. Write it to a file, and run that.`,
-    );
+    throw new WorkspaceError({
+      zh: `命令超过了 ${LINE_BYTES_MAX} 字节。请把它写进文件，再运行该文件。`,
+      en: `The command is over ${LINE_BYTES_MAX} bytes. Write it to a file, and run that.`,
+    });
   }
   return ["bash", "--norc", "-c", "--", line];
 }

@@ -1,4 +1,5 @@
 import { rm } from "node:fs/promises";
+import type { Bilingual } from "../../support/language.js";
 import { bubblewrapCommand, PRIVATE_HOME } from "./bubblewrap.js";
 import { FolderSize } from "./limits/folder-size.js";
 import { limitCommands } from "./limits/limits.js";
@@ -16,8 +17,8 @@ export interface StartOptions {
   /** If false it gets no input, and its stderr goes to `stdout`. */
   piped: boolean;
   secrets: readonly string[];
-  /** Told, once each and in words for a model, of a host that was blocked and a limit that was hit. */
-  onNote(text: string): void;
+  /** Told, once each, of a host that was blocked and a limit that was hit. */
+  onNote(text: Bilingual): void;
   /** The size of the plan's folders, if it is already being tracked. */
   size?: FolderSize;
   resolve?: Resolve;
@@ -27,9 +28,9 @@ export interface StartOptions {
 export async function startPlan(plan: Plan, options: StartOptions): Promise<SupervisedProcess> {
   const { piped, secrets, resolve, size = new FolderSize(writableFoldersOf(plan)) } = options;
   const notes = new Set<string>();
-  const note = (text: string): void => {
-    if (!notes.has(text)) options.onNote(`[sandbox] ${text}`);
-    notes.add(text);
+  const note = (text: Bilingual): void => {
+    if (!notes.has(text.en)) options.onNote({ zh: `[沙箱] ${text.zh}`, en: `[sandbox] ${text.en}` });
+    notes.add(text.en);
   };
   const watchdog = await Watchdog.prepare(plan.limits, size, note);
   const scratch = await makeScratch();
@@ -37,7 +38,7 @@ export async function startPlan(plan: Plan, options: StartOptions): Promise<Supe
   try {
     if (plan.isolation !== "off" && (plan.network || plan.publishedPort)) {
       const { openGateway } = await import("./network/gateway.js");
-      const onFailure = (text: string): void => (notes.size < NOTES_MAX ? note(text) : undefined);
+      const onFailure = (text: Bilingual): void => (notes.size < NOTES_MAX ? note(text) : undefined);
       gateway = await openGateway(plan, scratch, { resolve, onFailure });
     }
     // bubblewrap mounts a private home and /tmp. Without it, `scratch` serves as both.

@@ -72,7 +72,7 @@ beforeAll(async () => {
   ])
     git(join(crew.dir, "repo"), ...args);
   project = crew.group();
-  refusal = await new Sandbox(loadCrew(crew.dir, {}), process.env).refusal();
+  refusal = (await new Sandbox(loadCrew(crew.dir, {}), process.env).refusal())?.en;
   configure();
   crew.env.OPERATORS_OWN = "not for agents";
   await crew.start();
@@ -142,14 +142,14 @@ test.concurrent("it sees its folder and its login, and reaches only its endpoint
     other: "refused",
   });
   expect(answer.text).toContain('{"token":"***"}');
-  const blocked = /127.0.0.1:\d+ is blocked.*agent.hosts in bots\/coder.md/;
+  const blocked = /127.0.0.1:\d+ 被拦截.*bots\/coder.md 的 agent.hosts/;
   expect(run.tasks.t0.report.reason.detail).toMatch(blocked);
 });
 
 test.concurrent("a crash fails the task with its cause, and leaves no process", async () => {
   const sleep = sleeper();
   const { answer } = await ask(scene("crash", sleep));
-  expect(answer.text).toMatch(/做了一半[^]*状态码 3：Error: no quota for \*\*\*/);
+  expect(answer.text).toMatch(/做了一半[^]*状态码 3：「Error: no quota for \*\*\*/);
   await until("the end of its child", () => sleep.count() === 0);
 });
 

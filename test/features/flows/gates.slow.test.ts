@@ -55,5 +55,5 @@ test("a repository with no commits gets a clear reply", async () => {
   const repo = tempDir();
   git(repo, "init", "--bare");
   const { say } = await flowCrew({ project: { repo } });
-  expect((await say("/propose 登录")).text).toMatch(/没有完成.*no commit/);
+  expect((await say("/propose 登录")).text).toMatch(/没有完成.*还没有提交/);
 });

@@ -50,13 +50,13 @@ describe("a stage that format 1 began goes on", () => {
     expect([old.map(({ move }) => move).join(" "), verdict]).toEqual([names, PASSED]);
 
     const replayed = (count) =>
-      replay(stageFlow(stage, { subject: "login", duel }).flow, old.slice(0, count));
+      replay(stageFlow(stage, { subject: "login", duel }, "en").flow, old.slice(0, count));
     for (const count of old.keys()) expect(replayed(count).done).toBe(false);
     expect(replayed(old.length).value.verdict).toEqual(PASSED);
   });
 
   test("but the results of other effects, or of other tasks, are not replayed", () => {
-    const flow = () => stageFlow("apply", { subject: "login", duel: false }).flow;
+    const flow = () => stageFlow("apply", { subject: "login", duel: false }, "en").flow;
     const { steps } = project().run("apply");
     const upTo = steps.slice(0, steps.findIndex(({ move }) => move === "delegate") + 1);
     const from = (tasks) => replay(flow(), [...upTo.slice(0, -1), { ...upTo.at(-1), tasks }]);

@@ -110,7 +110,7 @@ export function project({
     run(stage, tasks = {}, args = {}) {
       let record;
       const newFlow = () => {
-        const made = stageFlow(stage, { subject: "login", duel: false, ...args });
+        const made = stageFlow(stage, { subject: "login", duel: false, ...args }, "en");
         record ??= made.record;
         return made.flow;
       };

@@ -18,7 +18,8 @@ beforeAll(async () => {
   };
   crew.write("crew.yaml", JSON.stringify(settings, undefined, 2));
   // Opening a project would start a process.
-  const open = () => Promise.reject(new WorkspaceError("This test has no folders."));
+  const open = () =>
+    Promise.reject(new WorkspaceError({ zh: "这个测试没有文件夹。", en: "This test has no folders." }));
   const noChanges = { importChatClone: async () => undefined, branches: async () => [], fetchBase: open };
   crew.workspace = {
     changes: { repositoryOf: () => noChanges },
@@ -93,7 +94,7 @@ test("in a chat with a project, only the person's own words are searched for wit
 test("a failed search is in the answer, whatever the model says", async () => {
   provider.answer = () => Response.json({ error: { message: `bad ${SEARCH_KEY}` } }, { status: 401 });
   const { answer, calls: asked } = await use(crew, crew.group(), [search("价格")]);
-  expect(answer.text).toMatch(/搜索失败了：HTTP 401 bad \*\*\*/);
+  expect(answer.text).toMatch(/搜索失败了：「HTTP 401 bad \*\*\*」/);
   expect(JSON.stringify([crew.logs, asked])).not.toContain(SEARCH_KEY);
 });
 

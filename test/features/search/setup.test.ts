@@ -53,7 +53,7 @@ test.each([
   ["tavily", () => new Response("", { status: 503 }), /HTTP 503/, 3],
 ])("a failure of %s is named: case %#", async (name, answer, detail, tries) => {
   Object.assign(provider, { answer, calls: [] });
-  expect((await searchWeb(settingsOf(name), { query: "q" }, scope)).detail).toMatch(detail);
+  expect((await searchWeb(settingsOf(name), { query: "q" }, scope)).detail.en).toMatch(detail);
   expect(provider.calls).toHaveLength(tries);
 });
 

@@ -45,7 +45,8 @@ beforeAll(async () => {
   crew.write("bots/coder.md", "---\nname: 开发\n---\n");
   crew.features = [...FEATURES, careless];
   // Opening a project or saving a file would start a process.
-  const open = () => Promise.reject(new WorkspaceError("This test has no folders."));
+  const open = () =>
+    Promise.reject(new WorkspaceError({ zh: "这个测试没有文件夹。", en: "This test has no folders." }));
   const noChanges = { importChatClone: async () => undefined, branches: async () => [], fetchBase: open };
   crew.workspace = {
     changes: { repositoryOf: () => noChanges },

@@ -109,7 +109,7 @@ test("a fault makes no second document, and half of one is reported as that", as
   platform.failNext({ route: "doc-create", lose: "answer" });
   expect([(await create("正文")).ok, platform.docs.all.length]).toEqual([false, 1]);
   platform.failNext({ route: "doc-write", code: 1770004 });
-  expect((await create("正文")).value.unfinished.detail).toContain("1770004");
+  expect((await create("正文")).value.unfinished.detail.en).toContain("1770004");
 });
 
 test("a missing scope is named, and the link needs none", async () => {

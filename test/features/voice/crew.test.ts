@@ -148,7 +148,7 @@ test("a failure names its cause and calls no model, and a retry hears the messag
   service.answer = () => Response.json({ message: `no ${KEY}` }, { status: 401 });
   await crew.ended(speak(chat, "订会议室", {}, person));
   expect(postsIn(chat)).toEqual(
-    [/超过了 1000 字节/, /没能转成文字：HTTP 401 no \*\*\*/].map((each) => expect.stringMatching(each)),
+    [/超过了 1000 字节/, /没能转成文字：「HTTP 401 no \*\*\*」/].map((each) => expect.stringMatching(each)),
   );
   expect(crew.model.requests).toHaveLength(before);
 

@@ -7,7 +7,7 @@ export function answerChecks(world, facts) {
   const postsOf = (run, kind) =>
     all().filter(({ id }) => recorded.get(id)?.run === run.id && recorded.get(id).kind === kind);
   /** A stop came when only its posts were left, and dropped them. */
-  const wasCutOff = ({ log }) => log.some(({ text }) => text?.startsWith("stopped while it was posting"));
+  const wasCutOff = ({ log }) => log.some(({ text }) => text?.en?.startsWith("stopped while it was posting"));
   /** The chat and sender of each post that a stop dropped between two tries. Its last try may have arrived. */
   const droppedInDoubt = [];
   const isFirst = ({ id }) => recorded.get(id).part === 0;

@@ -2,6 +2,7 @@ import { runIdOf } from "../../../dist/runtime/run-id.js";
 import { answerChecks } from "./answers.js";
 import { cardChecks } from "./cards.js";
 import { foreignChecks } from "./foreign.js";
+import { languageChecks } from "./language.js";
 import { peopleChecks } from "./people.js";
 import { postChecks } from "./posts.js";
 import { promptChecks } from "./prompts.js";
@@ -23,6 +24,7 @@ const PARTS = [
   scheduleChecks,
   webhookChecks,
   answerChecks,
+  languageChecks,
 ];
 
 /**

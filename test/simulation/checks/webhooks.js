@@ -39,7 +39,7 @@ export function webhookChecks(world, { fail, all, runs, recorded, isAdmin, wasRe
     const answers = posts.filter(
       ({ id }) => recorded.get(id).kind === "answer" && recorded.get(id).part === 0,
     );
-    const wasStopped = run.log.some(({ text }) => text?.startsWith("stopped while it was posting"));
+    const wasStopped = run.log.some(({ text }) => text?.en?.startsWith("stopped while it was posting"));
     const mayLack = isSilent(run, run.tasks.t0) || wasStopped || wasRemoved(run.owner, run);
     if (answers.length > 1 || (answers.length === 0 && !mayLack))
       fail("P4", `${run.id} has ${answers.length} answers`);

@@ -4,6 +4,7 @@ import type * as acp from "@agentclientprotocol/sdk";
 import { z } from "zod";
 import type { Image } from "../../../model/model.js";
 import { type Clock, type Ms, within } from "../../../support/clock.js";
+import { type Bilingual, inBoth } from "../../../support/language.js";
 import { type Mask, maskOf } from "../../../support/secrets.js";
 import { oneLine } from "../../../support/text.js";
 import type { SupervisedProcess } from "../../../workspace/shell/supervisor.js";
@@ -69,7 +70,7 @@ export class AgentSession {
   private constructor(
     private readonly sdk: Pick<typeof acp, "client" | "ndJsonStream" | "PROTOCOL_VERSION">,
     private readonly program: SupervisedProcess,
-    private readonly sandboxNotes: readonly string[],
+    private readonly sandboxNotes: readonly Bilingual[],
     /** Also hides the secrets of its login. */
     readonly mask: Mask,
     private readonly clock: Clock,
@@ -92,8 +93,8 @@ export class AgentSession {
   }
 
   /** The hosts that the sandbox has blocked, and the limits that were hit. */
-  get notes(): string[] {
-    return this.sandboxNotes.map(this.mask);
+  get notes(): Bilingual[] {
+    return this.sandboxNotes.map((note) => inBoth((language) => this.mask(note[language])));
   }
 
   /** Opens its session in `folder`. Gives what went wrong, if anything. */

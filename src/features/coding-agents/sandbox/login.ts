@@ -25,7 +25,10 @@ export async function readLogin(agent: Agent): Promise<Login> {
   const login = new Map<string, Buffer>();
   for (const path of [...(knownAgentOf(agent)?.login ?? []), ...agent.login]) {
     const content = await ifPresent(readFile(join(homedir(), path))).catch((error: unknown) => {
-      throw new WorkspaceError(`The agent's login file ~/${path} cannot be read. ${messageOf(error)}`);
+      throw new WorkspaceError({
+        zh: `无法读取 agent 的登录文件 ~/${path}：「${messageOf(error)}」`,
+        en: `The agent's login file ~/${path} cannot be read. ${messageOf(error)}`,
+      });
     });
     if (content) login.set(path, content);
   }
@@ -63,7 +66,10 @@ export async function seedHome(home: string, login: Login, signal: AbortSignal):
         },
         { makeFolders: true },
       ).catch((error: unknown) => {
-        throw new WorkspaceError(`The agent's login cannot be copied. Remove ${home}. ${messageOf(error)}`);
+        throw new WorkspaceError({
+          zh: `无法复制 agent 的登录信息，请删除 ${home}：「${messageOf(error)}」`,
+          en: `The agent's login cannot be copied. Remove ${home}. ${messageOf(error)}`,
+        });
       });
     }
     if (JSON.stringify(before) !== JSON.stringify(now)) await writeRecord(`${home}.json`, now);

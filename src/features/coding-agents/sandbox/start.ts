@@ -5,6 +5,7 @@ import type { ChatId } from "../../../core/state.js";
 import type { BotId } from "../../../protocol/message.js";
 import { escapeId } from "../../../store/names.js";
 import type { HostRule } from "../../../support/address-guard.js";
+import type { Bilingual } from "../../../support/language.js";
 import { inWorkspace } from "../../../workspace/paths.js";
 import type { SupervisedProcess } from "../../../workspace/shell/supervisor.js";
 import type { Shell } from "../../../workspace/workspace.js";
@@ -29,7 +30,7 @@ export interface AgentProcess {
   /** Those of its login. */
   secrets: string[];
   /** Grows by a line for each host that is blocked and each limit that is hit. */
-  notes: string[];
+  notes: Bilingual[];
 }
 
 export async function agentHomeOf(crew: Crew, chat: ChatId, bot: BotId): Promise<string> {
@@ -47,13 +48,16 @@ export async function startAgent(
   await seedHome(home, login, signal);
   const { program: command, paths } = installationOf(agent, process.env["PATH"]);
   const hosts = hostsOf(agent, login);
-  const notes: string[] = [];
+  const notes: Bilingual[] = [];
   const program = await shell.start({
     argv: [...IN_EMPTY_FOLDER, command, ...agent.args],
     folder,
     home,
     network: false,
-    hosts: { rules: hosts, setting: `agent.hosts in bots/${bot}.md` },
+    hosts: {
+      rules: hosts,
+      setting: { zh: `bots/${bot}.md 的 agent.hosts`, en: `agent.hosts in bots/${bot}.md` },
+    },
     readable: paths,
     variables: environmentOf(agent, process.env),
     onNote: (text) => notes.push(text),

@@ -120,7 +120,7 @@ class Follower {
           followed,
           {
             keys: [UNREADABLE],
-            text: this.#words.unreadable(url, fenced(error.message)),
+            text: this.#words.unreadable(url, fenced(error.text[this.runtime.crew.language])),
           },
           this.runtime,
         );

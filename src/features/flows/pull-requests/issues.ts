@@ -57,7 +57,7 @@ export async function readLinkedIssues(turn: TurnContext, scope: AttachmentScope
       parts.push(await markedIssue(number, turn));
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;
-      parts.push(escapeMarkup(noteInAnswer(words.issueUnread(number, error.message), turn)));
+      parts.push(escapeMarkup(noteInAnswer(words.issueUnread(number, error.text[turn.crew.language]), turn)));
     }
   }
   if (numbers.length > ISSUES_MAX) parts.push(noteInAnswer(words.tooManyIssues(ISSUES_MAX), turn));

@@ -105,6 +105,6 @@ export async function runJob(
 export function failureText(error: unknown, { crew }: TurnContext): string {
   if (error instanceof JobRefused) return error.message;
   if (error instanceof WorkspaceError || error instanceof ForgeError)
-    return FLOW_WORDS[crew.language].commandFailed(error.message);
+    return FLOW_WORDS[crew.language].commandFailed(error.text[crew.language]);
   throw error;
 }

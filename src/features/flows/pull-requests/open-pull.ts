@@ -103,7 +103,13 @@ function pauseAfter(error: unknown, tries: number): number | undefined {
 function create(forge: Forge, pushed: Pushed, turn: TurnContext): Promise<PullRequest> {
   const { branch, baseBranch } = pushed.plan;
   if (baseBranch === undefined)
-    throw new ForgeError("The work began on no branch, so there is none to merge it into.", 422);
+    throw new ForgeError(
+      {
+        zh: "这项工作不是从某个分支开始的，所以没有可合并到的分支。",
+        en: "The work began on no branch, so there is none to merge it into.",
+      },
+      422,
+    );
   const title = pushed.description?.title ?? branch;
   return forge.create(branch, baseBranch, textOf(pushed, { title, body: "", draft: false }, turn));
 }

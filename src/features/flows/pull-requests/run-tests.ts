@@ -52,7 +52,7 @@ export async function runTests(job: Job, commit: Commit, subject: string): Promi
       };
     } catch (error) {
       // As where the sandbox cannot start. The work can still be pushed.
-      if (error instanceof WorkspaceError) return { ...notRun, output: error.message };
+      if (error instanceof WorkspaceError) return { ...notRun, output: error.text[crew.language] };
       throw error;
     }
   }

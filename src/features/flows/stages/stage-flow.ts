@@ -1,3 +1,4 @@
+import type { Language } from "../../../support/language.js";
 import type { StageRecord } from "../stage-record.js";
 import { type Flow, perform } from "./effects.js";
 import { type Stage, STAGES } from "./index.js";
@@ -22,14 +23,18 @@ export function changeNameOf(stage: Stage, { subject, name }: StageArgs): string
 }
 
 /** `record` is kept up to date as the flow goes, and says "failed" until it has ended. */
-export function stageFlow(stage: Stage, args: StageArgs): { flow: Flow<Outcome>; record: StageRecord } {
+export function stageFlow(
+  stage: Stage,
+  args: StageArgs,
+  language: Language,
+): { flow: Flow<Outcome>; record: StageRecord } {
   const change = changeNameOf(stage, args) ?? "";
   const record: StageRecord = { stage, change, duel: args.duel, outcome: "failed", reworks: 0 };
-  return { flow: run(stage, args, record), record };
+  return { flow: run(stage, args, record, language), record };
 }
 
 /** Runs one stage. It only suggests the next one, which a person has to start. */
-function* run(stage: Stage, args: StageArgs, record: StageRecord): Flow<Outcome> {
+function* run(stage: Stage, args: StageArgs, record: StageRecord, language: Language): Flow<Outcome> {
   const definition = STAGES[stage];
   const change = yield* definition.open(args);
   if ("kind" in change) return { refused: change };
@@ -37,6 +42,7 @@ function* run(stage: Stage, args: StageArgs, record: StageRecord): Flow<Outcome>
   if (refused) return { refused };
 
   const state: StageState = {
+    language,
     change,
     record,
     summary: { reports: [], findings: change.carried, dropped: [], litter: [], hazards: [] },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Language } from "../../../support/language.js";
 import type { StageRecord } from "../stage-record.js";
 import {
   type Change,
@@ -27,6 +28,8 @@ export type StageArgs = z.infer<typeof stageArgs>;
 
 /** What a stage works with. It is built up anew on each replay. */
 export interface StageState {
+  /** The crew's, for the findings that code writes. */
+  language: Language;
   change: Change;
   record: StageRecord;
   summary: StageSummary;

@@ -1,4 +1,5 @@
 import type { StageTask } from "../../../core/state.js";
+import { BilingualError } from "../../../support/language.js";
 import type { FlowRole } from "../stage-record.js";
 import type { Finding, ResultKind, Packet } from "./task-result.js";
 import type { TestRun } from "./testing/test-run.js";
@@ -55,7 +56,11 @@ export const STAGE_TASKS = {
 export type StageTaskName = keyof typeof STAGE_TASKS;
 
 export function rulesOf({ name }: StageTask): StageTaskRules {
-  if (!Object.hasOwn(STAGE_TASKS, name)) throw new Error(`this version has no stage task "${name}"`);
+  if (!Object.hasOwn(STAGE_TASKS, name))
+    throw new BilingualError({
+      zh: `当前版本没有「${name}」这种阶段任务`,
+      en: `this version has no stage task "${name}"`,
+    });
   return STAGE_TASKS[name as StageTaskName];
 }
 

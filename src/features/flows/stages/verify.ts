@@ -11,10 +11,25 @@ import {
 } from "./stage-state.js";
 import type { Finding } from "./task-result.js";
 import { findWeakenedTests, verdictOfTests } from "./testing/check.js";
-import { hasNewFailure, newFailuresOf, type TestRun } from "./testing/test-run.js";
+import { hasNewFailure, newFailuresOf } from "./testing/test-run.js";
 
 const REWORKS_MAX = 3; // Then the person decides.
 const TEST_OUTPUT_LENGTH = 600;
+
+const TEST_FINDING = {
+  zh: {
+    problem: (exitCode: number | undefined, output: string): string =>
+      `项目的测试${exitCode === undefined ? "没有跑完" : `退出码为 ${exitCode}`}：「${output}」`,
+    impact: "这个变更无法通过验收。",
+    suggestion: "运行测试，并修复原因。",
+  },
+  en: {
+    problem: (exitCode: number | undefined, output: string): string =>
+      `The project's tests ${exitCode === undefined ? "did not finish" : `exit with ${exitCode}`}: ${output}`,
+    impact: "The change cannot be verified.",
+    suggestion: "Run the tests, and fix the cause.",
+  },
+};
 
 export function routeOf({ kind, smallFix }: Finding): "debug" | "lead" | "apply" | "review" {
   switch (kind) {
@@ -59,7 +74,7 @@ function* verify(state: StageState): Flow<Conclusion> {
       summary.dismissed = summary.findings.filter(({ kind }) => kind === undefined);
     // The lead may dismiss what the tester thinks, but not the tests' exit status.
     const testFailure =
-      isTested && !judged.findings.some(({ kind }) => kind === "bug") ? failureOf(summary.test) : [];
+      isTested && !judged.findings.some(({ kind }) => kind === "bug") ? failureOf(state) : [];
     summary.findings = [...judged.findings, ...testFailure];
 
     if (summary.findings.length === 0) {
@@ -102,7 +117,7 @@ function* rework(state: StageState, bugs: Finding[], small: Finding[]): Flow<Fin
 function* runTester(state: StageState): Flow<Finding[]> {
   const { summary, record } = state;
   const done = yield* delegateOne(state, { kind: "test" });
-  const failure = failureOf(summary.test);
+  const failure = failureOf(state);
   // If the tests fail, a tester that gives up adds nothing to that finding. Otherwise giving up fails the stage.
   const gaveUp = !hasSucceeded(done);
   const result = gaveUp && failure.length > 0 ? undefined : requireSuccess(state, done);
@@ -113,18 +128,20 @@ function* runTester(state: StageState): Flow<Finding[]> {
 }
 
 /** A failure that the base has too is no finding, since no fix of the change would end it. */
-function failureOf(test: TestRun | undefined): Finding[] {
+function failureOf({ summary: { test }, language }: StageState): Finding[] {
   if (test === undefined || !hasNewFailure(test)) return [];
   const detail = newFailuresOf(test).join("; ") || test.output;
   const missing = detail.length - TEST_OUTPUT_LENGTH;
+  const output = `${missing > 0 ? `… +${missing} ` : ""}${detail.slice(-TEST_OUTPUT_LENGTH)}`;
+  const words = TEST_FINDING[language];
   return [
     {
       kind: "bug",
       severity: "critical",
       location: "test",
-      problem: `The project's tests ${test.exitCode === undefined ? "did not finish" : `exit with ${test.exitCode}`}: ${missing > 0 ? `… +${missing} ` : ""}${detail.slice(-TEST_OUTPUT_LENGTH)}`,
-      impact: "The change cannot be verified.",
-      suggestion: "Run the tests, and fix the cause.",
+      problem: words.problem(test.exitCode, output),
+      impact: words.impact,
+      suggestion: words.suggestion,
     },
   ];
 }

@@ -3,6 +3,7 @@
 import { type ChatId, isInProgress, ROOT, type RunId, taskOf } from "../../../core/state.js";
 import type { BotContext, TurnContext } from "../../../runtime/feature.js";
 import { readPullRequests } from "../../../runtime/pull-requests.js";
+import { inBoth } from "../../../support/language.js";
 import type { Repository, SetAside, StoredChange } from "../../../workspace/changes/interface.js";
 import { WorkspaceError } from "../../../workspace/workspace.js";
 import { loadChange, saveChange, updateChange } from "../change-store.js";
@@ -101,7 +102,7 @@ export class ChatChanges {
   /** For a job that holds the change's lock and will move its head. Refuses while a request is in its folder. */
   async claim(name: string): Promise<Change | undefined> {
     if (await this.isEdited(name))
-      throw new WorkspaceError(WORK_WORDS[this.context.crew.language].beingEdited(name));
+      throw new WorkspaceError(inBoth((language) => WORK_WORDS[language].beingEdited(name)));
     return (await this.current(name))?.change;
   }
 

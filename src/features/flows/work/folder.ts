@@ -34,9 +34,10 @@ export async function enterChange(
 ): Promise<string> {
   const job = await changesOf(turn).jobOn(name);
   if (job !== undefined) {
-    throw new WorkspaceError(
-      `/${job} is running on the change ${name}, so its files cannot be opened now. Tell the person to ask again when that has ended.`,
-    );
+    throw new WorkspaceError({
+      zh: `变更 ${name} 上正在运行 /${job}，现在打不开它的文件。请等它结束后再试。`,
+      en: `/${job} is running on the change ${name}, so its files cannot be opened now. Tell the person to ask again when that has ended.`,
+    });
   }
   return recordUse(turn.run, { change: name, kind: "request", isFirst }, turn);
 }

@@ -65,7 +65,7 @@ export async function appendRows(grid: Grid, rows: NewRow[], guard: AppendGuard)
       await guard.save(undefined);
       throw await errorFor(sent, grid.opened);
     }
-    lastFault = sent.detail;
+    lastFault = sent.detail[turn.crew.language];
     await sleep(turn.clock, SETTLE_MS, turn.signal);
   }
 }

@@ -42,7 +42,10 @@ export async function openFolder(
   const path = await withFolderLock(context, async () => {
     const change = await stored.read();
     if (!change)
-      throw new WorkspaceError(`The change ${context.name} is in use by a command. Wait for its end.`);
+      throw new WorkspaceError({
+        zh: `变更 ${context.name} 正被一条命令使用，请等它结束。`,
+        en: `The change ${context.name} is in use by a command. Wait for its end.`,
+      });
     const found = await findFolder(context);
     if (!found) return create(context, change);
     if (found.record.commit !== change.head) await save(context, stored, change, found);
@@ -83,11 +86,15 @@ async function create(
   const { git, name } = context;
   const path = await pathOf(context);
   if (await hasFiles(path))
-    throw new WorkspaceError(`${path} has files that the crew has no record of. Move it away.`);
+    throw new WorkspaceError({
+      zh: `${path} 里有来历不明的文件，请把它移走。`,
+      en: `${path} has files that the crew has no record of. Move it away.`,
+    });
   if ((await namesWithFolders(git)).filter((other) => other !== name).length >= FOLDERS_MAX) {
-    throw new WorkspaceError(
-      `This chat has ${FOLDERS_MAX} folders that are in use or cannot be saved. Wait for a request to end, or see the bot's log.`,
-    );
+    throw new WorkspaceError({
+      zh: `这个会话已有 ${FOLDERS_MAX} 个文件夹正在使用或无法保存。请等一个请求结束，或查看机器人的日志。`,
+      en: `This chat has ${FOLDERS_MAX} folders that are in use or cannot be saved. Wait for a request to end, or see the bot's log.`,
+    });
   }
   const temp = tempPathOf(path);
   try {

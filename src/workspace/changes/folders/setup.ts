@@ -42,7 +42,7 @@ export async function setUp(context: FolderContext, shell: Shell): Promise<strin
     if (!before || !isDue(before)) return before?.setup?.failed?.text;
     const commit = before.checkedOut;
     const source = { commit, base: await defaultBranchAt(git, commit) };
-    const { result, problem } = await obtainSetup({ ...context, shell, line }, source);
+    const { result, problem } = await obtainSetup({ ...context, shell, line, language: "en" }, source);
     const key = keyOf(before);
     const times = ((before.setup?.key === key && before.setup.failed?.times) || 0) + 1;
     const retryAt = clock.now() + backoffMs(times, RETRY_FIRST_MS, RETRY_MAX_MS);

@@ -1,4 +1,5 @@
 import type { Limits } from "../../../core/limits.js";
+import type { Bilingual } from "../../../support/language.js";
 
 export const MB = 1024 * 1024;
 /** Runtimes start many threads each, so threads have a wider limit than processes. */
@@ -12,15 +13,17 @@ export type ResourceLimits = Pick<
   "commandMemoryMB" | "commandProcesses" | "commandTmpMB" | "chatFolderMB"
 >;
 
-/** Names a limit to a model. */
-export function describeLimit(limits: ResourceLimits, setting: keyof ResourceLimits): string {
+export function describeLimit(limits: ResourceLimits, setting: keyof ResourceLimits): Bilingual {
   const what = {
-    commandMemoryMB: "MB of memory",
-    commandProcesses: "processes",
-    commandTmpMB: "MB for /tmp and the home folder",
-    chatFolderMB: "MB for the chat's folder",
+    commandMemoryMB: { zh: "MB 内存", en: "MB of memory" },
+    commandProcesses: { zh: "个进程", en: "processes" },
+    commandTmpMB: { zh: "MB 的 /tmp 和主目录空间", en: "MB for /tmp and the home folder" },
+    chatFolderMB: { zh: "MB 的会话文件夹空间", en: "MB for the chat's folder" },
   };
-  return `the limit of ${limits[setting]} ${what[setting]} (limits.${setting})`;
+  return {
+    zh: `上限 ${limits[setting]} ${what[setting].zh}（limits.${setting}）`,
+    en: `the limit of ${limits[setting]} ${what[setting].en} (limits.${setting})`,
+  };
 }
 
 /** Shell commands that have the kernel stop what is too fast for the watchdog: `fallocate` and a fork bomb. */
@@ -52,10 +55,12 @@ export function limitVariables({ commandMemoryMB }: ResourceLimits): Record<stri
 export function limitsIn(limits: ResourceLimits, exitCode: number, output: string): string[] {
   const notes: string[] = [];
   if (/no space left on device/i.test(output)) {
-    notes.push(`"No space left" outside the chat's folder means ${describeLimit(limits, "commandTmpMB")}.`);
+    notes.push(
+      `"No space left" outside the chat's folder means ${describeLimit(limits, "commandTmpMB").en}.`,
+    );
   }
   if (exitCode === SIGXFSZ_STATUS || /file size limit exceeded|file too large/i.test(output)) {
-    notes.push(`A file that is too large has met ${describeLimit(limits, "chatFolderMB")}.`);
+    notes.push(`A file that is too large has met ${describeLimit(limits, "chatFolderMB").en}.`);
   }
   return notes;
 }

@@ -1,4 +1,5 @@
 import { sleep, systemClock as clock } from "../../../support/clock.js";
+import type { Bilingual } from "../../../support/language.js";
 import { messageOf } from "../../../support/text.js";
 import type { SupervisedProcess } from "../supervisor.js";
 import { FolderSize } from "./folder-size.js";
@@ -23,7 +24,7 @@ export class Watchdog {
   static async prepare(
     limits: ResourceLimits,
     size: FolderSize,
-    note: (text: string) => void,
+    note: (text: Bilingual) => void,
   ): Promise<Watchdog> {
     return new Watchdog(limits, size, note, await size.over(limits.chatFolderMB * MB));
   }
@@ -31,7 +32,7 @@ export class Watchdog {
   private constructor(
     private readonly limits: ResourceLimits,
     private readonly size: FolderSize,
-    private readonly note: (text: string) => void,
+    private readonly note: (text: Bilingual) => void,
     /** The size of the folder, if it is over its limit at the start. */
     readonly fullFolderBytes: number | undefined,
   ) {}
@@ -40,8 +41,9 @@ export class Watchdog {
   async watch(program: SupervisedProcess, isInBubblewrap: boolean): Promise<number> {
     const { limits, size, fullFolderBytes } = this;
     const done = new AbortController();
-    const end = (why: string): void => {
-      if (!done.signal.aborted) this.note(`The command was ended: ${why}.`);
+    const end = (why: Bilingual): void => {
+      if (!done.signal.aborted)
+        this.note({ zh: `命令已被终止：${why.zh}。`, en: `The command was ended: ${why.en}.` });
       done.abort();
       program.kill();
     };
@@ -62,8 +64,17 @@ export class Watchdog {
     // Two loops, so that a slow `du` does not hold up the check of memory.
     for (const check of [checkProcesses, checkDisk]) {
       void firstResultOf(check, done.signal).then(
-        (setting) => setting && end(`it reached ${describeLimit(limits, setting)}`),
-        (error: unknown) => end(`its limits could not be checked (${messageOf(error)})`),
+        (setting) =>
+          setting &&
+          end({
+            zh: `达到了${describeLimit(limits, setting).zh}`,
+            en: `it reached ${describeLimit(limits, setting).en}`,
+          }),
+        (error: unknown) =>
+          end({
+            zh: `无法检查它的资源用量（「${messageOf(error)}」）`,
+            en: `its limits could not be checked (${messageOf(error)})`,
+          }),
       );
     }
 
@@ -71,10 +82,12 @@ export class Watchdog {
     done.abort();
     const bytes = await size.over(limits.chatFolderMB * MB).catch(() => undefined);
     if (bytes !== undefined) {
-      this.note(
-        `The folder holds ${Math.ceil(bytes / MB)} MB, over ${describeLimit(limits, "chatFolderMB")}. ` +
+      this.note({
+        zh: `文件夹已有 ${Math.ceil(bytes / MB)} MB，超过了${describeLimit(limits, "chatFolderMB").zh}。请先删除一些文件。`,
+        en:
+          `The folder holds ${Math.ceil(bytes / MB)} MB, over ${describeLimit(limits, "chatFolderMB").en}. ` +
           "Remove files first, in a command of its own: until then a command can write next to nothing.",
-      );
+      });
     }
     return status;
   }

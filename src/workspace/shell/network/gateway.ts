@@ -5,7 +5,7 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { errorCode } from "../../../support/fs.js";
 import { PACKAGE_DIR } from "../../../support/package.js";
-import { WorkspaceError } from "../../workspace.js";
+import { ToolUseError } from "../../workspace.js";
 import type { Plan } from "../plan.js";
 import { listedLoopbackPorts, listenersFor } from "./listeners.js";
 import { createProxy, endedBy, type ProxyOptions, splice } from "./proxy.js";
@@ -141,7 +141,7 @@ async function publish(
   for (const host of new Set(isForAll ? [alsoOn] : ["127.0.0.1", alsoOn ?? "127.0.0.1"])) {
     await listen(queueIn(visitors), { host, port }).catch((error: unknown) => {
       const code = errorCode(error) ?? "";
-      throw new WorkspaceError(
+      throw new ToolUseError(
         ["EADDRINUSE", "EACCES"].includes(code)
           ? `Port ${port} of this machine cannot be used (${code}). Choose another.`
           : `${host} is not an address of this machine (${code}). The operator sets services.listen in crew.yaml.`,

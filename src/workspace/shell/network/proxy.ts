@@ -5,7 +5,8 @@ import { connect, isIP, type LookupFunction, type Socket } from "node:net";
 import { type Duplex, pipeline } from "node:stream";
 import { connect as connectTls } from "node:tls";
 import { errorCode } from "../../../support/fs.js";
-import { messageOf, oneLine } from "../../../support/text.js";
+import { type Bilingual, explain, inBoth, quoted } from "../../../support/language.js";
+import { oneLine } from "../../../support/text.js";
 import { portOf, withoutBrackets } from "../../../support/url.js";
 import { BlockedError, type NetworkPolicy, type Resolve, type Route, routeTo } from "./policy.js";
 import type { UpstreamProxy } from "./settings.js";
@@ -18,7 +19,7 @@ const SILENT_HEADER = "crew-silent";
 export interface ProxyOptions {
   resolve?: Resolve;
   /** Told why a host was not reached. Most clients would show only a status or a reset. */
-  onFailure(text: string): void;
+  onFailure(text: Bilingual): void;
   /** Ends every outgoing connection. */
   signal: AbortSignal;
 }
@@ -31,10 +32,12 @@ export function createProxy(policy: NetworkPolicy, options: ProxyOptions): Serve
   const { resolve = resolveByDns, signal } = options;
   const failed = (url: URL, error: unknown): { status: number; text: string } => {
     const isBlocked = error instanceof BlockedError;
-    const why = `${url.hostname}:${portOf(url)} was not reached: ${errorCode(error) ?? messageOf(error)}.`;
-    const text = oneLine(isBlocked ? error.message : why, NOTE_LENGTH_MAX);
+    const [target, code] = [`${url.hostname}:${portOf(url)}`, errorCode(error)];
+    const cause = code === undefined ? explain(error) : quoted(code);
+    const why = { zh: `连不上 ${target}：${cause.zh}。`, en: `${target} was not reached: ${cause.en}.` };
+    const text = inBoth((language) => oneLine((isBlocked ? error.text : why)[language], NOTE_LENGTH_MAX));
     if (!signal.aborted) options.onFailure(text);
-    return { status: isBlocked ? 403 : 502, text };
+    return { status: isBlocked ? 403 : 502, text: text.en };
   };
 
   const server = createServer({ requestTimeout: 0 }, (incoming, reply) => {
