@@ -1,4 +1,4 @@
-// For `pm2 start ecosystem.config.js`: one process for each bot in bots/ that has Feishu credentials,
+// For `feishu-crew pm2 start ecosystem.config.js`: one process for each bot in bots/ that has Feishu credentials,
 // and one for the console if crew.yaml enables it.
 // The crew's folder is CREW_HOME, or the current one. pm2 cannot load a file that uses `await`.
 import { existsSync } from "node:fs";

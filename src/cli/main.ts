@@ -69,6 +69,11 @@ program
   .action(async () => (await import("./pm2/commands.js")).stop(dir()));
 
 program
+  .command("pm2 [args...]")
+  .description("run the pm2 that comes with this package, as in `feishu-crew pm2 save`")
+  .action(async (args) => (await import("./pm2/pass-through.js")).runPm2(args));
+
+program
   .command("logs [id]")
   .description("print the latest log lines of every bot, or of one")
   .option("-n, --lines <count>", "how many lines", parseCount, 50)
@@ -122,7 +127,12 @@ program
 process.stdout.on("error", (error: NodeJS.ErrnoException) => process.exit(error.code === "EPIPE" ? 0 : 1));
 
 try {
-  await program.parseAsync();
+  // Without the `--`, commander would take pm2's flags, such as --help, for its own.
+  const args = process.argv.slice(2);
+  const pm2At = args[0] === "--dir" ? 2 : Number(args[0]?.startsWith("--dir=") === true);
+  await program.parseAsync(args[pm2At] === "pm2" ? args.toSpliced(pm2At + 1, 0, "--") : args, {
+    from: "user",
+  });
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : EXIT_BAD_INPUT;
