@@ -102,6 +102,11 @@ export function subjectOf({ content }: Post): string {
   return "task" in content ? content.task : ROOT;
 }
 
+/** Whether a post holds what the requester asked for, and is no talk about the work. */
+export function isResult({ kind }: Post["content"]): boolean {
+  return kind === "answer" || kind === "file" || kind === "chart";
+}
+
 function posted(
   draft: Draft,
   post: Post,
@@ -113,7 +118,10 @@ function posted(
   delete post.triedAt;
   delete post.refusal;
   // Feishu may confirm a repeated uuid without naming the message.
-  if (messageId !== "") run.messages[messageId] = post.sender;
+  if (messageId !== "") {
+    run.messages[messageId] = post.sender;
+    if (isResult(post.content)) (run.resultMessages ??= []).push(messageId);
+  }
   run.postedAt = now;
   const task = post.content.kind === "task" ? taskOf(run, post.content.task) : undefined;
   if (task && isForeignTask(task)) task.givenAt ??= createdAt;

@@ -193,6 +193,8 @@ export const runSchema = z.object({
   messages: z.record(z.string(), z.string()),
   /** When the latest of them was posted. */
   postedAt: z.number().optional(),
+  /** Those of them that hold its result: the parts of the answer, files and charts. */
+  resultMessages: z.array(z.string()).optional(),
   /** The bots' posts go into a thread on the request. It is `wanted` until the first of them is queued. */
   botThread: z.enum(["wanted", "opened"]).optional(),
   /** By key. Undefined for a run that gets none. */

@@ -11,6 +11,7 @@ import { conversation } from "./conversation/index.js";
 import { counters } from "./counters/index.js";
 import { damage } from "./damage/index.js";
 import { exportsFeature } from "./exports/index.js";
+import { feedback } from "./feedback/index.js";
 import { files } from "./files/index.js";
 import { flows } from "./flows/index.js";
 import { foreignBots } from "./foreign-bots/index.js";
@@ -48,6 +49,7 @@ export const FEATURES: readonly Feature[] = [
   damage,
   alerts,
   counters,
+  feedback,
   search,
   sources,
   sheets,

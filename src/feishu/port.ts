@@ -91,6 +91,15 @@ export type ChatEvent = { chat: ChatId; at: Ms } & (
   | { kind: "left" }
 );
 
+/** A person has added or removed a 👍 or a 👎. Feishu does not say in which chat. */
+export interface Reaction {
+  messageId: string;
+  thumb: "up" | "down";
+  removed: boolean;
+  person: { openId: string; unionId?: string };
+  at: Ms;
+}
+
 /** The state of the connection over which events arrive. */
 export interface Link {
   /** `failed` is final, and means that the app's settings are wrong. */
@@ -105,6 +114,8 @@ export interface Listener {
   onMessage(message: Message): Promise<void>;
   /** As `onMessage`. */
   onChatEvent(event: ChatEvent): Promise<void>;
+  /** As `onMessage`. Every bot of the chat gets it, whoever sent the message. */
+  onReaction(reaction: Reaction): Promise<void>;
   /** If it rejects, the person sees Feishu's own error. */
   onPress(press: Press): Promise<PressAnswer>;
   /** Called before each event, with the key of the company that the app belongs to. */

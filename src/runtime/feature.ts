@@ -9,7 +9,7 @@ import type { DELIVERY_STATUSES, Note, Reason, Report, Text } from "../core/repo
 import type { Fact } from "../core/schemas/evidence.js";
 import type { Chat, ChatId, Product, Run, Task, TaskId } from "../core/state.js";
 import type { Action } from "../feishu/card.js";
-import type { ChatEvent, Feishu, PressAnswer } from "../feishu/port.js";
+import type { ChatEvent, Feishu, PressAnswer, Reaction } from "../feishu/port.js";
 import type { EndpointResult, Image, Model, Usage } from "../model/model.js";
 import type { ToolResult } from "../model/turn.js";
 import type { AddressingInput } from "../protocol/address.js";
@@ -53,6 +53,8 @@ export interface Feature extends ConfigExtension {
   /** Takes a message in which a bot outside the crew @s this one. Undefined once it is stored. */
   onForeignMessage?(message: ReceivedMessage, runtime: BotContext): Promise<Ignored | undefined>;
   onChatEvent?(event: ChatEvent, runtime: BotContext): Promise<void>;
+  /** A 👍 or 👎 on a message that `run` has posted. It may come twice, and out of order. */
+  onReaction?(reaction: Reaction, run: Run, runtime: BotContext): Promise<void>;
   /** Undefined for another feature's button. */
   onPress?(press: ButtonPress, runtime: BotContext): Promise<PressOutcome | undefined>;
   /** May replace what a person's message means, once the commands have parsed it. */
@@ -97,6 +99,8 @@ export interface Feature extends ConfigExtension {
 
   /** Called before a finished run leaves the chat's state, and again after a crash. */
   onArchive?(run: Run, runtime: BotContext): Promise<void>;
+  /** Called before retention erases a run's texts, and again after a crash. */
+  onErase?(run: Pick<Run, "id" | "place" | "createdAt">, runtime: BotContext): Promise<void>;
   /** Starts work that goes on until `runtime.stopping` aborts. */
   start?(runtime: BotContext): void;
   /** Called once the bot's tasks have stopped. */

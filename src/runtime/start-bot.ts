@@ -10,6 +10,7 @@ import { StallDetector } from "./engine/stall-detector.js";
 import type { BotContext, BotDependencies } from "./feature.js";
 import { tellFeatures } from "./hooks.js";
 import { FeishuListener } from "./ingress/listener.js";
+import { Reactions } from "./ingress/reactions.js";
 import { Peers } from "./peers.js";
 import { RecentErrors } from "./recent-errors.js";
 import { repeat } from "./repeat.js";
@@ -40,7 +41,10 @@ export async function startBot(
     companies: new Companies(dependencies.feishu),
     commit: createCommit(
       dependencies,
-      (chat) => engine.wake(chat),
+      (chat, event) => {
+        reactions.noteCommit(chat, event);
+        engine.wake(chat);
+      },
       (state) => engine.lookAhead(state),
     ),
     wording: wordingOf(crew),
@@ -60,9 +64,11 @@ export async function startBot(
   const beatMs = Math.min(BEAT_MS_MAX, downMs / 4);
   const stalls = new StallDetector(clock, beatMs, downMs);
   const engine: Engine = new Engine(runtime);
+  const reactions: Reactions = new Reactions(runtime);
   const listener = new FeishuListener(
     runtime,
     engine,
+    reactions,
     lastReceived,
     (link) => void announce().then(() => onLink(link)),
   );

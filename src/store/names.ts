@@ -26,6 +26,12 @@ export function shortHash(content: string | Buffer): string {
   return createHash("sha256").update(content).digest("hex").slice(0, 32);
 }
 
-export function messageKey(chat: string, messageId: string): string {
-  return shortHash(JSON.stringify([chat, messageId]));
+/** A message's key in the index of archived runs. It leaves out the chat, which a reaction's event does not name. */
+export function messageKey(messageId: string): string {
+  return shortHash(JSON.stringify([messageId]));
+}
+
+/** The keys to look a message up by. That of format 1 holds the chat too. */
+export function messageKeys(chat: string | undefined, messageId: string): string[] {
+  return [messageKey(messageId), ...(chat === undefined ? [] : [shortHash(JSON.stringify([chat, messageId]))])];
 }

@@ -166,8 +166,8 @@ export interface Store {
   /** Stores a finished run permanently. Idempotent. */
   archive(run: Run): Promise<void>;
   archived(run: RunId): Promise<Run | undefined>;
-  /** The archived run of this chat that posted the message. */
-  archivedByMessage(chat: ChatId, messageId: string): Promise<Run | undefined>;
+  /** The archived run of this chat that posted the message. Without a chat, one that format 1 archived is not found. */
+  archivedByMessage(chat: ChatId | undefined, messageId: string): Promise<Run | undefined>;
   /** Archived runs, newest first. Without a filter, the cost does not grow with the archive. */
   runs(query: RunQuery): Promise<RunPage>;
   /** Removes what `put` stored for runs archived before `before`. Returns how many runs that was. */

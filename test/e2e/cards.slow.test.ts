@@ -11,7 +11,7 @@ describe("cards", () => {
     const before = crew.feishu.calls.length;
     const request = await halfDone(chat);
     const card = await cardIn(chat);
-    expect(request.reactions).toEqual([{ app: crew.apps.lead, emoji: "OnIt" }]);
+    expect(request.reactions).toEqual([{ by: crew.apps.lead, emoji: "OnIt" }]);
     expect(card.text).toMatch(
       /✅ \*\*开发\*\* · 写接口 · 已完成 · \d+ 秒\n\s+🔎 未用工具\n🔵 \*\*测试\*\* · 写用例 · 进行中[^]*写文档 · 等前序任务[^]*tokens/,
     );

@@ -18,7 +18,7 @@ test("a reaction marks a message, unless it was recalled", async () => {
   const { platform, feishu, group, ann, app } = await setUp();
   const said = platform.say(group, ann, "hi");
   expect(await feishu.react(said.id)).toMatchObject({ ok: true });
-  expect(said.reactions).toEqual([{ app, emoji: "OnIt" }]);
+  expect(said.reactions).toEqual([{ by: app, emoji: "OnIt" }]);
   platform.recall(said);
   expect(await feishu.react(said.id)).toMatchObject({ next: "give-up" });
 });

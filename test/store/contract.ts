@@ -202,12 +202,14 @@ export function storeContract(fresh: (clock: Clock) => Open | Promise<Open>) {
       expect((await b.runs({ count: 10 })).runs).toEqual([summarize(run)]);
     });
 
-    test("finds a run by a message that it posted, in its own chat only", async () => {
+    test("finds a run by a message that it posted, in its own chat or with none named", async () => {
       const { a, b } = await twoViews();
       const run = sampleRun(first, CHAT, { om_task: "lead", om_report: "coder" });
       await a.archive(run);
       expect(await b.archivedByMessage(CHAT, "om_task")).toEqual(run);
       expect(await b.archivedByMessage(CHAT, "om_report")).toEqual(run);
+      expect(await b.archivedByMessage(undefined, "om_report")).toEqual(run);
+      expect(await b.archivedByMessage(undefined, "om_unknown")).toBeUndefined();
       expect(await b.archivedByMessage(CHAT, "constructor")).toBeUndefined();
       expect(await b.archivedByMessage("oc_other", "om_task")).toBeUndefined();
     });

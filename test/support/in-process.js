@@ -79,6 +79,7 @@ function launch(id, { dir, env, logs, clock: crewClock, workspace, features = FE
       ...listener,
       onMessage: untilKilled(listener.onMessage),
       onChatEvent: untilKilled(listener.onChatEvent),
+      onReaction: untilKilled(listener.onReaction),
       onPress: untilKilled(listener.onPress),
     }));
   const modelOptions = { idleMs: modelIdleSeconds * 1000, clock: networkClock, mask: maskOf(crew.secrets) };

@@ -82,6 +82,7 @@ async function connectForStoppedBot(
   const connection: Connection = appCheck.feishu.listen({
     onMessage: async (message) => (isProbe(message) ? void received.add(message.id) : reject()),
     onChatEvent: reject,
+    onReaction: reject,
     onPress: reject,
     onLink() {},
   });

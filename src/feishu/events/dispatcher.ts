@@ -37,6 +37,7 @@ export function openDispatcher({ log, clock, timing }: Context, listener: Listen
   async function handle(envelope: unknown): Promise<Ack | undefined> {
     const parsed = parseEvent(envelope);
     if (parsed.ownTenant !== undefined) listener.onTenant?.(parsed.ownTenant);
+    if (parsed.kind === "other-reaction") return {};
     if (parsed.kind === "ignored") {
       const { reason, eventType } = parsed;
       log[parsed.malformed ? "warn" : "info"]({ reason, eventType }, "event ignored");
@@ -46,9 +47,9 @@ export function openDispatcher({ log, clock, timing }: Context, listener: Listen
     try {
       if (parsed.kind === "press")
         return { answer: answerJson(await listener.onPress({ ...parsed.press, person })) };
-      await (parsed.kind === "message"
-        ? listener.onMessage(parsed.message)
-        : listener.onChatEvent(parsed.event));
+      if (parsed.kind === "message") await listener.onMessage(parsed.message);
+      else if (parsed.kind === "reaction") await listener.onReaction(parsed.reaction);
+      else await listener.onChatEvent(parsed.event);
       return {};
     } catch (err) {
       if (parsed.kind === "press") log.error({ err, chat: parsed.press.chat }, "press not answered");
@@ -73,13 +74,15 @@ export function openDispatcher({ log, clock, timing }: Context, listener: Listen
   };
 }
 
-function actorOf(parsed: Exclude<ParsedEvent, { kind: "ignored" }>): Press["person"] {
+function actorOf(parsed: Exclude<ParsedEvent, { kind: "ignored" | "other-reaction" }>): Press["person"] {
   if (parsed.kind === "press") return parsed.press.person;
   if (parsed.kind === "message") return parsed.message.sender;
+  if (parsed.kind === "reaction") return parsed.reaction.person;
   return parsed.event.kind === "joined" ? parsed.event.by : {};
 }
 
-function logFieldsOf(parsed: Extract<ParsedEvent, { kind: "message" | "chat-event" }>): object {
+function logFieldsOf(parsed: Extract<ParsedEvent, { kind: "message" | "chat-event" | "reaction" }>): object {
+  if (parsed.kind === "reaction") return { message: parsed.reaction.messageId };
   if (parsed.kind === "chat-event") return { chat: parsed.event.chat };
   return { chat: parsed.message.chat, message: parsed.message.id };
 }

@@ -3,12 +3,15 @@ import type { Message } from "../../protocol/message.js";
 import { id, optionalId, time } from "../api/schemas.js";
 import { actionSchema } from "../card.js";
 import { messageEventSchema } from "../incoming/message.js";
-import type { ChatEvent, Press } from "../port.js";
+import type { ChatEvent, Press, Reaction } from "../port.js";
 
 export type ParsedEvent =
   | { kind: "message"; message: Message }
   | { kind: "chat-event"; event: ChatEvent }
   | { kind: "press"; press: Press }
+  | { kind: "reaction"; reaction: Reaction }
+  // A bot's reaction, or another emoji. These are too many to log: each request's acknowledgement comes back as one.
+  | { kind: "other-reaction" }
   | { kind: "ignored"; reason: string; malformed: boolean };
 
 const headerSchema = z.object({
@@ -65,11 +68,40 @@ const pressSchema = z
     return { kind: "press", press: { chat, messageId, person, action: action.value } };
   });
 
+/** Feishu spells the two differently. */
+const THUMBS = new Map<string, Reaction["thumb"]>([
+  ["THUMBSUP", "up"],
+  ["ThumbsDown", "down"],
+]);
+
+function reactionSchema(removed: boolean): z.ZodType<ParsedEvent> {
+  const byPerson = z.object({
+    operator_type: z.literal("user"),
+    message_id: id,
+    reaction_type: z.object({ emoji_type: z.string() }),
+    user_id: z.object({ open_id: id, union_id: optionalId }),
+    action_time: time,
+  });
+  const byApp = z.object({ operator_type: z.literal("app") });
+  return z
+    .object({ event: z.discriminatedUnion("operator_type", [byPerson, byApp]) })
+    .transform(({ event }): ParsedEvent => {
+      if (event.operator_type === "app") return { kind: "other-reaction" };
+      const thumb = THUMBS.get(event.reaction_type.emoji_type);
+      if (thumb === undefined) return { kind: "other-reaction" };
+      const person = { openId: event.user_id.open_id, unionId: event.user_id.union_id };
+      const { message_id: messageId, action_time: at } = event;
+      return { kind: "reaction", reaction: { messageId, thumb, removed, person, at } };
+    });
+}
+
 const SCHEMAS = new Map<string, z.ZodType<ParsedEvent>>([
   ["im.message.receive_v1", receivedSchema],
   ["im.message.recalled_v1", recalledSchema],
   ["im.chat.member.bot.added_v1", joinedSchema],
   ["im.chat.member.bot.deleted_v1", leftSchema],
+  ["im.message.reaction.created_v1", reactionSchema(false)],
+  ["im.message.reaction.deleted_v1", reactionSchema(true)],
   ["card.action.trigger", pressSchema],
 ]);
 

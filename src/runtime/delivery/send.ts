@@ -1,5 +1,5 @@
 import type { PostEvent } from "../../core/events.js";
-import { subjectOf } from "../../core/posts.js";
+import { isResult, subjectOf } from "../../core/posts.js";
 import { type Post, type Run, taskOf } from "../../core/state.js";
 import type { Account, Failure, Feishu, Outcome, Outgoing, Sent } from "../../feishu/port.js";
 import type { Store } from "../../store/store.js";
@@ -128,7 +128,7 @@ function routeOf({ key, sent, refusal, content }: Post, run: Run): Route {
     key: `${key}/${sent.length}/${refusal?.edition ?? 0}`,
     parent: about ? taskOf(run, content.task).messageId : undefined,
     toPerson: content.kind === "question" ? content.to : undefined,
-    isResult: ["answer", "file", "chart"].includes(content.kind) || isPersonPost(content, run),
+    isResult: isResult(content) || isPersonPost(content, run),
   };
 }
 

@@ -1,5 +1,6 @@
 import { decide } from "../../core/decide.js";
 import { botsToWake } from "../../core/due.js";
+import type { Event } from "../../core/events.js";
 import type { Chat, ChatId, RunId } from "../../core/state.js";
 import { backoffMs } from "../../support/clock.js";
 import { BilingualError } from "../../support/language.js";
@@ -18,7 +19,7 @@ type Writer = Pick<BotContext, "store" | "clock" | "crew"> & Partial<Pick<BotCon
  */
 export function createCommit(
   { store, clock, crew, bot }: Writer,
-  onChanged: (chat: ChatId) => void,
+  onChanged: (chat: ChatId, event: Event) => void,
   beforeWrite?: (state: Chat) => void,
 ): BotContext["commit"] {
   /** Runs under the chat's lock, since another bot may be archiving this very run. */
@@ -49,7 +50,7 @@ export function createCommit(
     if (before === undefined) return undefined;
     if (before !== after) {
       for (const other of botsToWake(before, after)) if (other !== bot?.id) store.signal(other, chat);
-      onChanged(chat);
+      onChanged(chat, event);
     }
     return after;
   };

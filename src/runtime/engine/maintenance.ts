@@ -4,6 +4,7 @@ import { backoffMs } from "../../support/clock.js";
 import { retryOnError } from "../../support/retry.js";
 import { pruneInboxes } from "../../workspace/retention.js";
 import type { BotContext } from "../feature.js";
+import { tellFeatures } from "../hooks.js";
 import { settledTime } from "../settled-time.js";
 import { removeFromConversation } from "../turn/conversation.js";
 import type { Engine } from "./engine.js";
@@ -70,7 +71,10 @@ export async function applyRetention(runtime: BotContext): Promise<void> {
   if (pruned > 0) log.info({ runs: pruned }, "pruned the steps of old runs");
   if (crew.retentionScope !== "all") return;
 
-  const erased = await store.eraseTexts(before, (run) => removeFromConversation(run, store));
+  const erased = await store.eraseTexts(before, async (run) => {
+    await removeFromConversation(run, store);
+    await tellFeatures(runtime, (feature) => feature.onErase?.(run, runtime));
+  });
   if (erased > 0) log.info({ runs: erased }, "erased the texts of old runs");
   for (const chat of await store.chats()) {
     await pruneInboxes(crew, chat, before).catch((err: unknown) =>

@@ -7,6 +7,7 @@ import type { BotContext } from "../feature.js";
 import { catchUp } from "./catch-up.js";
 import { Intake } from "./intake.js";
 import { receivePress } from "./presses.js";
+import type { Reactions } from "./reactions.js";
 
 const UNSTORED_MAX = 1000; // Any more are left to Feishu's own repeats.
 const CLOCK_STEP_MS_MIN = 30_000; // The overlap of a catch-up covers a smaller one.
@@ -33,6 +34,7 @@ export class FeishuListener {
   constructor(
     private readonly runtime: BotContext,
     private readonly engine: Engine,
+    private readonly reactions: Reactions,
     private receivedUntil: Ms | undefined,
     private readonly onLinkChange: (link: Link) => void,
   ) {
@@ -76,6 +78,7 @@ export class FeishuListener {
         });
       },
       onChatEvent: (event) => intake.receiveChatEvent(event),
+      onReaction: (reaction) => this.reactions.receive(reaction),
       onPress: (press) => receivePress(press, this.runtime),
       onTenant: (tenant) => void (this.runtime.companies.ownTenant = tenant),
       onLink: (link) => {

@@ -5,7 +5,7 @@ import { ifPresent } from "../../support/fs.js";
 import { BilingualError } from "../../support/language.js";
 import { encodeChecked } from "../format.js";
 import { STORED_RUN } from "../migrations/index.js";
-import { messageKey, escapeId } from "../names.js";
+import { messageKey, messageKeys, escapeId } from "../names.js";
 import { addToDayList, addToDayListOnce } from "./days.js";
 import { createFile, type Disk, syncFolder } from "./disk.js";
 import { appendLine, readLines } from "./lines.js";
@@ -48,11 +48,17 @@ export async function archivedRun(disk: Disk, id: RunId): Promise<Run | undefine
   });
 }
 
-export async function runByMessage(disk: Disk, chat: ChatId, messageId: string): Promise<Run | undefined> {
-  const { key, path } = messageBucket(disk, chat, messageId);
-  const lines = await readLines(disk, path, messageSchema);
-  const id = lines.find((line) => line.key === key)?.run;
-  if (id === undefined) return undefined;
+export async function runByMessage(disk: Disk, chat: ChatId | undefined, messageId: string): Promise<Run | undefined> {
+  for (const key of messageKeys(chat, messageId)) {
+    const lines = await readLines(disk, messageBucket(disk, key), messageSchema);
+    const id = lines.find((line) => line.key === key)?.run;
+    const run = id === undefined ? undefined : await runUnlessDamaged(disk, id);
+    if (run && (chat === undefined || run.place.chat === chat)) return run;
+  }
+  return undefined;
+}
+
+async function runUnlessDamaged(disk: Disk, id: RunId): Promise<Run | undefined> {
   const found = await loadFile(disk, runPath(disk, id), STORED_RUN);
   if (found === undefined || "data" in found) return found?.data;
   // Does not throw, because the new message that quotes the run would be lost.
@@ -67,13 +73,12 @@ export function runPath(disk: Disk, id: RunId): string {
 
 async function indexMessages(disk: Disk, run: Run): Promise<void> {
   for (const messageId of Object.keys(run.messages)) {
-    const { key, path } = messageBucket(disk, run.place.chat, messageId);
-    await appendLine(disk, path, { key, run: run.id }, { sync: false });
+    const key = messageKey(messageId);
+    await appendLine(disk, messageBucket(disk, key), { key, run: run.id }, { sync: false });
   }
 }
 
 /** Messages share 4,096 files, since a file for each would take a disk block for each. */
-function messageBucket(disk: Disk, chat: ChatId, messageId: string): { key: string; path: string } {
-  const key = messageKey(chat, messageId);
-  return { key, path: join(disk.root, "messages", `${key.slice(0, 3)}.jsonl`) };
+function messageBucket(disk: Disk, key: string): string {
+  return join(disk.root, "messages", `${key.slice(0, 3)}.jsonl`);
 }

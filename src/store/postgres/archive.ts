@@ -4,7 +4,7 @@ import { summarize, type Summary } from "../../core/summary.js";
 import type { Ms } from "../../support/clock.js";
 import { decode, encode, encodeChecked, FORMAT } from "../format.js";
 import { STORED_RUN, STORED_SUMMARY } from "../migrations/index.js";
-import { messageKey, escapeId } from "../names.js";
+import { messageKey, messageKeys, escapeId } from "../names.js";
 import { matches, searchedText } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
 import type { Chats } from "./chats.js";
@@ -29,7 +29,7 @@ export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean
     [
       escapeId(run.id),
       encodeChecked(`The run ${run.id}`, run, STORED_RUN),
-      Object.keys(run.messages).map((messageId) => messageKey(run.place.chat, messageId)),
+      Object.keys(run.messages).map(messageKey),
       at,
       escapeId(run.place.chat),
       summary.status,
@@ -44,11 +44,13 @@ export function archivedRun(query: Query, id: RunId): Promise<Run | undefined> {
   return selectRun(query, "$1", escapeId(id));
 }
 
-export function runByMessage(query: Query, chat: ChatId, messageId: string): Promise<Run | undefined> {
-  return selectRun(query, "(select run from crew_messages where key = $1)", messageKey(chat, messageId));
+export async function runByMessage(query: Query, chat: ChatId | undefined, messageId: string): Promise<Run | undefined> {
+  const which = "(select run from crew_messages where key = any($1) limit 1)";
+  const run = await selectRun(query, which, messageKeys(chat, messageId));
+  return chat === undefined || run?.place.chat === chat ? run : undefined;
 }
 
-async function selectRun(query: Query, which: string, value: string): Promise<Run | undefined> {
+async function selectRun(query: Query, which: string, value: string | string[]): Promise<Run | undefined> {
   const select = `select run, value from crew_runs where run = ${which}`;
   const [row] = await query<{ run: string; value: string }>(select, [value]);
   const where = `The run ${row?.run} in crew_runs`;

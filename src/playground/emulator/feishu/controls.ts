@@ -52,6 +52,9 @@ export interface FeishuEmulator {
   /** Forwards messages of any chat as one bundle. They may be bundles. */
   forward(chat: Chat, person: Person, messages: Posted[], options?: SayOptions): Posted;
   recall(message: Posted): void;
+  /** `emoji` is Feishu's name for it, such as THUMBSUP or ThumbsDown. */
+  react(message: Posted, person: Person, emoji: string): void;
+  removeReaction(message: Posted, person: Person, emoji: string): void;
   /** The messages posted, without cards. `onMessage` leaves those out too. */
   transcript(chat?: Chat): Posted[];
   onMessage(listener: (message: Posted) => void): () => void;

@@ -44,7 +44,6 @@ const ROUTE_FAMILIES = [
   authRoutes,
   sendRoutes,
   cardRoutes,
-  reactionRoutes,
   fileRoutes,
   historyRoutes,
   chatRoutes,
@@ -77,6 +76,7 @@ export async function startFeishu(options: FeishuOptions = {}): Promise<FeishuEm
   const logins = loginsOf(platform, options.loginIntervalSeconds ?? LOGIN_INTERVAL_SECONDS);
   const endpoints = [
     ...ROUTE_FAMILIES.flatMap((routes) => routes(platform)),
+    ...reactionRoutes(platform, delivery),
     ...docs.endpoints,
     ...calendar.endpoints,
     ...logins.endpoints,

@@ -96,7 +96,7 @@ export interface Posted {
   uuid?: string;
   createdAt: Ms;
   recalled: boolean;
-  reactions: { app: App; emoji: string }[];
+  reactions: { by: Member; emoji: string }[];
   /** A file, an image, or the first image of a post. Every image is named "image". */
   file?: { name: string; bytes: Uint8Array };
 }

@@ -5,6 +5,7 @@ import { fileBody, IMAGE_NAME } from "../files.js";
 import { freshHex } from "../ids.js";
 import type { Body, Message, StoredFile } from "../messages/body.js";
 import { clientRichBody, clientTextBody } from "../messages/from-client.js";
+import { changeReaction } from "../messages/reactions.js";
 import { sampleBody } from "../messages/samples.js";
 import type { Platform } from "../server/endpoint.js";
 import type { Chat, Member, Person, Posted, SayOptions } from "../types.js";
@@ -19,6 +20,8 @@ type Actions = Pick<
   | "sayImage"
   | "forward"
   | "recall"
+  | "react"
+  | "removeReaction"
   | "join"
   | "leave"
 >;
@@ -83,6 +86,10 @@ export function peopleActions(platform: Platform, delivery: Delivery): Actions {
       message.posted.recalled = true;
       delivery.publish(recallEvents(message, now()));
     },
+    react: ({ id }, by, emoji) =>
+      delivery.publish(changeReaction(messageStore.get(id), { by, emoji }, "created", now())),
+    removeReaction: ({ id }, by, emoji) =>
+      delivery.publish(changeReaction(messageStore.get(id), { by, emoji }, "deleted", now())),
     join(chat, member) {
       if (chat.members.has(member)) return;
       chat.members.add(member);

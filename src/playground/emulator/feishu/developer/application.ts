@@ -29,6 +29,8 @@ export class Settings {
         "im.message.recalled_v1",
         "im.chat.member.bot.added_v1",
         "im.chat.member.bot.deleted_v1",
+        "im.message.reaction.created_v1",
+        "im.message.reaction.deleted_v1",
       ],
       callbacks: ["card.action.trigger"],
       pendingScopes: [],

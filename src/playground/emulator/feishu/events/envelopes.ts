@@ -90,6 +90,26 @@ export function recallEvents({ chat, posted }: Message, now: Ms): Event[] {
     .map((app) => ({ app, type: "im.message.recalled_v1", body: () => body }));
 }
 
+/** Every bot of the chat gets it, also the one that has reacted. It names neither the chat nor the person's company. */
+export function reactionEvents(
+  { chat, posted }: Message,
+  { by, emoji }: Posted["reactions"][number],
+  change: "created" | "deleted",
+  now: Ms,
+): Event[] {
+  const body = (app: App): object => ({
+    message_id: posted.id,
+    reaction_type: { emoji_type: emoji },
+    ...(by.kind === "app"
+      ? { operator_type: "app", app_id: by.id }
+      : { operator_type: "user", user_id: idsOf(app, by) }),
+    action_time: String(now),
+  });
+  return appsIn(chat)
+    .filter((app) => holdsAny(app, "im:message.reactions:read", "im:message:readonly"))
+    .map((app) => ({ app, type: `im.message.reaction.${change}_v1`, body: () => body(app) }));
+}
+
 /**
  * Only the bot that leaves gets that event. Who gets a join is undocumented, so here every bot in the chat
  * does.
