@@ -144,6 +144,8 @@ export interface ChatLine {
   /** The id of the message that it replies to. */
   parent?: string;
   seen: boolean;
+  /** The visitor's 👍 and 👎. Only what may be an answer has this. */
+  thumbs?: Record<"up" | "down", boolean>;
   /** The start of the file that it holds. */
   preview?: string;
   /** `text` is its body. */

@@ -10,6 +10,8 @@ export interface Playground {
   say(text: string): Promise<boolean>;
   /** Gives the bot's toast. */
   press(card: string, label: string): Promise<string | undefined>;
+  /** Adds a 👍 or 👎 to a message, or takes it back. */
+  react(message: string, thumb: "up" | "down"): Promise<void>;
   /** False if no worker is running a task. */
   killWorker(): Promise<boolean>;
 }

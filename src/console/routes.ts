@@ -30,6 +30,7 @@ const runsQuery = z.strictObject({
   count: countParam,
 });
 const sayBody = z.strictObject({ text: z.string().trim().min(1) });
+const reactBody = z.strictObject({ message: idParam, thumb: z.enum(["up", "down"]) });
 const pressBody = z.strictObject({ card: idParam, label: z.string() });
 
 /** Everything under /api. */
@@ -103,6 +104,11 @@ function playgroundApi(playground: Playground): Router {
     .post("/press", async ({ body }, response) => {
       const { card, label } = parseInput(pressBody, body);
       response.json({ toast: await playground.press(card, label) });
+    })
+    .post("/react", async ({ body }, response) => {
+      const { message, thumb } = parseInput(reactBody, body);
+      await playground.react(message, thumb);
+      response.json({});
     })
     .post("/kill", async (_, response) => {
       if (!(await playground.killWorker()))

@@ -18,6 +18,7 @@ interface Victim {
 
 const LINES_MAX = 300; // The page shows the latest.
 const RUNS_SEARCHED_MAX = 20;
+const EMOJI = { up: "THUMBSUP", down: "ThumbsDown" };
 
 /** The console for the playground's crew, with the group as one more page. */
 export function serveConsole(
@@ -96,6 +97,11 @@ function playgroundOf(session: Session): Playground {
         });
       return session.press(card, label);
     },
+    async react(id, thumb) {
+      const message = session.posts().find((post) => post.id === id);
+      if (!message) throw new HttpError(404, { zh: "没有这条消息。", en: "There is no such message." });
+      await session.toggleReaction(message, EMOJI[thumb]);
+    },
     async killWorker() {
       const chosen = await killable();
       if (chosen === undefined || killed?.back === false) return false;
@@ -108,6 +114,8 @@ function playgroundOf(session: Session): Playground {
 
 function lineOf(post: Posted | PostedCard): ChatLine {
   const { id, createdAt, sender, fromBot, text, mentions, parent, reactions } = post;
+  const has = (name: string): boolean => reactions.some(({ emoji }) => emoji === name);
+  const mayBeAnswer = fromBot && mentions.every(({ kind }) => kind === "person");
   const line = {
     id,
     at: createdAt,
@@ -116,7 +124,8 @@ function lineOf(post: Posted | PostedCard): ChatLine {
     text,
     mentions: mentions.map(({ name }) => name),
     parent,
-    seen: reactions.length > 0,
+    seen: reactions.some(({ by }) => by.kind === "app"),
+    thumbs: mayBeAnswer ? { up: has(EMOJI.up), down: has(EMOJI.down) } : undefined,
     preview: previewOf(post),
   };
   // A card with no header is an answer that streams.

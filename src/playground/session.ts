@@ -48,6 +48,8 @@ export interface Session extends Pick<BotProcesses, "ready" | "died" | "crash"> 
   say(line: string, options: { watched: boolean }): Promise<PlaygroundOutcome>;
   /** Presses a button, and gives the toast. */
   press(card: PostedCard, label: string): Promise<string | undefined>;
+  /** Adds the person's reaction to a message, or takes it back if it is there. */
+  toggleReaction(message: Posted, emoji: string): Promise<void>;
   /** Newest first. */
   liveRuns(): Promise<Run[]>;
   /** Resolves once every live run, if there is any, has put a question to the person. */
@@ -150,6 +152,11 @@ export async function openSession(
       return error === undefined
         ? toast
         : `The bot did not answer the press (Feishu's error ${error}). Try again.`;
+    },
+    async toggleReaction(message, emoji) {
+      const isThere = message.reactions.some((each) => each.by === person && each.emoji === emoji);
+      feishu[isThere ? "removeReaction" : "react"](message, person, emoji);
+      await feishu.idle();
     },
     liveRuns: () => liveRuns(store),
     async waitUntilIdle(signal) {

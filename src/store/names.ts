@@ -33,5 +33,8 @@ export function messageKey(messageId: string): string {
 
 /** The keys to look a message up by. That of format 1 holds the chat too. */
 export function messageKeys(chat: string | undefined, messageId: string): string[] {
-  return [messageKey(messageId), ...(chat === undefined ? [] : [shortHash(JSON.stringify([chat, messageId]))])];
+  return [
+    messageKey(messageId),
+    ...(chat === undefined ? [] : [shortHash(JSON.stringify([chat, messageId]))]),
+  ];
 }

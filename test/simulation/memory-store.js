@@ -84,7 +84,9 @@ export function memoryDisk(clock = systemClock, { checksEdits = true } = {}) {
       },
       archived: async (id) => archive.get(id)?.run,
       archivedByMessage: async (chat, messageId) =>
-        runs().find((run) => [undefined, run.place.chat].includes(chat) && Object.hasOwn(run.messages, messageId)),
+        runs().find(
+          (run) => [undefined, run.place.chat].includes(chat) && Object.hasOwn(run.messages, messageId),
+        ),
       async runs(query) {
         const { cursor = String(archive.size), since = 0, count } = query;
         if (!/^\d+$/.test(cursor)) throw new BadCursorError();

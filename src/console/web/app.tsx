@@ -7,6 +7,7 @@ import { Icon } from "./components/icon.js";
 import { Empty, Loaded } from "./components/states.js";
 import { CrewContext, useCrew } from "./context.js";
 import { CrewPage } from "./pages/crew.js";
+import { FeedbackPage } from "./pages/feedback.js";
 import { FiguresPage } from "./pages/figures.js";
 import { ItemsPage, LIST_NAMES } from "./pages/items.js";
 import { PlaygroundPage } from "./pages/playground.js";
@@ -27,6 +28,7 @@ function pagesOf({ playground, routes }: About): PageName[] {
     ...(playground ? (["playground"] as const) : []),
     "crew",
     "runs",
+    ...(routes.includes("feedback") ? (["feedback"] as const) : []),
     ...LIST_NAMES.filter((name) => routes.includes(name)),
     ...(routes.includes("stats") ? (["figures"] as const) : []),
   ];
@@ -136,6 +138,8 @@ function Page({ page, route: { id, query } }: { page?: PageName; route: Route })
       return <CrewPage />;
     case "runs":
       return id === undefined ? <RunsPage query={query} /> : <RunPage id={id} query={query} />;
+    case "feedback":
+      return <FeedbackPage query={query} />;
     case "figures":
       return <FiguresPage query={query} />;
     default:

@@ -6,6 +6,7 @@ import "./styles/controls.css";
 import "./styles/pages.css";
 import "./styles/run.css";
 import "./styles/chat.css";
+import "./styles/feedback.css";
 
 takeTokenFromUrl();
 render(<App />, document.body);

@@ -184,7 +184,10 @@ export const GRANTS: readonly Grant[] = [
       name: "im.chat.member.bot.deleted_v1",
       ifMissing: "Work goes on for a group that the bot was removed from.",
     },
-    { name: "im.message.reaction.created_v1", ifMissing: "A 👍 or 👎 on an answer is not recorded. The event takes the scope im:message:readonly." },
+    {
+      name: "im.message.reaction.created_v1",
+      ifMissing: "A 👍 or 👎 on an answer is not recorded. The event takes the scope im:message:readonly.",
+    },
     { name: "im.message.reaction.deleted_v1", ifMissing: "A 👍 or 👎 that is taken back still counts." },
   ]),
   ...ofKind("callback", [

@@ -28,7 +28,8 @@ export class Reactions {
     const { runtime } = this;
     const { messageId } = reaction;
     // A run is archived before it leaves its chat's state, so this order misses none.
-    const run = (await this.#liveRunOf(messageId)) ?? (await runtime.store.archivedByMessage(undefined, messageId));
+    const run =
+      (await this.#liveRunOf(messageId)) ?? (await runtime.store.archivedByMessage(undefined, messageId));
     if (run) await tellFeatures(runtime, (feature) => feature.onReaction?.(reaction, run, runtime));
   }
 

@@ -15,7 +15,7 @@ const savedStepSchema = z.object({
 
 export function readSteps(
   task: Task,
-  { store, run }: TurnContext,
+  { store, run }: Pick<TurnContext, "store" | "run">,
 ): Promise<z.infer<typeof savedStepSchema>[]> {
   return Promise.all(task.steps.map(async (key) => savedStepSchema.parse(await store.get(run.id, key))));
 }

@@ -48,7 +48,11 @@ export async function archivedRun(disk: Disk, id: RunId): Promise<Run | undefine
   });
 }
 
-export async function runByMessage(disk: Disk, chat: ChatId | undefined, messageId: string): Promise<Run | undefined> {
+export async function runByMessage(
+  disk: Disk,
+  chat: ChatId | undefined,
+  messageId: string,
+): Promise<Run | undefined> {
   for (const key of messageKeys(chat, messageId)) {
     const lines = await readLines(disk, messageBucket(disk, key), messageSchema);
     const id = lines.find((line) => line.key === key)?.run;

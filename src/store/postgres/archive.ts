@@ -44,7 +44,11 @@ export function archivedRun(query: Query, id: RunId): Promise<Run | undefined> {
   return selectRun(query, "$1", escapeId(id));
 }
 
-export async function runByMessage(query: Query, chat: ChatId | undefined, messageId: string): Promise<Run | undefined> {
+export async function runByMessage(
+  query: Query,
+  chat: ChatId | undefined,
+  messageId: string,
+): Promise<Run | undefined> {
   const which = "(select run from crew_messages where key = any($1) limit 1)";
   const run = await selectRun(query, which, messageKeys(chat, messageId));
   return chat === undefined || run?.place.chat === chat ? run : undefined;

@@ -5,6 +5,7 @@ import type { ChatLine } from "../../api-types.js";
 import { useCrew } from "../context.js";
 import { CardChart } from "./card-chart.js";
 import { ActionButton } from "./controls.js";
+import { Reactions } from "./feedback.js";
 import { Icon } from "./icon.js";
 import { Markdown, TypedText } from "./markdown.js";
 import { Message } from "./message.js";
@@ -51,7 +52,7 @@ export function Chat({
       }}
     >
       {lines.length === 0 && children}
-      {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, preview, card }) => {
+      {lines.map(({ id, at, sender, fromBot, text, mentions, parent, seen, thumbs, preview, card }) => {
         const quoted = lines.find((line) => line.id === parent);
         const Text = fromBot ? Markdown : TypedText;
         return (
@@ -67,6 +68,7 @@ export function Chat({
                 )}
                 <Text text={text} mentions={mentions} />
                 {preview && <pre class="preview">{preview}</pre>}
+                {thumbs && <Reactions message={id} thumbs={thumbs} />}
                 {seen && (
                   <span class="seen">
                     <Icon name="check" /> {words.seen}

@@ -4,6 +4,7 @@ import { costText } from "../../../core/cost.js";
 import type { RunView, TaskView } from "../../api-types.js";
 import { type ApiResult, call, useApi } from "../api.js";
 import { ActionButton, Badge, Facts } from "../components/controls.js";
+import { RunFeedback } from "../components/feedback.js";
 import { Graph } from "../components/graph.js";
 import { Icon } from "../components/icon.js";
 import { Markdown, TypedText } from "../components/markdown.js";
@@ -52,6 +53,7 @@ export function RunPage({ id, query }: { id: string; query: Route["query"] }): V
           return (
             <>
               <Head run={run} reload={() => answer.reload()} />
+              <RunFeedback run={run} />
               <Rules run={run} choose={choose} />
               <div class="columns">
                 <div>

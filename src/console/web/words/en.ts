@@ -1,3 +1,5 @@
+import { feedbackWords } from "./feedback.js";
+
 // Each `next` is Markdown, and says what to do.
 export const en = {
   locale: "en",
@@ -8,11 +10,14 @@ export const en = {
     playground: "Playground",
     crew: "Crew",
     runs: "Runs",
+    feedback: "Feedback",
     memory: "Memory",
     teammates: "Teammates",
     schedules: "Schedules",
     figures: "Figures",
   },
+
+  feedback: feedbackWords.en,
 
   loading: "Loading…",
   failed: "This could not be loaded",

@@ -1,5 +1,6 @@
 import type { Words } from "./en.js";
 import { ignoredZh } from "./ignored-zh.js";
+import { feedbackWords } from "./feedback.js";
 
 export const zh: Words = {
   locale: "zh-CN",
@@ -10,11 +11,14 @@ export const zh: Words = {
     playground: "演练场",
     crew: "团队",
     runs: "运行",
+    feedback: "反馈",
     memory: "记忆",
     teammates: "队友",
     schedules: "定时任务",
     figures: "统计",
   },
+
+  feedback: feedbackWords.zh,
 
   loading: "加载中…",
   failed: "加载失败",
