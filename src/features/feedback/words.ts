@@ -5,7 +5,7 @@ const en = {
     "The run's request has been deleted (retentionDays) or cannot be read, so no job can be made of it.",
 
   heading: (id: string) =>
-    `The start of an eval job, made from run ${id}. It holds what people wrote, so read it before you share it.\n` +
+    `The start of an eval job, made from run ${id}.\nIt holds what people wrote, so read it before you share it.\n` +
     `Save it as evals/run-${id}/job.yaml in the crew's folder, write the checks at the end, and run:\n` +
     `  feishu-crew eval --only run-${id}`,
   history: "What the crew read of the chat's history, without the messages that addressed a bot.",

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { Reactions } from "../../../src/runtime/ingress/reactions.js";
-import { DAY, HOUR } from "../../e2e/loss/support.js";
 import { longText } from "../../e2e/long-text.js";
+import { DAY, HOUR } from "../../e2e/loss/support.js";
 import { gate, plan, startCrew, until } from "../../support/in-process.js";
 import { parts } from "../../support/script.js";
 import { scopes, votesOf } from "./support.js";
@@ -94,7 +94,10 @@ test("a reaction on any other message costs one look-up, and a failing store lea
   crew.script = () => "好";
   const { answer, run } = await crew.ask(crew.group(), "@队长 你好");
   // A folder in the place of the document makes its write fail.
-  crew.write(`data/chats/${run.place.chat}/votes.${new Date(run.createdAt).toISOString().slice(0, 10)}.json/x`, "");
+  crew.write(
+    `data/chats/${run.place.chat}/votes.${new Date(run.createdAt).toISOString().slice(0, 10)}.json/x`,
+    "",
+  );
   crew.feishu.react(answer, crew.ann, "THUMBSUP");
   await crew.feishu.idle();
   const refusals = crew.logs.filter(({ message }) => message === answer.id).map(({ msg }) => msg);
@@ -113,7 +116,10 @@ test("votes go with a chat's data and with a run's texts, and do not come back",
   await own.store.deleteChat(asked[0].run.place.chat, []);
   expect((await all()).join(" ")).toBe("0,0 0,1");
   own.clock.advance(DAY);
-  await until("the erasure", async () => (own.clock.advance(HOUR), (await own.store.archived(asked[1].run.id)).erased));
+  await until(
+    "the erasure",
+    async () => (own.clock.advance(HOUR), (await own.store.archived(asked[1].run.id)).erased),
+  );
   for (const { answer } of asked) own.feishu.react(answer, own.bo, "ThumbsDown");
   expect((await all()).join(" ")).toBe("0,0 0,0");
 });

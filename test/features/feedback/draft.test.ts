@@ -29,7 +29,9 @@ test("a run's draft loads and runs as it is, fails until it has a check, and the
   const work = (total) => (request) => {
     if (request.bot === "coder") return "算好了";
     if (!shownIn(request).includes("算总价")) return "好的";
-    return [calls(call("ask_user", { question: "几件？" })), plan(["coder", "相乘"]), `总价 ${total} 元`][request.step];
+    return [calls(call("ask_user", { question: "几件？" })), plan(["coder", "相乘"]), `总价 ${total} 元`][
+      request.step
+    ];
   };
   bots.script = work(40);
   const request = feishu.say(chat, ann, "@队长 算总价");
@@ -43,7 +45,9 @@ test("a run's draft loads and runs as it is, fails until it has a check, and the
   const { yaml, job } = await drafted(run);
   expect(saidIn(job)).toEqual(["群内协作：我们的单价是 7 元", "/mode full", "算总价"]);
   expect(job.person).toEqual({ answer: "6 件" });
-  expect(yaml).toMatch(/# The crew answered:\n# +> 总价 40 元\n[^]*> 不对，是 42\n[^]*# Write the checks.*\nchecks:/);
+  expect(yaml).toMatch(
+    /# The crew answered:\n# +> 总价 40 元\n[^]*> 不对，是 42\n[^]*# Write the checks.*\nchecks:/,
+  );
 
   expect((await testbed.run(job, work(42))).failures).toEqual([expect.stringContaining("TODO")]);
   const seen = shownIn(bots.model.requests.at(-1));
@@ -59,15 +63,25 @@ test("it names the files to add, and holds the quoted message and the history th
   const quote = feishu.say(chat, bo, "大家一起看\n预算 300", { createdAt: Date.now() - 24 * 3_600_000 });
   feishu.say(chat, bo, "周五发版");
   bots.script = parts({ lead: [calls(call("chat_history")), "看过了"] });
-  const content = [[{ tag: "at", user_name: "队长" }, { tag: "text", text: " 核对一下" }]];
+  const content = [
+    [
+      { tag: "at", user_name: "队长" },
+      { tag: "text", text: " 核对一下" },
+    ],
+  ];
   const files = [{ name: "订单.csv", bytes: Buffer.from("a,b\n1,2\n") }];
   const run = await bots.ended(feishu.sayRich(chat, ann, "post", { content, files }, { quote }));
 
   const { yaml, job } = await drafted(run, "zh");
   expect(saidIn(job)).toEqual([expect.stringMatching(/^核对一下[^]*\n\n> .*: 大家一起看\n> 预算 300$/)]);
-  expect(job.history.map(({ on, say }) => `${on}: ${say}`)).toEqual(["yesterday: 大家一起看\n预算 300", "today: 周五发版"]);
+  expect(job.history.map(({ on, say }) => `${on}: ${say}`)).toEqual([
+    "yesterday: 大家一起看\n预算 300",
+    "today: 周五发版",
+  ]);
   const [, line] = /# +(files: .*)/.exec(yaml);
-  const completed = load(yaml.replace(/\n\n# 当时的回答/, `\n    ${line}$&`), { "files/订单.csv": "a,b\n1,2\n" });
+  const completed = load(yaml.replace(/\n\n# 当时的回答/, `\n    ${line}$&`), {
+    "files/订单.csv": "a,b\n1,2\n",
+  });
   const trial = await testbed.run(completed, parts({ lead: [calls(call("chat_history")), "看过了"] }));
   expect(trial.runs).toHaveLength(1);
   expect(shownIn(bots.model.requests.at(-1))).toMatch(/a,b\n1,2[^]*周五发版/);
@@ -79,7 +93,10 @@ test("a change to running tasks is said while the crew works", async () => {
   bots.script = parts({ lead: [plan(["coder", "写接口"])], coder: [() => held] });
   const request = bots.feishu.say(chat, bots.ann, "@队长 让开发写接口");
   await postIn(bots, chat, /写接口/);
-  bots.script = parts({ lead: [calls(call("amend_run", { add: [{ id: "2", title: "写用例", assignee: "tester" }] }))], coder: [() => held] });
+  bots.script = parts({
+    lead: [calls(call("amend_run", { add: [{ id: "2", title: "写用例", assignee: "tester" }] }))],
+    coder: [() => held],
+  });
   await bots.ask(chat, "@队长 再让测试写用例");
   held.open("写好了");
   const { job } = await drafted(await bots.ended(request));
@@ -89,7 +106,12 @@ test("a change to running tasks is said while the crew works", async () => {
   ]);
 });
 
-const runWith = (input, more, root) => ({ ...runOf("r", [], { input, ...root }), owner: "lead", consent: [], ...more });
+const runWith = (input, more, root) => ({
+  ...runOf("r", [], { input, ...root }),
+  owner: "lead",
+  consent: [],
+  ...more,
+});
 
 test.each([
   ["做登录", [], ["做登录"]],
@@ -115,14 +137,24 @@ test.each([
 
 test("secrets are masked, also in a webhook's payload", async () => {
   const webhook = { payload: JSON.stringify({ alert: { [API_KEY]: API_KEY, level: 3 } }), tools: [] };
-  const { yaml, job } = await drafted(runWith(API_KEY, { webhook }, { report: { status: "done", text: API_KEY } }));
+  const { yaml, job } = await drafted(
+    runWith(API_KEY, { webhook }, { report: { status: "done", text: API_KEY } }),
+  );
   expect(yaml).not.toContain(API_KEY);
   expect(job.messages).toMatchObject([{ say: "***", webhook: { alert: { "***": "***", level: 3 } } }]);
 });
 
 test("a colleague keeps their report", async () => {
-  const task = { assignee: "@柏舟", openId: "ou_bo", executor: { kind: "person" }, report: { status: "done", text: "B 座" } };
-  const run = { ...runOf("r", [["t1", 1, 2, task]], { input: "问 @柏舟" }), mentioned: [{ openId: "ou_bo", name: "柏舟" }] };
+  const task = {
+    assignee: "@柏舟",
+    openId: "ou_bo",
+    executor: { kind: "person" },
+    report: { status: "done", text: "B 座" },
+  };
+  const run = {
+    ...runOf("r", [["t1", 1, 2, task]], { input: "问 @柏舟" }),
+    mentioned: [{ openId: "ou_bo", name: "柏舟" }],
+  };
   expect((await drafted(run)).job.colleagues).toEqual([{ name: "柏舟", report: "B 座" }]);
 });
 

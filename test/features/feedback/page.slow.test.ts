@@ -38,7 +38,7 @@ test("the page lists what went badly, and its draft is the command's, which `eva
   const rows = () => page.locator("tbody tr").allInnerTexts();
   await page.goto(`http://127.0.0.1:${server.address.port}/?token=${TOKEN}`);
   await page.getByRole("link", { name: "Feedback" }).click();
-  const [failed, disliked] = [/Sum up the tickets[^]*Failed/, /<b>6 × 7<\/b>[^]*👍 1\s+👎 1/].map((pattern) =>
+  const [failed, disliked] = [/Sum up the tickets[^]*Failed/, /<b>6 × 7<\/b>\s+1\s+1\s+Done/].map((pattern) =>
     expect.stringMatching(pattern),
   );
   await expect.poll(rows).toEqual([failed, disliked]);
@@ -47,7 +47,9 @@ test("the page lists what went badly, and its draft is the command's, which `eva
   await expect.poll(rows).toEqual([disliked]);
 
   await page.getByRole("link", { name: "6 × 7" }).click();
-  await expect.poll(() => page.locator(".feedback").innerText()).toMatch(/👍 1\s+👎 1\s+安然, who asked, gave 👎/);
+  await expect
+    .poll(() => page.locator(".feedback").innerText())
+    .toMatch(/^1\s+1\s+安然, who asked, disliked/);
   await page.screenshot({ path: "/tmp/wt/feedback.2.png" }); // SHOT
   await button("Eval job").click();
   await button("Copy").click();
@@ -60,6 +62,9 @@ test("the page lists what went badly, and its draft is the command's, which `eva
 
   crew.script = () => "It is 42.";
   const { code, stdout } = await cli(["eval", "--only", `run-${run.id}`, "--json"], crew.env);
-  expect([code, JSON.parse(stdout).jobs[0].failed[0].reasons]).toEqual([1, [expect.stringContaining("TODO")]]);
+  expect([code, JSON.parse(stdout).jobs[0].failed[0].reasons]).toEqual([
+    1,
+    [expect.stringContaining("TODO")],
+  ]);
   expect(await cli(["eval-draft", "unknown"], crew.env)).toMatchObject({ code: 1, stdout: "" });
 });

@@ -5,11 +5,21 @@ import { parseEvent } from "../../../src/feishu/events/parse-event.js";
 import { runOf } from "../../console/support.js";
 import { memoryDisk } from "../../simulation/memory-store.js";
 
-const reaction = (thumb, at, more) => ({ run: "r", person: "ann", messageId: "m1", thumb, removed: false, at, ...more });
+const reaction = (thumb, at, more) => ({
+  run: "r",
+  person: "ann",
+  messageId: "m1",
+  thumb,
+  removed: false,
+  at,
+  ...more,
+});
 const removal = (thumb, at, more) => reaction(thumb, at, { removed: true, ...more });
 const dayAfter = (events) => events.reduce(withReaction, VOTES.empty());
 const ordersOf = (items) =>
-  items.length < 2 ? [items] : items.flatMap((item, at) => ordersOf(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
+  items.length < 2
+    ? [items]
+    : items.flatMap((item, at) => ordersOf(items.toSpliced(at, 1)).map((rest) => [item, ...rest]));
 
 test.each([
   ["taken back", [reaction("down", 1), removal("down", 2)], [0, 0]],
@@ -19,8 +29,16 @@ test.each([
   ["changed and taken back", [reaction("down", 1), reaction("up", 2), removal("up", 3)], [0, 1]],
   ["both at once", [reaction("down", 1), reaction("up", 1)], [0, 1]],
   ["on two parts", [reaction("up", 1), reaction("up", 2, { messageId: "m2" })], [1, 0]],
-  ["left on one of two parts", [reaction("up", 1), reaction("up", 2, { messageId: "m2" }), removal("up", 3)], [1, 0]],
-  ["of others", [reaction("up", 1), reaction("down", 1, { person: "bo" }), reaction("up", 1, { run: "s" })], [1, 1]],
+  [
+    "left on one of two parts",
+    [reaction("up", 1), reaction("up", 2, { messageId: "m2" }), removal("up", 3)],
+    [1, 0],
+  ],
+  [
+    "of others",
+    [reaction("up", 1), reaction("down", 1, { person: "bo" }), reaction("up", 1, { run: "s" })],
+    [1, 1],
+  ],
 ])("votes %s count the same in any order, and copies write nothing", (_, events, [up, down]) => {
   for (const order of ordersOf(events)) {
     const day = dayAfter(order);
@@ -30,7 +48,9 @@ test.each([
 });
 
 test("a full run takes no further person, but lets one take a vote back", () => {
-  const day = dayAfter(Array.from({ length: REACTIONS_MAX.run }, (_, n) => reaction("up", 1, { person: `p${n}` })));
+  const day = dayAfter(
+    Array.from({ length: REACTIONS_MAX.run }, (_, n) => reaction("up", 1, { person: `p${n}` })),
+  );
   expect(withReaction(day, reaction("up", 2))).toBe("full");
   expect(countsOn(withReaction(day, removal("up", 2, { person: "p0" })), "r").up).toBe(REACTIONS_MAX.run - 1);
   expect(countsOn(withReaction(day, reaction("up", 2, { run: "s" })), "s").up).toBe(1);
@@ -51,8 +71,13 @@ test("only a person's THUMBSUP or ThumbsDown is passed on", () => {
     at: 17,
   });
   expect(parsed("created", "SMILE", person).kind).toBe("other-reaction");
-  expect(parsed("created", "THUMBSUP", { operator_type: "app", app_id: "cli_1" }).kind).toBe("other-reaction");
-  expect(parsed("created", "THUMBSUP", { operator_type: "user" })).toMatchObject({ kind: "ignored", malformed: true });
+  expect(parsed("created", "THUMBSUP", { operator_type: "app", app_id: "cli_1" }).kind).toBe(
+    "other-reaction",
+  );
+  expect(parsed("created", "THUMBSUP", { operator_type: "user" })).toMatchObject({
+    kind: "ignored",
+    malformed: true,
+  });
 });
 
 async function pagesOf(store, query) {
@@ -73,7 +98,10 @@ test("the list has the runs that were disliked, failed or left tasks undone, in 
     runOf("failed", [], ended("failed")),
     runOf("liked", []),
     runOf("undone", [["t1", 1, 2, ended("failed")]]),
-    runOf("mended", [["t1", 1, 2, ended("failed")], ["t2", 3, 4, { continues: "t1" }]]),
+    runOf("mended", [
+      ["t1", 1, 2, ended("failed")],
+      ["t2", 3, 4, { continues: "t1" }],
+    ]),
     runOf("stopped", [], ended("cancelled")),
     runOf("command", [], ended("failed", { executor: { kind: "command", name: "mode", args: {} } })),
     runOf("disliked", []),

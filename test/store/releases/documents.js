@@ -6,6 +6,7 @@
 import assert from "node:assert/strict";
 import { z } from "zod";
 import { dateOf, SPEND } from "../../../dist/features/budget/day.js";
+import { dayOf } from "../../../dist/features/feedback/votes.js";
 import { changeContinuedBy, readUses, recordUse } from "../../../dist/features/flows/work/uses.js";
 import { INBOX, withArrivals } from "../../../dist/features/triggers/inbox.js";
 import { changePullRequest, recheckPullRequest } from "../../../dist/runtime/pull-requests.js";
@@ -122,6 +123,18 @@ export const DOCUMENTS = {
       assert.ok((await settledTime({ store: crew.store, clock: { now: () => MADE_AT + 1 } })) < MADE_AT);
     },
   },
+  votes: {
+    async make(crew, chat) {
+      const { answer } = await crew.ask(chat, "@队长 你好");
+      await dislike(crew, answer.id, crew.ann);
+    },
+    async check(crew, chat, read) {
+      const [run] = (await crew.store.runs({ chat: chat.id, count: 1 })).runs;
+      const [{ messageId }] = (await read(dayOf(run))).reactions;
+      await dislike(crew, messageId, crew.bo);
+      assert.equal((await read(dayOf(run))).reactions.length, 2);
+    },
+  },
   spend: {
     make: (crew, chat) => crew.ask(chat, "@队长 你好"),
     async check(crew, chat) {
@@ -135,6 +148,22 @@ export const DOCUMENTS = {
 function deliver({ store }, chat, text) {
   const arrival = { id: { hash: text }, delivery: { at: 1, subject: text, title: text, text, count: 1 } };
   return store.updateDocument(chat.id, INBOX, "alerts", (inbox) => withArrivals(inbox, [arrival]).inbox);
+}
+
+/** The event is pushed by hand, since a later Feishu does not have the fixture's messages. */
+function dislike({ feishu, apps }, messageId, person) {
+  const event = {
+    message_id: messageId,
+    reaction_type: { emoji_type: "ThumbsDown" },
+    operator_type: "user",
+    user_id: { union_id: person.unionId, open_id: feishu.openId(apps.lead, person) },
+    action_time: String(MADE_AT),
+  };
+  return feishu.push(apps.lead, {
+    schema: "2.0",
+    header: { event_type: "im.message.reaction.created_v1" },
+    event,
+  });
 }
 
 async function makeSheet(crew, chat, title) {

@@ -9,13 +9,21 @@ import { errorText, Loaded } from "./states.js";
 
 const POLL_MS = 5000;
 
-const THUMBS = { up: "👍", down: "👎" };
+const THUMBS = ["up", "down"] as const;
 
-export function Votes({ up, down }: RunVotes): VNode {
+export function Votes(votes: RunVotes): VNode {
+  const words = useCrew().words.feedback;
   return (
     <span class="votes">
-      {up > 0 && <span>{`${THUMBS.up} ${up}`}</span>}
-      {down > 0 && <span class="short">{`${THUMBS.down} ${down}`}</span>}
+      {THUMBS.filter((thumb) => votes[thumb] > 0).map((thumb) => (
+        <span
+          class={thumb === "down" ? "short" : undefined}
+          role="img"
+          aria-label={`${words.react[thumb]}: ${votes[thumb]}`}
+        >
+          <Icon name={`thumb-${thumb}`} /> {votes[thumb]}
+        </span>
+      ))}
     </span>
   );
 }
@@ -33,7 +41,7 @@ export function RunFeedback({ run }: { run: RunView }): VNode | null {
       {data &&
         (data.up + data.down > 0 ? <Votes {...data} /> : <span class="hint">{words.feedback.noVotes}</span>)}
       {data?.ofRequester && (
-        <span class="hint">{words.feedback.ofRequester(run.requester, THUMBS[data.ofRequester])}</span>
+        <span class="hint">{words.feedback.ofRequester[data.ofRequester](run.requester)}</span>
       )}
       <span class="grow" />
       <DraftButton run={run.id} />
@@ -56,13 +64,14 @@ export function Reactions({
     );
   return (
     <div class="reactions">
-      {(["up", "down"] as const).map((thumb) => (
+      {THUMBS.map((thumb) => (
         <button
-          class={thumb}
           aria-label={words.feedback.react[thumb]}
           aria-pressed={thumbs[thumb]}
           onClick={() => react(thumb)}
-        />
+        >
+          <Icon name={`thumb-${thumb}`} />
+        </button>
       ))}
     </div>
   );

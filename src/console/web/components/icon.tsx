@@ -17,6 +17,10 @@ const PATHS = {
   send: "M8 13V3M3.5 7.5 8 3l4.5 4.5",
   stop: "M4 4h8v8H4z",
   sun: "M11 8a3 3 0 1 1-6 0 3 3 0 0 1 6 0M8 1v1.5M8 13.5V15M1 8h1.5M13.5 8H15M3 3l1 1M12 12l1 1M3 13l1-1M12 4l1-1",
+  "thumb-down":
+    "M5 9H2V2.5h3zM5 9l2.5 5c1.3 0 2-1 1.7-2.2L8.8 10h3.7c1 0 1.7-.9 1.5-1.8l-1-4.5c-.2-.7-.8-1.2-1.5-1.2H5",
+  "thumb-up":
+    "M5 7H2v6.5h3zM5 7l2.5-5c1.3 0 2 1 1.7 2.2L8.8 6h3.7c1 0 1.7.9 1.5 1.8l-1 4.5c-.2.7-.8 1.2-1.5 1.2H5",
 };
 
 export type IconName = keyof typeof PATHS;
