@@ -137,10 +137,8 @@ test("a button of a card answers a question", async () => {
 
   await page.locator(".bubble", { hasText: "Heard: Green" }).getByLabel("Bad answer").click();
   await shown(".reactions [aria-pressed=true]");
-  await page.screenshot({ path: "/tmp/wt/feedback.4.png" }); // SHOT
   await open("Feedback");
   await shown("tbody tr", "pick a colour");
-  await page.screenshot({ path: "/tmp/wt/feedback.5.png" }); // SHOT
 });
 
 test("a run is stopped from its live page, and retried from there", async () => {

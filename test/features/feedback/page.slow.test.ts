@@ -38,11 +38,10 @@ test("the page lists what went badly, and its draft is the command's, which `eva
   const rows = () => page.locator("tbody tr").allInnerTexts();
   await page.goto(`http://127.0.0.1:${server.address.port}/?token=${TOKEN}`);
   await page.getByRole("link", { name: "Feedback" }).click();
-  const [failed, disliked] = [/Sum up the tickets[^]*Failed/, /<b>6 × 7<\/b>\s+1\s+1\s+Done/].map((pattern) =>
-    expect.stringMatching(pattern),
+  const [failed, disliked] = [/Sum up the tickets[^]*Failed/, /<b>6 × 7<\/b>\?\s+1\s+1\s+Done/].map(
+    (pattern) => expect.stringMatching(pattern),
   );
   await expect.poll(rows).toEqual([failed, disliked]);
-  await page.screenshot({ path: "/tmp/wt/feedback.1.png" }); // SHOT
   await page.getByLabel("Chat", { exact: true }).selectOption(sales.id);
   await expect.poll(rows).toEqual([disliked]);
 
@@ -50,11 +49,9 @@ test("the page lists what went badly, and its draft is the command's, which `eva
   await expect
     .poll(() => page.locator(".feedback").innerText())
     .toMatch(/^1\s+1\s+安然, who asked, disliked/);
-  await page.screenshot({ path: "/tmp/wt/feedback.2.png" }); // SHOT
   await button("Eval job").click();
   await button("Copy").click();
   await page.getByText("Copied.").waitFor();
-  await page.screenshot({ path: "/tmp/wt/feedback.3.png" }); // SHOT
   const printed = await cli(["eval-draft", run.id], crew.env);
   expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(printed.stdout);
   const [download] = await Promise.all([page.waitForEvent("download"), button("Download job.yaml").click()]);
