@@ -144,7 +144,7 @@ export interface ChatLine {
   /** The id of the message that it replies to. */
   parent?: string;
   seen: boolean;
-  /** The visitor's 👍 and 👎. Only what may be an answer has this. */
+  /** The visitor's 👍 and 👎. Only an answer has this. */
   thumbs?: Record<"up" | "down", boolean>;
   /** The start of the file that it holds. */
   preview?: string;

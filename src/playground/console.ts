@@ -60,6 +60,16 @@ function playgroundOf(session: Session): Playground {
     return back && (state ?? "ended") === "ended" ? undefined : { bot, back };
   };
 
+  /** By message id. A message gets its thumbs once its run is archived. */
+  const takesVotes = new Map<string, boolean>();
+  const linesOf = async (posts: readonly (Posted | PostedCard)[]): Promise<ChatLine[]> => {
+    for (const { id } of posts.filter((post) => post.fromBot && !takesVotes.has(post.id))) {
+      const run = await session.store.archivedByMessage(undefined, id);
+      if (run) takesVotes.set(id, run.resultMessages?.includes(id) ?? false);
+    }
+    return posts.map((post) => lineOf(post, takesVotes.get(post.id) ?? false));
+  };
+
   let shown: string | undefined;
   /** The run to show beside the chat. Commands such as /status use no tokens, and are skipped. */
   const latest = async (): Promise<string | undefined> => {
@@ -71,7 +81,7 @@ function playgroundOf(session: Session): Playground {
 
   return {
     async view() {
-      const lines = session.posts().slice(-LINES_MAX).map(lineOf);
+      const lines = await linesOf(session.posts().slice(-LINES_MAX));
       shown = await latest();
       return {
         ready,
@@ -112,10 +122,9 @@ function playgroundOf(session: Session): Playground {
   };
 }
 
-function lineOf(post: Posted | PostedCard): ChatLine {
+function lineOf(post: Posted | PostedCard, takesVotes: boolean): ChatLine {
   const { id, createdAt, sender, fromBot, text, mentions, parent, reactions } = post;
   const has = (name: string): boolean => reactions.some(({ emoji }) => emoji === name);
-  const mayBeAnswer = fromBot && mentions.every(({ kind }) => kind === "person");
   const line = {
     id,
     at: createdAt,
@@ -125,7 +134,7 @@ function lineOf(post: Posted | PostedCard): ChatLine {
     mentions: mentions.map(({ name }) => name),
     parent,
     seen: reactions.some(({ by }) => by.kind === "app"),
-    thumbs: mayBeAnswer ? { up: has(EMOJI.up), down: has(EMOJI.down) } : undefined,
+    thumbs: takesVotes ? { up: has(EMOJI.up), down: has(EMOJI.down) } : undefined,
     preview: previewOf(post),
   };
   // A card with no header is an answer that streams.

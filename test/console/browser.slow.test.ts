@@ -137,6 +137,7 @@ test("a button of a card answers a question", async () => {
 
   await page.locator(".bubble", { hasText: "Heard: Green" }).getByLabel("Bad answer").click();
   await shown(".reactions [aria-pressed=true]");
+  expect(await page.locator(".bubble", { hasText: "Which?" }).locator(".reactions").count()).toBe(0);
   await open("Feedback");
   await shown("tbody tr", "pick a colour");
 });

@@ -1,6 +1,6 @@
 import type { Words } from "./en.js";
-import { ignoredZh } from "./ignored-zh.js";
 import { feedbackWords } from "./feedback.js";
+import { ignoredZh } from "./ignored-zh.js";
 
 export const zh: Words = {
   locale: "zh-CN",
