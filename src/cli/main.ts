@@ -91,6 +91,7 @@ program
   .command("runs [id]")
   .description("list live and past runs, or show one in full")
   .option("--limit <count>", "how many runs to list", parseCount, 20)
+  .option("--all", "also list internal runs, such as greetings and notices")
   .option("--json", "print JSON")
   .action(async (id, options) => (await import("./runs.js")).runs(dir(), id, options));
 

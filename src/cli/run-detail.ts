@@ -71,13 +71,14 @@ export async function detailOf(run: Run, crew: Crew, store: Store): Promise<RunD
   };
 }
 
-export function detailText(run: RunDetail, now: Ms): string {
+export function detailText(run: RunDetail, now: Ms, chatName?: string): string {
   const took = durationText((run.endedAt ?? now) - run.createdAt);
+  const chat = chatName === undefined ? run.place.chat : `${chatName} (${run.place.chat})`;
   const facts = table([
     ["Run", run.id],
     ["Status", run.outcome],
     ["Started", `${timeText(run.createdAt)} (${took})`],
-    ["From", `${run.requester}, to ${run.owner}, in ${run.place.chat}`],
+    ["From", `${run.requester}, to ${run.owner}, in ${chat}`],
     ["Tokens", String(run.tokens)],
     [
       "Cost",

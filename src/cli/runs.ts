@@ -1,7 +1,9 @@
 import type { Crew } from "../config/crew.js";
+import type { ChatId } from "../core/state.js";
 import { outcomeOf, type Summary } from "../core/summary.js";
+import { chatNames } from "../runtime/chat-names.js";
 import { withExistingStore, storeName } from "../store/command-store.js";
-import { findAnyRun, listRuns } from "../store/runs.js";
+import { findAnyRun, LISTED_KINDS, listRuns } from "../store/runs.js";
 import type { Ms } from "../support/clock.js";
 import { CommandError } from "../support/command-error.js";
 import { durationText, print, printJson, table, timeText } from "../support/terminal.js";
@@ -11,6 +13,7 @@ import { detailOf, detailText } from "./run-detail.js";
 
 interface Options {
   limit: number;
+  all?: boolean;
   json?: boolean;
 }
 
@@ -19,29 +22,41 @@ export function runs(dir: string, id: string | undefined, options: Options): Pro
   return id === undefined ? list(crew, options) : show(crew, id, options);
 }
 
-async function list(crew: Crew, { limit, json }: Options): Promise<void> {
+async function list(crew: Crew, { limit, all, json }: Options): Promise<void> {
   const found = await withExistingStore(crew, async (store) => ({
-    listed: (await listRuns(store, { count: limit })).runs.slice(0, limit),
+    ...(await listRuns(store, { count: limit, kinds: all ? undefined : LISTED_KINDS })),
+    names: await chatNames(store),
     now: store.clock.now(),
   }));
-  if (json) printJson(found?.listed.map(summaryView) ?? []);
-  else print(found?.listed.length ? runTable(found.listed, found.now) : "No runs yet.");
+  const listed = found?.runs.slice(0, limit) ?? [];
+  if (json) printJson(listed.map(summaryView));
+  else print(found && listed.length > 0 ? runTable(listed, found.now, found.names) : "No runs yet.");
+  if (found?.unreadable)
+    throw new CommandError(
+      `The live runs of these chats cannot be read: ${found.unreadable.join(", ")}. Run \`feishu-crew doctor\`.`,
+    );
 }
 
 async function show(crew: Crew, id: string, { json }: Options): Promise<void> {
   const found = await withExistingStore(crew, async (store) => {
     const run = (await findAnyRun(store, id))?.run;
-    return run && { detail: await detailOf(run, crew, store), now: store.clock.now() };
+    return (
+      run && {
+        detail: await detailOf(run, crew, store),
+        names: await chatNames(store),
+        now: store.clock.now(),
+      }
+    );
   });
   if (found === undefined)
     throw new CommandError(
       `There is no run "${id}" in ${storeName(crew)}. \`feishu-crew runs\` lists the latest.`,
     );
   if (json) printJson(found.detail);
-  else print(detailText(found.detail, found.now));
+  else print(detailText(found.detail, found.now, found.names.get(found.detail.place.chat)));
 }
 
-export function runTable(summaries: Summary[], now: Ms): string {
+export function runTable(summaries: Summary[], now: Ms, names: Map<ChatId, string>): string {
   const rows = summaries.map((run) => [
     run.id,
     timeText(run.createdAt),
@@ -50,7 +65,8 @@ export function runTable(summaries: Summary[], now: Ms): string {
     `${run.tasksDone}/${run.tasks}`,
     run.owner,
     run.requester,
+    names.get(run.place.chat) ?? run.place.chat,
     run.title,
   ]);
-  return table([["RUN", "STARTED", "TOOK", "STATUS", "TASKS", "OWNER", "FROM", "REQUEST"], ...rows]);
+  return table([["RUN", "STARTED", "TOOK", "STATUS", "TASKS", "OWNER", "FROM", "CHAT", "REQUEST"], ...rows]);
 }

@@ -1,6 +1,7 @@
 import { summarize } from "../core/summary.js";
 import { FEATURES } from "../features/index.js";
 import { fromFeatures } from "../runtime/hooks.js";
+import { chatNames } from "../runtime/chat-names.js";
 import { type BotStatus, statusOf } from "../store/bot-status.js";
 import { withExistingStore } from "../store/command-store.js";
 import { DAMAGE_FIX, damageReport, type DamageRow } from "../store/damage-report.js";
@@ -18,6 +19,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     presences: await store.presences(),
     standbys: await store.standbys(),
     runs: (await liveRuns(store)).map(summarize),
+    names: await chatNames(store),
     damage: await damageReport(store),
     lines: await fromFeatures({ features: FEATURES }, (feature) =>
       feature.statusLines?.({ crew, store, clock: store.clock }),
@@ -29,6 +31,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     presences = [],
     standbys = [],
     runs = [],
+    names = new Map<string, string>(),
     damage = [],
     lines = [],
     now = Date.now(),
@@ -51,7 +54,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
   print(table([["BOT", "NAME", "PROCESS", "TURNS", "QUEUED", "LAST FRAME", "LINK"], ...rows]));
   const waiting = standbys.map(({ bot, pid, host }) => `${bot} (pid ${pid} on ${host})`);
   if (waiting.length > 0) print(`\nStanding by: ${waiting.join(", ")}.`);
-  print(runs.length === 0 ? "\nNo run is live." : `\nLive runs:\n${runTable(runs, now)}`);
+  print(runs.length === 0 ? "\nNo run is live." : `\nLive runs:\n${runTable(runs, now, names)}`);
   if (damage.length > 0) print(`\nDamaged data:\n${damageTable(damage)}\n${DAMAGE_FIX}`);
   if (lines.length > 0) print(`\n${lines.join("\n")}`);
 }

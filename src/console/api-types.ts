@@ -53,6 +53,8 @@ export interface RunList {
   runs: Summary[];
   /** Absent on the last page. */
   cursor?: string;
+  /** The chats whose live runs are missing, since they cannot be read. */
+  unreadable?: string[];
 }
 
 /** A period in which a task was in one state. */

@@ -5,6 +5,7 @@ import { attachments } from "./attachments/index.js";
 import { backlog } from "./backlog/index.js";
 import { budget } from "./budget/index.js";
 import { calendar } from "./calendar/index.js";
+import { chatNamesFeature } from "./chat-names/index.js";
 import { codingAgents } from "./coding-agents/index.js";
 import { control } from "./control/index.js";
 import { conversation } from "./conversation/index.js";
@@ -32,6 +33,7 @@ import { voice } from "./voice/index.js";
 
 /** Hooks run in this order, and tools and the lines of /help are listed in it. */
 export const FEATURES: readonly Feature[] = [
+  chatNamesFeature, // Before the greeting, whose run would otherwise look up the name that the event brings.
   control,
   conversation,
   budget,

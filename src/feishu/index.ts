@@ -14,7 +14,7 @@ import { fileCalls } from "./files.js";
 import { openOAuth } from "./oauth.js";
 import { react, send } from "./outgoing/send.js";
 import type { AppCalls, Feishu } from "./port.js";
-import { botsIn, groups, identify, isExternal, members, ownTenant, people } from "./reads/chats.js";
+import { botsIn, chatName, groups, identify, isExternal, members, ownTenant, people } from "./reads/chats.js";
 import { between, fetchMessage, history, latest, senderOf } from "./reads/messages.js";
 import { openNames } from "./reads/names.js";
 import { TIMING, type Timing } from "./timing.js";
@@ -66,6 +66,7 @@ function callsOf(context: Context, http: Http): AppCalls {
     members: (chat, wanted) => members(api, chat, wanted),
     people: (chat) => people(api, chat),
     isExternal: (chat) => isExternal(api, chat),
+    chatName: (chat) => chatName(api, chat),
     ownTenant: () => ownTenant(api),
     personName: openNames(api, context.clock),
     groups: (count) => groups(api, count),

@@ -87,7 +87,9 @@ export interface PressAnswer {
 /** An event in a chat, other than a message or a press. Feishu does not say which bot has `joined`. */
 export type ChatEvent = { chat: ChatId; at: Ms } & (
   | { kind: "recalled"; messageId: string }
-  | { kind: "joined"; by: { openId: string; unionId?: string; tenant?: string } }
+  | { kind: "joined"; by: { openId: string; unionId?: string; tenant?: string }; name?: string }
+  /** The group's settings have changed. `name` may be the same as before. */
+  | { kind: "updated"; name?: string }
   | { kind: "left" }
 );
 
@@ -192,6 +194,8 @@ export interface AppCalls {
   people(chat: ChatId): Promise<Outcome<Person[]>>;
   /** Whether people of other companies can be in the chat. */
   isExternal(chat: ChatId): Promise<Outcome<boolean>>;
+  /** Empty for a group that has no name. */
+  chatName(chat: ChatId): Promise<Outcome<string>>;
   /** The key of the company that the app belongs to. */
   ownTenant(): Promise<Outcome<string>>;
   personName(place: Place, openId: string): Promise<Outcome<string>>;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChatId } from "../core/state.js";
-import type { DocumentKind, Store } from "../store/store.js";
+import { type DocumentKind, type Store, unlessNewer } from "../store/store.js";
 import { foldName } from "../support/text.js";
 
 const ID_END_LENGTH = 6;
@@ -24,7 +24,7 @@ export async function chatNames(store: Store): Promise<Map<ChatId, string>> {
   const names = new Map<ChatId, string>();
   const uses = new Map<string, number>();
   for (const chat of await store.chats()) {
-    const { name } = await store.readDocument(chat, CHAT_NAME, "all");
+    const { name } = (await unlessNewer(() => store.readDocument(chat, CHAT_NAME, "all"))) ?? {};
     if (!name) continue;
     names.set(chat, name);
     uses.set(foldName(name), (uses.get(foldName(name)) ?? 0) + 1);

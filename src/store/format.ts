@@ -86,6 +86,11 @@ export function validate<T>(schema: z.ZodType<T>, value: unknown): Decoded<T> {
   return parsed.success ? { data: parsed.data } : { damage: describeIssues(parsed.error) };
 }
 
+/** Undefined for a value that is damaged. */
+export function decodeOrSkip<T>(where: string, text: string, schema: StoredSchema<T>): T | undefined {
+  return skipDamaged([decode(where, text, schema)])[0];
+}
+
 /** The values that are not damaged. */
 export function skipDamaged<T>(values: (Decoded<T> | undefined)[]): T[] {
   return values.flatMap((value) => (value && "data" in value ? [value.data] : []));

@@ -1,7 +1,7 @@
-import type { Chat, Run, RunId } from "../core/state.js";
+import type { Chat, ChatId, Run, RunId } from "../core/state.js";
 import { kindOf, outcomeOf, RUN_KINDS, summarize, type Summary } from "../core/summary.js";
-import { matches } from "./query.js";
-import type { RunQuery, Store } from "./store.js";
+import { matches, textsOfRun } from "./query.js";
+import { DatabaseError, type RunQuery, type Store } from "./store.js";
 
 /** What a list shows unless it is asked for more. */
 export const LISTED_KINDS = RUN_KINDS.filter((kind) => kind !== "internal");
@@ -26,17 +26,44 @@ export async function findAnyRun(store: Store, id: RunId): Promise<{ run: Run; l
   return run && { run, live: live !== undefined };
 }
 
+export interface RunListing {
+  runs: Summary[];
+  /** Absent on the last page. */
+  cursor?: string;
+  /** The chats whose live runs are missing, since they cannot be read. Absent if there are none. */
+  unreadable?: ChatId[];
+}
+
 /** A page of archived runs. The first page also has the live runs, on top and beyond its `count`. */
-export async function listRuns(store: Store, query: RunQuery): Promise<{ runs: Summary[]; cursor?: string }> {
-  const live = (query.cursor === undefined ? await liveRuns(store) : [])
-    .map(summarize)
-    .filter((run) => matches(run, query));
-  if (query.status === "running") return { runs: live };
+export async function listRuns(store: Store, query: RunQuery): Promise<RunListing> {
+  const live: RunListing = query.cursor === undefined ? await listLiveRuns(store, query) : { runs: [] };
+  if (query.status === "running") return live;
   const { runs, next } = await store.runs(query);
-  // A run that ends meanwhile is in both lists.
-  const past = runs.filter((run) => !live.some(({ id }) => id === run.id));
+  const past = runs
+    .filter((run) => !live.runs.some(({ id }) => id === run.id)) // A run that ends meanwhile is in both lists.
+    .map((run) => ({ ...run, outcome: outcomeOf(run), kind: kindOf(run) }));
+  return { ...live, runs: [...live.runs, ...past], cursor: next };
+}
+
+async function listLiveRuns(store: Store, query: RunQuery): Promise<RunListing> {
+  const runs: Summary[] = [];
+  const unreadable: ChatId[] = [];
+  for (const chat of await store.liveChats()) {
+    try {
+      for (const run of Object.values((await store.read(chat)).runs)) {
+        const summary = summarize(run);
+        const texts = query.text
+          ? await textsOfRun(summary, run, (key) => store.get(run.id, key))
+          : undefined;
+        if (matches(summary, query, texts)) runs.push(summary);
+      }
+    } catch (error) {
+      if (error instanceof DatabaseError) throw error;
+      unreadable.push(chat);
+    }
+  }
   return {
-    runs: [...live, ...past.map((run) => ({ ...run, outcome: outcomeOf(run), kind: kindOf(run) }))],
-    cursor: next,
+    runs: runs.sort((a, b) => b.createdAt - a.createdAt),
+    ...(unreadable.length > 0 && { unreadable }),
   };
 }

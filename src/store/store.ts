@@ -89,7 +89,7 @@ export interface Damage extends DamagedPart {
 }
 
 export interface RunQuery {
-  /** A part of the id, the title or the requester's name, in any case. */
+  /** Words, each of which must be a part of the request, the answer, the id or the requester's name. */
   text?: string;
   /** Compared with `outcomeOf`. */
   status?: Outcome;

@@ -35,9 +35,10 @@ test("a stranger is ignored, while a guest and a colleague are served, with no l
   const direct = crew.feishu.directChat(stranger, crew.apps.lead);
   expect(await crew.ignored(crew.feishu.say(direct, stranger, "你好"))).toMatch(OTHER);
   expect(crew.model.requests).toEqual([]);
+  expect(lookUps()).toEqual([]);
   for (const from of [guest, crew.ann])
     expect((await crew.ask(chat, "@队长 你好", { from })).answer.text).toBe("好的");
-  expect(lookUps()).toEqual([]);
+  expect(lookUps()).toHaveLength(1); // For the group's name.
 });
 
 test("a missing tenant key neither locks a colleague out nor lets a stranger in", async () => {

@@ -266,6 +266,7 @@ describe.each(["websocket", "webhook"])("over a %s", (kind) => {
       {
         ...where,
         kind: "joined",
+        name: group.name,
         by: { openId: account(ann).openId, unionId: ann.unionId, tenant: TENANT_KEY },
       },
       { ...where, kind: "left" },

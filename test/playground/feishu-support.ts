@@ -11,6 +11,7 @@ const EVENT_TYPES = [
   "im.message.recalled_v1",
   "im.chat.member.bot.added_v1",
   "im.chat.member.bot.deleted_v1",
+  "im.chat.updated_v1",
 ];
 
 /** A group with Ann and two bots. Time stands still until the test moves `clock.now`. */

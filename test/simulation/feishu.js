@@ -172,6 +172,7 @@ export function simulatedFeishu(world) {
         return lookUp([...world.botsOf(chat), ...world.foreignBots.map(({ id }) => id)].map(account));
       },
       personName: (_, id) => lookUp(id.split("_")[1]),
+      chatName: async (chat) => ({ ok: true, value: chat }),
       groups: () => withHistory(world.groups.filter((chat) => isIn(chat, bot))),
       message: () => lookUp(undefined),
       history: (place, since) =>

@@ -33,7 +33,7 @@ describe("with PostgreSQL", () => {
     const { url, store } = await database("postgres/dump.sql");
     const journal = () => sql(url, `select entry from crew_journal where chat = '${CHAT}' order by seq`);
     const [rows, before] = [await journal(), await store.read(CHAT)];
-    expect(await sql(url, "select max(version) from crew_schema")).toEqual([{ max: 4 }]);
+    expect(await sql(url, "select max(version) from crew_schema")).toEqual([{ max: 5 }]);
 
     // Fails the new snapshot, after the old rows have been deleted.
     await sql(url, "alter table crew_journal add constraint cut check (false) not valid");

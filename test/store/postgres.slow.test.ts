@@ -19,6 +19,7 @@ import { holdFirstPost, relayTo } from "./relay.js";
 import { FORMATS, fixtureFolder } from "./releases/fixture-crew.js";
 import { removalContract } from "./removal-contract.js";
 import { addRun, CHAT, HOSTILE_IDS, notes, presence, runId, sampleRun } from "./samples.js";
+import { searchContract } from "./search-contract.js";
 
 const log = openLog("silent", []);
 const [first, second, third] = [1, 2, 3].map(runId);
@@ -51,22 +52,34 @@ storeContract(async (clock) => {
   return () => openPostgres(url, { log, clock });
 });
 
-removalContract(async (clock) => {
+async function inspectedStore(clock) {
   const url = await freshUrl();
   const tables = ["journal", "documents", "steps", "runs", "summaries", "messages"];
   const dump = async () =>
     JSON.stringify(
       await sql(url, tables.map((table) => `select t::text from crew_${table} t`).join(" union all ")),
     );
-  return { store: await openPostgres(url, { log, clock }), dump };
-});
+  const forgetIndex = () =>
+    sql(url, "update crew_summaries set kind = null, outcome = null, searched = '', searched_long = ''");
+  async function spoil(id, change) {
+    const [{ value }] = await sql(url, `select value from crew_summaries where run = '${id}'`);
+    await sql(
+      url,
+      `update crew_summaries set value = ${pg.escapeLiteral(change(value))} where run = '${id}'`,
+    );
+  }
+  return { store: await openPostgres(url, { log, clock }), dump, forgetIndex, spoil };
+}
+
+removalContract(inspectedStore);
+searchContract(inspectedStore);
 
 describe("opening", () => {
   test("by many at once makes the schema once, and a newer one is refused", async () => {
     const url = await freshUrl();
     await Promise.all([url, url, url, url].map(open));
     expect(await sql(url, "select version from crew_schema")).toEqual(
-      [1, 2, 3, 4].map((version) => ({ version })),
+      [1, 2, 3, 4, 5].map((version) => ({ version })),
     );
     await sql(url, "insert into crew_schema values (99)");
     await expect(open(url)).rejects.toThrow(NewerFormatError);

@@ -18,6 +18,7 @@ export function removalContract(fresh) {
       const { store, dump } = await setUp();
       const other = sampleRun(third, "oc_other", { om_c: "lead" });
       await store.archive(other);
+      const copiesOfOneRun = (await dump()).match(/实现用户登录功能/g);
       await store.archive(sampleRun(first, CHAT, { om_a: "lead" }));
       await store.update(CHAT, addRun(second));
       for (const run of [first, second]) await store.put(run, "SECRET");
@@ -31,7 +32,7 @@ export function removalContract(fresh) {
 
       const text = await dump();
       expect(text).not.toMatch(new RegExp(`SECRET|${first}`));
-      expect(text.match(/实现用户登录功能/g)).toHaveLength(1);
+      expect(text.match(/实现用户登录功能/g)).toEqual(copiesOfOneRun);
       expect((await store.read(CHAT)).deleted.until).toBe(5);
       expect((await store.runs({ count: 5 })).runs).toMatchObject([{ id: third }]);
       expect(await store.archivedByMessage("oc_other", "om_c")).toEqual(other);
@@ -42,6 +43,7 @@ export function removalContract(fresh) {
     test("the texts of old runs keeps them listed and known, and goes on after a failure", async () => {
       const { store, dump, clock } = await setUp();
       await store.archive(sampleRun(first, CHAT, { om_a: "lead" }));
+      const copiesOfOneRun = (await dump()).match(/实现用户登录功能/g);
       clock.advance(3 * DAY_MS);
       await store.archive(sampleRun(second));
       await store.update(CHAT, endRuns);
@@ -52,7 +54,7 @@ export function removalContract(fresh) {
         expect(await store.eraseTexts(before, async ({ id }) => seen.push(id))).toBe(count);
 
       expect(seen).toEqual([first]);
-      expect((await dump()).match(/实现用户登录功能/g)).toHaveLength(1);
+      expect((await dump()).match(/实现用户登录功能/g)).toEqual(copiesOfOneRun);
       expect((await store.runs({ count: 5 })).runs.map(({ title }) => title)).toEqual(["实现登录", ""]);
       expect((await store.runs({ count: 5, text: "登录" })).runs).toMatchObject([{ id: second }]);
       expect(await store.archivedByMessage(CHAT, "om_a")).toMatchObject({ id: first, erased: true });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CREW_CHAT, type Chat, type ChatId, type Run, type RunId } from "../../core/state.js";
+import { CHAT_NAME } from "../../runtime/chat-names.js";
 import type { BotContext } from "../../runtime/feature.js";
 import { postNotice } from "../../runtime/post-notice.js";
 import { runIdFrom } from "../../runtime/run-id.js";
@@ -103,7 +104,8 @@ function noticeIdOf({ id }: Damage): RunId {
 function lossOf({ document, rolledBack }: Damage, words: DamageWords): string | undefined {
   if (document === undefined) return rolledBack ? words.latestChanges : words.state;
   const { kind, key } = document;
-  if (kind === MODE.name || (kind === "memory" && key === "head")) return undefined;
+  if (kind === MODE.name || kind === CHAT_NAME.name || (kind === "memory" && key === "head"))
+    return undefined;
   if (kind === "change") return words.change(key);
   return words.documents[kind] ?? words.otherDocument(kind);
 }

@@ -1,7 +1,8 @@
 import type { ChatId } from "../../core/state.js";
 import { listRoutes } from "../../runtime/extensions/console-list.js";
 import type { ListItem } from "../../runtime/extensions/console-types.js";
-import { type ConsoleRoute, containsText, type RouteContext } from "../../runtime/extensions/console.js";
+import type { ConsoleRoute, RouteContext } from "../../runtime/extensions/console.js";
+import { hasAllWords } from "../../support/search.js";
 import { ChatMemory } from "./chat-memory.js";
 import { expiryOf, type Memory } from "./entry.js";
 
@@ -9,11 +10,11 @@ export function memoryRoutes({ store, clock }: RouteContext): ConsoleRoute[] {
   return listRoutes("memory", store, {
     async find(chat, text) {
       const memories = new ChatMemory(store, chat);
-      // What a model would recall comes first, then plain substring matches, such as a half-typed word.
+      // What a model would recall comes first, then those that have each word as a part, such as a half-typed word.
       const recalled = text === "" ? [] : await memories.search(text, clock.now());
       const scores = new Map(recalled.map(({ memory, score }) => [memory.key, score]));
       return (await memories.list(clock.now()))
-        .filter(({ key, content }) => scores.has(key) || containsText([key, content], text))
+        .filter(({ key, content }) => scores.has(key) || hasAllWords([key, content], text))
         .map((memory) => ({
           item: itemOf(chat, memory),
           score: text === "" ? memory.at : (scores.get(memory.key) ?? 0),

@@ -36,23 +36,37 @@ const recalledSchema = z
 
 const timed = z.object({ header: z.object({ create_time: time }) });
 
+const chatName = z.string().optional().catch(undefined);
+
 const joinedSchema = timed
   .extend({
     event: z.object({
       chat_id: id,
       operator_id: z.object({ open_id: id, union_id: optionalId }),
       operator_tenant_key: optionalId,
+      name: chatName,
     }),
   })
   .transform(({ header, event }) => {
     const { open_id: openId, union_id: unionId } = event.operator_id;
     const by = { openId, unionId, tenant: event.operator_tenant_key };
-    return chatEvent({ kind: "joined", chat: event.chat_id, at: header.create_time, by });
+    return chatEvent({ kind: "joined", chat: event.chat_id, at: header.create_time, by, name: event.name });
   });
 
 const leftSchema = timed
   .extend({ event: z.object({ chat_id: id }) })
   .transform(({ header, event }) => chatEvent({ kind: "left", chat: event.chat_id, at: header.create_time }));
+
+const updatedSchema = timed
+  .extend({ event: z.object({ chat_id: id, after_change: z.object({ name: chatName }).nullish() }) })
+  .transform(({ header, event }) =>
+    chatEvent({
+      kind: "updated",
+      chat: event.chat_id,
+      at: header.create_time,
+      name: event.after_change?.name,
+    }),
+  );
 
 const pressSchema = z
   .object({
@@ -102,6 +116,7 @@ const SCHEMAS = new Map<string, z.ZodType<ParsedEvent>>([
   ["im.chat.member.bot.deleted_v1", leftSchema],
   ["im.message.reaction.created_v1", reactionSchema(false)],
   ["im.message.reaction.deleted_v1", reactionSchema(true)],
+  ["im.chat.updated_v1", updatedSchema],
   ["card.action.trigger", pressSchema],
 ]);
 

@@ -71,6 +71,11 @@ export async function isExternal(api: Api, chat: ChatId): Promise<Outcome<boolea
       };
 }
 
+export function chatName(api: Api, chat: ChatId): Promise<Outcome<string>> {
+  const answer = z.object({ data: z.object({ name }) }).transform(({ data }) => data.name);
+  return api({ route: "chat", path: `/im/v1/chats/${encodeURIComponent(chat)}`, answer });
+}
+
 export function ownTenant(api: Api): Promise<Outcome<string>> {
   const answer = z
     .object({ data: z.object({ tenant: z.object({ tenant_key: id }) }) })

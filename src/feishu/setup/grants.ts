@@ -143,7 +143,7 @@ export const GRANTS: readonly Grant[] = [
       name: "im:chat:read",
       coveredBy: CHAT_SCOPES,
       ifMissing:
-        "In a group, only documents that are shared with it are read, and the calendar is not used. Catching up skips groups where the bot has not been asked anything, and doctor cannot list its groups.",
+        "In a group, only documents that are shared with it are read, and the calendar is not used. Catching up skips groups where the bot has not been asked anything, doctor cannot list its groups, and the console may lack their names.",
     },
     {
       name: "im:chat.members:bot_access",
@@ -189,6 +189,10 @@ export const GRANTS: readonly Grant[] = [
       ifMissing: "A 👍 or 👎 on an answer is not recorded. The event takes the scope im:message:readonly.",
     },
     { name: "im.message.reaction.deleted_v1", ifMissing: "A 👍 or 👎 that is taken back still counts." },
+    {
+      name: "im.chat.updated_v1",
+      ifMissing: "The console shows a group's new name only after its next request, and up to a day late.",
+    },
   ]),
   ...ofKind("callback", [
     {

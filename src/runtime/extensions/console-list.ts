@@ -1,10 +1,10 @@
 import { z } from "zod";
 import type { ChatId } from "../../core/state.js";
 import type { Store } from "../../store/store.js";
+import { hasAllWords } from "../../support/search.js";
 import type { ItemPage, ListItem } from "./console-types.js";
 import {
   type ConsoleRoute,
-  containsText,
   countParam,
   HttpError,
   idParam,
@@ -55,5 +55,5 @@ export function listRoutes(path: string, store: Store, source: ItemSource): Cons
 }
 
 export function itemMatches({ key, text, facts }: ListItem, search: string): boolean {
-  return containsText([key, text, Object.values(facts).join("\n")], search);
+  return hasAllWords([key, text, ...Object.values(facts)], search);
 }

@@ -50,8 +50,3 @@ export function parseInput<T>(schema: z.ZodType<T>, input: unknown): T {
   };
   throw new HttpError(400, inBoth(problems));
 }
-
-/** Whether any field contains the search text, in any case. */
-export function containsText(fields: readonly string[], text: string): boolean {
-  return fields.some((field) => field.toLowerCase().includes(text.toLowerCase()));
-}

@@ -5,12 +5,14 @@ import { ifPresent } from "../../support/fs.js";
 import { BilingualError } from "../../support/language.js";
 import { encodeChecked } from "../format.js";
 import { STORED_RUN } from "../migrations/index.js";
-import { messageKey, messageKeys, escapeId } from "../names.js";
-import { addToDayList, addToDayListOnce } from "./days.js";
+import { messageKey, messageKeys } from "../names.js";
+import { addToDayList, addToDayListOnce, dayOf } from "./days.js";
 import { createFile, type Disk, syncFolder } from "./disk.js";
 import { appendLine, readLines } from "./lines.js";
 import { loadFile, setAside } from "./load.js";
 import type { Locks } from "./locks.js";
+import { runPath } from "./run-path.js";
+import { indexRun } from "./search-index.js";
 
 const messageSchema = z.object({ key: z.string(), run: z.string() });
 
@@ -26,7 +28,11 @@ async function writeRun(disk: Disk, run: Run): Promise<void> {
   const found = await loadFile(disk, path, STORED_RUN);
   if (found && "damage" in found) await ifPresent(setAside(disk, path, found.damage));
   await (found && "data" in found ? syncFolder(disk, dirname(path)) : createFile(disk, path, text));
-  await (found ? addToDayListOnce : addToDayList)(disk, run);
+  const added = await (found ? addToDayListOnce : addToDayList)(disk, run);
+  if (added)
+    await indexRun(disk, dayOf(added.archivedAt), added.run, run).catch((err: unknown) =>
+      disk.log.warn({ err, run: run.id }, "Could not index the run's texts. The next search will."),
+    );
   await indexMessages(disk, run).catch((err: unknown) =>
     disk.log.warn(
       { err, run: run.id },
@@ -68,11 +74,6 @@ async function runUnlessDamaged(disk: Disk, id: RunId): Promise<Run | undefined>
   // Does not throw, because the new message that quotes the run would be lost.
   disk.log.error({ run: id }, `${runPath(disk, id)} is damaged (${found.damage}). Restore it from a backup.`);
   return undefined;
-}
-
-export function runPath(disk: Disk, id: RunId): string {
-  const name = escapeId(id);
-  return join(disk.root, "runs", name.slice(0, 2), `${name}.json`);
 }
 
 async function indexMessages(disk: Disk, run: Run): Promise<void> {

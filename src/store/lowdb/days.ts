@@ -26,27 +26,32 @@ export const STORED_ENTRY: Versioned<Entry> = {
 // Pruning parses only the fields that it needs, so that a change to summaries cannot hide runs from it.
 const timeSchema = z.object({ archivedAt: z.number(), run: z.object({ id: z.string() }) });
 
+const ID_MARK = Buffer.from('"run":{"id":"');
+const QUOTE = 34;
+
 export function dayOf(at: Ms): Day {
   return new Date(at).toISOString().slice(0, 10);
 }
 
 /** Adds the run to the list of those archived today. */
-export async function addToDayList(disk: Disk, run: Run): Promise<void> {
+export async function addToDayList(disk: Disk, run: Run): Promise<Entry> {
   const entry: Entry = { archivedAt: disk.clock.now(), run: summarize(run) };
   const path = dayPath(disk, dayOf(entry.archivedAt));
   await appendLine(disk, path, entry, { format: FORMAT });
   await syncEntry(disk, path);
+  return entry;
 }
 
 /** Adds the run unless it is listed already. With two lines, it could be on two pages of a search. */
-export async function addToDayListOnce(disk: Disk, run: Run): Promise<void> {
+export async function addToDayListOnce(disk: Disk, run: Run): Promise<Entry | undefined> {
   const days = (await listedDays(disk)).filter((day) => day >= dayOf(run.createdAt));
   for (const path of days.toReversed().map((day) => dayPath(disk, day))) {
     if (!(await isListedIn(disk, path, run.id))) continue;
     await withFile(disk, path, "r", (file) => file.sync());
-    return syncEntry(disk, path);
+    await syncEntry(disk, path);
+    return undefined;
   }
-  await addToDayList(disk, run);
+  return addToDayList(disk, run);
 }
 
 /** Searches from the end, where a recent run is, and parses no line of another run. */
@@ -57,6 +62,13 @@ async function isListedIn(disk: Disk, path: string, id: RunId): Promise<boolean>
     if (lines.some((line) => line.includes(mark) && "data" in decode(path, line, timeSchema))) return true;
   }
   return false;
+}
+
+/** The id of the run on a line of a list, without parsing the line. */
+export function listedId(line: Buffer): RunId | undefined {
+  const mark = line.indexOf(ID_MARK);
+  const start = mark + ID_MARK.length;
+  return mark < 0 ? undefined : line.toString("utf8", start, line.indexOf(QUOTE, start));
 }
 
 /** The days that have a list, oldest first. */

@@ -4,12 +4,14 @@ import type { ChatId, RunId } from "../../core/state.js";
 import { ifPresent } from "../../support/fs.js";
 import { decode } from "../format.js";
 import { escapeId } from "../names.js";
-import { runPath } from "./archive.js";
 import type { Chats } from "./chats.js";
 import { damagedCopies } from "./damage.js";
 import { dayPath, listedDays } from "./days.js";
 import { type Disk, syncFolder } from "./disk.js";
 import { overwriteLines, readLines } from "./lines.js";
+import type { Locks } from "./locks.js";
+import { runPath } from "./run-path.js";
+import { rewriteIndex, withIndexLock } from "./search-index.js";
 
 const runSchema = z.object({ id: z.string(), place: z.object({ chat: z.string() }) });
 const entrySchema = z.object({ run: runSchema });
@@ -17,6 +19,7 @@ const entrySchema = z.object({ run: runSchema });
 /** The records and the lists go last, since a repeat after a crash finds the chat's runs in them. */
 export async function deleteChat(
   disk: Disk,
+  locks: Locks,
   chats: Chats,
   chat: ChatId,
   unarchived: RunId[],
@@ -48,17 +51,21 @@ export async function deleteChat(
     disk,
     copies.map((name) => join(disk.root, "damaged", name)),
   );
-  await removeAll(
-    disk,
-    [...runs].map((run) => runPath(disk, run)),
-  );
-  for (const path of days) {
-    await overwriteLines(disk, path, (line) => {
-      if (!line.includes(markOf(chat))) return undefined;
-      const entry = decode(path, line, entrySchema);
-      return "damage" in entry || entry.data.run.place.chat === chat ? "" : undefined;
-    });
-  }
+  await withIndexLock(disk, locks, async () => {
+    for (const day of await listedDays(disk))
+      await rewriteIndex(disk, day, (id, texts) => (runs.has(id) ? undefined : texts));
+    await removeAll(
+      disk,
+      [...runs].map((run) => runPath(disk, run)),
+    );
+    for (const path of days) {
+      await overwriteLines(disk, path, (line) => {
+        if (!line.includes(markOf(chat))) return undefined;
+        const entry = decode(path, line, entrySchema);
+        return "damage" in entry || entry.data.run.place.chat === chat ? "" : undefined;
+      });
+    }
+  });
   return runs.size;
 }
 

@@ -13,6 +13,7 @@ const FOLDERS = [
   "live",
   "messages",
   "runs",
+  "search",
   "steps",
   "tmp",
   "waiting",

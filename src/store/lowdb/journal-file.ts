@@ -15,9 +15,9 @@ import {
   type StoredChat,
   withoutEndedRuns,
 } from "../journal.js";
-import { runPath } from "./archive.js";
 import { createFile, type Disk, replaceFile, syncFolder, withFile } from "./disk.js";
 import { damagedPath, setAside } from "./load.js";
+import { runPath } from "./run-path.js";
 
 const HEAD_BYTES = 64;
 

@@ -4,6 +4,7 @@ import { ifPresent } from "../../support/fs.js";
 import { decode, encode, type Format, skipDamaged } from "../format.js";
 import { type Disk, withFile } from "./disk.js";
 
+const LINE_BREAK = 10;
 const BLOCK_BYTES_MIN = 32 * 1024;
 const BLOCK_BYTES_MAX = 512 * 1024;
 
@@ -50,6 +51,17 @@ export function overwriteLines(
     }
     if (changed) await file.sync();
   });
+}
+
+/** The lines of a block that are not empty. They share its memory. */
+export function linesOf(block: Buffer): Buffer[] {
+  const lines: Buffer[] = [];
+  for (let start = 0, end = 0; start < block.length; start = end + 1) {
+    end = block.indexOf(LINE_BREAK, start);
+    if (end < 0) end = block.length;
+    if (end > start) lines.push(block.subarray(start, end));
+  }
+  return lines;
 }
 
 /** The file before byte `limit`, in blocks of whole lines, the last block first. */

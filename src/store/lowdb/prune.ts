@@ -3,26 +3,39 @@ import { z } from "zod";
 import type { Ms } from "../../support/clock.js";
 import { ifPresent } from "../../support/fs.js";
 import { unescapeId, escapeId } from "../names.js";
-import { runPath } from "./archive.js";
 import type { Chats } from "./chats.js";
 import { archivedOn, type Day, dayOf, listedDays } from "./days.js";
 import { type Disk, syncFolder } from "./disk.js";
 import type { Document, Documents } from "./documents.js";
+import type { Locks } from "./locks.js";
+import { runPath } from "./run-path.js";
+import { rewriteIndex, withIndexLock } from "./search-index.js";
 
 const LIST_OPEN_MS = 24 * 3600_000; // Yesterday's list can still get a line from a slow writer.
 
-export async function prune(disk: Disk, documents: Documents, chats: Chats, before: Ms): Promise<number> {
+export async function prune(
+  disk: Disk,
+  locks: Locks,
+  documents: Documents,
+  chats: Chats,
+  before: Ms,
+): Promise<number> {
   const steps = join(disk.root, "steps");
   let count = 0;
   await withUnfinishedDays(disk, documents, "pruned", before, async (days) => {
     const remaining = new Set(await disk.files.readdir(steps));
     for (const day of days) {
-      for (const { archivedAt, run } of await archivedOn(disk, day)) {
-        const name = escapeId(run.id);
-        if (archivedAt >= before || !remaining.delete(name)) continue;
+      const due = new Set(
+        (await archivedOn(disk, day)).flatMap(({ archivedAt, run }) => (archivedAt < before ? run.id : [])),
+      );
+      for (const name of [...due].map(escapeId)) {
+        if (!remaining.delete(name)) continue;
         await removeSteps(disk, name);
         count++;
       }
+      await withIndexLock(disk, locks, () =>
+        rewriteIndex(disk, day, (id, texts) => (due.has(id) ? { ...texts, long: "" } : texts)),
+      );
     }
     await removeOrphans(disk, chats, remaining, before);
     await syncFolder(disk, steps);

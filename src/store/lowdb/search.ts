@@ -1,41 +1,42 @@
 import type { RunId } from "../../core/state.js";
 import type { Summary } from "../../core/summary.js";
-import { decode } from "../format.js";
-import { matches } from "../query.js";
+import { searchWords } from "../../support/search.js";
+import { decodeOrSkip } from "../format.js";
+import { matches, statusBehind } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
-import { type Day, dayOf, dayPath, listedDays, STORED_ENTRY } from "./days.js";
+import { type Day, dayOf, dayPath, listedDays, listedId, STORED_ENTRY } from "./days.js";
 import type { Disk } from "./disk.js";
-import { blocksBackwards } from "./lines.js";
-
-const PREFILTER_LETTERS_MAX = 100; // A pattern for a much longer text would not compile.
+import { blocksBackwards, linesOf } from "./lines.js";
+import type { Locks } from "./locks.js";
+import { runsWithWords } from "./search-index.js";
 
 /** Reads the days' lists from their ends, and only as far back as it must. */
-export async function findRuns(disk: Disk, query: RunQuery): Promise<RunPage> {
+export async function findRuns(
+  disk: Disk,
+  locks: Locks,
+  { text = "", ...query }: RunQuery,
+): Promise<RunPage> {
   const from = query.cursor === undefined ? undefined : parseCursor(query.cursor);
   const { since = 0 } = query;
   const mayMatch = prefilterOf(query);
+  const words = searchWords(text);
   const found = new Map<RunId, Summary>();
   for (const day of (await listedDays(disk)).toReversed()) {
     if (day < dayOf(since)) break;
     if (from && day > from.day) continue;
+    const withWords = words.length > 0 ? await runsWithWords(disk, locks, day, words) : undefined;
+    if (withWords?.size === 0) continue;
     const path = dayPath(disk, day);
-    for await (const { start, bytes } of blocksBackwards(
-      disk,
-      path,
-      day === from?.day ? from.end : Infinity,
-    )) {
-      const block = bytes.toString("latin1");
-      if (!mayMatch(block)) continue;
-      let end = bytes.length;
-      for (const line of block.split("\n").toReversed()) {
-        const text = line !== "" && mayMatch(line) && bytes.toString("utf8", end - line.length, end);
-        const entry = text && decode(path, text, STORED_ENTRY);
-        const isInTime = entry && "data" in entry && entry.data.archivedAt >= since;
-        if (isInTime && matches(entry.data.run, query) && !found.has(entry.data.run.id)) {
-          if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${start + end}` };
-          found.set(entry.data.run.id, entry.data.run);
-        }
-        end -= line.length + 1;
+    const limit = day === from?.day ? from.end : Infinity;
+    for await (const { start, bytes } of blocksBackwards(disk, path, limit)) {
+      if (!mayMatch(bytes)) continue;
+      for (const line of linesOf(bytes).toReversed()) {
+        if ((withWords && !withWords.has(listedId(line) ?? "")) || !mayMatch(line)) continue;
+        const { run, archivedAt = 0 } = decodeOrSkip(path, line.toString(), STORED_ENTRY) ?? {};
+        if (run === undefined || archivedAt < since || !matches(run, query) || found.has(run.id)) continue;
+        const end = start + line.byteOffset - bytes.byteOffset + line.length;
+        if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${end}` };
+        found.set(run.id, run);
       }
     }
   }
@@ -49,32 +50,16 @@ function parseCursor(cursor: string): { day: Day; end: number } {
   return { day, end: Number(end) };
 }
 
-/** A cheap test on raw bytes, read as Latin-1. It is false only if no run in them matches, which saves parsing them. */
-function prefilterOf({ text = "", status, chat }: RunQuery): (bytes: string) => boolean {
-  const patterns = Object.entries({
-    status: status === "partial" ? "done" : status === "stopped" ? undefined : status,
-    chat,
-  }).flatMap(([name, value]) =>
-    value === undefined ? [] : `"${name}":"${patternOf(lettersOf(value).join(""))}`,
-  );
-  if (text !== "") {
-    const inAnyCase = lettersOf(text)
-      .map((letter) => {
-        const forms = new Set([letter, letter.toLowerCase(), letter.toUpperCase()]);
-        return `(?:${[...forms].map(patternOf).join("|")})`;
-      })
-      .join("");
-    patterns.push(inAnyCase, String.raw`"(?:id|title|requester)":"(?:[^"\\\n]|\\.)*?${inAnyCase}`);
-  }
-  const expressions = patterns.map((pattern) => new RegExp(pattern));
-  return (bytes) => expressions.every((expression) => expression.test(bytes));
-}
-
-function lettersOf(text: string): string[] {
-  return Array.from(text).slice(0, PREFILTER_LETTERS_MAX);
-}
-
-/** Matches the bytes that stand for `text` inside a JSON string. */
-function patternOf(text: string): string {
-  return Buffer.from(JSON.stringify(text).slice(1, -1)).toString("hex").replace(/../g, "\\x$&");
+/** A cheap test on raw bytes. It is false only if no run in them passes the filters, which saves parsing them. */
+function prefilterOf({ status, kinds, chat }: RunQuery): (bytes: Buffer) => boolean {
+  // An older summary has neither an outcome, which follows the status, nor a kind.
+  const older = (value: string): string => `"status":"${value}"(?!,"outcome")`;
+  const patterns = [
+    status && `"outcome":"${status}"|${older(statusBehind(status))}`,
+    kinds && `"kind":"(?:${kinds.join("|")})"|${older("[a-z-]+")}`,
+  ].flatMap((pattern) => (pattern ? new RegExp(pattern) : []));
+  const mark = chat === undefined ? undefined : Buffer.from(`"chat":${JSON.stringify(chat)}`);
+  return (bytes) =>
+    (mark === undefined || bytes.includes(mark)) &&
+    patterns.every((pattern) => pattern.test(bytes.toString("latin1")));
 }

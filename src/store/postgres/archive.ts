@@ -1,29 +1,33 @@
 import { withoutTexts } from "../../core/erase.js";
 import type { ChatId, Run, RunId } from "../../core/state.js";
-import { summarize, type Summary } from "../../core/summary.js";
+import { kindOf, outcomeOf, summarize, type Summary } from "../../core/summary.js";
 import type { Ms } from "../../support/clock.js";
-import { decode, encode, encodeChecked, FORMAT } from "../format.js";
+import { searchWords } from "../../support/search.js";
+import { decode, decodeOrSkip, encode, encodeChecked, FORMAT } from "../format.js";
 import { STORED_RUN, STORED_SUMMARY } from "../migrations/index.js";
 import { messageKey, messageKeys, escapeId } from "../names.js";
-import { matches, searchedText } from "../query.js";
+import { matches, statusBehind, textsOfRun, textsOfSummary } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
 import type { Chats } from "./chats.js";
 import type { Query } from "./connection.js";
 import type { Database } from "./database.js";
 import { dataOrThrow, decodeRows } from "./rows.js";
+import { getStep, lockSteps } from "./steps.js";
 
 const ERASED_AT_ONCE = 200;
+const INDEXED_AT_ONCE = 200;
 const READ_AT_ONCE = 500;
 
 /** Adds the run, unless it is there. False if it was. */
 export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean> {
   const summary = summarize(run);
+  const { short, long } = await textsOfRun(summary, run, (key) => getStep(query, run.id, key));
   const added = await query(
     `with record as (insert into crew_runs values ($1, $2) on conflict do nothing returning run),
      messages as (insert into crew_messages select unnest($3::text[]), run from record on conflict do nothing),
      summary as (
-       insert into crew_summaries (run, at, chat, status, searched, value)
-       select run, $4, $5, $6, $7, $8 from record on conflict do nothing
+       insert into crew_summaries (run, at, chat, status, outcome, kind, searched, searched_long, value)
+       select run, $4, $5, $6, $7, $8, $9, $10, $11 from record on conflict do nothing
      )
      select from record`,
     [
@@ -33,7 +37,10 @@ export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean
       at,
       escapeId(run.place.chat),
       summary.status,
-      Buffer.from(searchedText(summary)),
+      summary.outcome,
+      summary.kind,
+      Buffer.from(short),
+      Buffer.from(long),
       encode(summary, FORMAT),
     ],
   );
@@ -88,12 +95,12 @@ export async function eraseTexts(
       await database.transaction((query) =>
         query(
           `with record as (update crew_runs set value = coalesce($2, value) where run = $1)
-           update crew_summaries set erased = true, value = $3, searched = $4 where run = $1`,
+           update crew_summaries set erased = true, value = $3, searched = $4, searched_long = '' where run = $1`,
           [
             row.run,
             run && encodeChecked(`The run ${run.id}`, withoutTexts(run), STORED_RUN),
             untitled ? encode(untitled, FORMAT) : "",
-            Buffer.from(untitled ? searchedText(untitled) : ""),
+            Buffer.from(untitled ? textsOfSummary(untitled).short : ""),
           ],
         ),
       );
@@ -103,34 +110,81 @@ export async function eraseTexts(
 }
 
 /** A cursor is the `at` and `seq` of the page's first run. */
-export async function findRuns(query: Query, wanted: RunQuery): Promise<RunPage> {
-  const { text, chat, since = 0, cursor, count } = wanted;
+export async function findRuns(database: Database, { text = "", ...wanted }: RunQuery): Promise<RunPage> {
+  const { status, kinds, chat, since = 0, cursor, count } = wanted;
   if (cursor !== undefined && !/^\d{1,16}\.\d{1,16}$/.test(cursor)) throw new BadCursorError();
+  const words = searchWords(text).map((word) => Buffer.from(word));
+  if (words.length > 0) await indexOlderRuns(database);
+  const hasWords = words.map(
+    (_, at) => `and (position($${at + 9} in searched) > 0 or position($${at + 9} in searched_long) > 0)`,
+  );
   const runs: Summary[] = [];
+  // A row may be damaged, or be an older one that only `matches` can judge. So one query may not fill the page.
   for (let from = cursor, size = count + 1; ; size = Math.max(size, READ_AT_ONCE)) {
     const [at, seq] = from?.split(".") ?? [];
-    const rows = await query<{ cursor: string; value: string }>(
+    const rows = await database.query<{ cursor: string; value: string }>(
       `select at || '.' || seq as cursor, value from crew_summaries
-       where ($1::bigint is null or (at, seq) <= ($1, $2::bigint))
-         and ($3::bytea is null or position($3 in searched) > 0) and ($4::text is null or chat = $4)
-         and at >= $6
-       order by at desc, seq desc limit $5`,
+       where ($1::bigint is null or (at, seq) <= ($1, $2::bigint)) and ($3::text is null or chat = $3)
+         and ($4::text is null or coalesce(outcome = $4, status = $5))
+         and ($6::text[] is null or kind is null or kind = any($6)) and at >= $8 ${hasWords.join(" ")}
+       order by at desc, seq desc limit $7`,
       [
         at,
         seq,
-        text === undefined ? null : Buffer.from(text.toLowerCase()),
-        chat && escapeId(chat),
+        chat === undefined ? null : escapeId(chat),
+        status,
+        status && statusBehind(status),
+        kinds,
         size + 1,
         Math.ceil(since),
+        ...words,
       ],
     );
     for (const row of rows.slice(0, size)) {
-      const [run] = decodeRows("crew_summaries", [row], STORED_SUMMARY);
+      const run = decodeOrSkip("A row of crew_summaries", row.value, STORED_SUMMARY);
       if (run === undefined || !matches(run, wanted)) continue;
       if (runs.length === count) return { runs, next: row.cursor };
       runs.push(run);
     }
     from = rows[size]?.cursor;
     if (from === undefined) return { runs };
+  }
+}
+
+/** Fills in the rows that were written before requests and answers could be searched. */
+async function indexOlderRuns(database: Database): Promise<void> {
+  while (
+    (await database.query("select from crew_summaries where kind is null order by at limit 1")).length > 0
+  ) {
+    // The locks keep it from copying a text that is being pruned or erased.
+    await database.transaction(async (query) => {
+      await lockSteps(query);
+      const rows = await query<{ run: string; summary: string; record: string | null }>(
+        `select run, value as summary, (select value from crew_runs where run = listed.run) as record
+         from crew_summaries listed where kind is null order by at limit ${INDEXED_AT_ONCE} for update`,
+      );
+      const filled: unknown[][] = [];
+      for (const row of rows) {
+        const summary = decodeOrSkip("A row of crew_summaries", row.summary, STORED_SUMMARY);
+        // The record may be from before an erasure that this query has waited for. The locked row is never stale.
+        const run = summary?.title
+          ? decodeOrSkip("A row of crew_runs", row.record ?? "", STORED_RUN)
+          : undefined;
+        const texts = summary && (await textsOfRun(summary, run, (key) => getStep(query, summary.id, key)));
+        const { short = "", long = "" } = texts ?? {};
+        filled.push([
+          row.run,
+          summary ? outcomeOf(summary) : "",
+          summary ? kindOf(summary) : "",
+          Buffer.from(short),
+          Buffer.from(long),
+        ]);
+      }
+      await query(
+        `update crew_summaries set outcome = o, kind = k, searched = s, searched_long = l
+         from unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::bytea[]) filled (r, o, k, s, l) where run = r`,
+        [0, 1, 2, 3, 4].map((column) => filled.map((values) => values[column])),
+      );
+    });
   }
 }

@@ -61,6 +61,11 @@ const MIGRATIONS = [
    create index on crew_summaries (at) where not erased;`,
   `alter table crew_chats add waiting boolean not null default false; -- Its runs only wait for people.
    create index on crew_chats (chat) where live and not waiting;`,
+  `alter table crew_summaries
+     add outcome text,
+     add kind text, -- Null for an older row, whose request and answer the next search adds to its searched texts.
+     add searched_long bytea not null default ''; -- The texts that are pruned with the steps.
+   create index on crew_summaries (at) where kind is null;`,
 ];
 
 /** Brings the schema up to date. Of several processes that start at once, one does and the others wait. */

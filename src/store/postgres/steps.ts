@@ -33,6 +33,11 @@ export async function getStep(query: Query, run: RunId, key: string): Promise<un
   return dataOrThrow(where, decode(where, row.value, z.unknown()));
 }
 
+/** Keeps every other transaction from pruning until this one ends. */
+export async function lockSteps(query: Query): Promise<void> {
+  await query("select pg_advisory_xact_lock(hashtext('crew_steps'))");
+}
+
 /** Also removes old steps of runs that were never stored, and does not count those. */
 export async function prune(database: Database, chats: Chats, before: Ms): Promise<number> {
   // A run is archived before it leaves its chat. Looking in this order cannot miss it in both places.
@@ -50,10 +55,15 @@ export async function prune(database: Database, chats: Chats, before: Ms): Promi
     const batch = old.splice(0, PRUNED_AT_ONCE);
     const removed = await database.transaction(async (query) => {
       // Without the lock, two processes could each delete part of a run's steps, and both count the run.
-      await query("select pg_advisory_xact_lock(hashtext('crew_steps'))");
+      await lockSteps(query);
+      const names = batch.map(({ run }) => run);
+      await query(
+        "update crew_summaries set searched_long = '' where run = any($1) and searched_long <> ''",
+        [names],
+      );
       return query<{ run: string }>(
         "with removed as (delete from crew_steps where run = any($1) returning run) select distinct run from removed",
-        [batch.map(({ run }) => run)],
+        [names],
       );
     });
     count += batch.filter(({ run, archived }) => archived && removed.some((row) => row.run === run)).length;

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { RunList } from "../../api-types.js";
 import { pathOf, useApi } from "../api.js";
-import { ChatLink, ChatPicker } from "../components/chats.js";
+import { ChatLink, ChatPicker, useChatName } from "../components/chats.js";
 import { Badge, Search } from "../components/controls.js";
 import { Empty, Loaded } from "../components/states.js";
 import { useCrew } from "../context.js";
@@ -14,6 +14,7 @@ const STATUSES = ["running", "done", "partial", "failed", "timed-out", "stopped"
 
 export function RunsPage({ query }: { query: Route["query"] }): VNode {
   const { words, playground } = useCrew();
+  const chatName = useChatName();
   const { text, status, kind, chat, cursor } = query;
   const filtered = Boolean(text || status || kind || chat);
   const every = filtered && status !== "running" ? FILTERED_POLL_MS : POLL_MS;
@@ -52,6 +53,11 @@ export function RunsPage({ query }: { query: Route["query"] }): VNode {
       <Loaded answer={answer}>
         {(list) => (
           <>
+            {list.unreadable && (
+              <p class="hint" role="alert">
+                {words.unreadableChats(list.unreadable.map(chatName).join(", "))}
+              </p>
+            )}
             <section class="panel flush">
               {list.runs.length > 0 ? (
                 <Table {...list} />
@@ -91,6 +97,7 @@ function Table({ runs }: RunList): VNode {
           <tr key={run.id}>
             <td class="request">
               <a href={hrefOf(`runs/${run.id}`)}>{titleOf(run)}</a>
+              {run.kind && run.kind !== "request" && <small class="hint">{words.kinds[run.kind]}</small>}
             </td>
             <td class="tight">
               <Badge state={run.outcome ?? run.status} />

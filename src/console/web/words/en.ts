@@ -101,14 +101,16 @@ export const en = {
     next: "If a bot is silent and its message is not listed on this page, Feishu did not deliver it. Run `feishu-crew doctor`.",
   },
 
-  searchRuns: "Search by request, person or id",
+  searchRuns: "Search requests, answers and people",
+  unreadableChats: (chats: string): string =>
+    `The live runs of these chats cannot be read: ${chats}. Run feishu-crew doctor.`,
   anyStatus: "Any status",
   kind: "Kind",
   listedKinds: "All but internal",
   kinds: {
-    request: "Requests",
-    command: "Commands",
-    trigger: "Schedules and webhooks",
+    request: "Request",
+    command: "Command",
+    trigger: "Schedule or webhook",
     internal: "Internal",
   },
   request: "Request",

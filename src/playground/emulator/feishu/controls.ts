@@ -30,6 +30,7 @@ export interface FeishuEmulator {
   directChat(person: Person, app: App): Chat;
   join(chat: Chat, member: Member): void;
   leave(chat: Chat, member: Member): void;
+  rename(chat: Chat, name: string): void;
   openId(viewer: App, member: Member): string;
   readonly docs: DocsControls;
   readonly calendar: CalendarControls;

@@ -1,6 +1,6 @@
 import type { FeishuEmulator } from "../controls.js";
 import type { Delivery } from "../events/delivery.js";
-import { membershipEvents, recallEvents } from "../events/envelopes.js";
+import { membershipEvents, recallEvents, renameEvents } from "../events/envelopes.js";
 import { fileBody, IMAGE_NAME } from "../files.js";
 import { freshHex } from "../ids.js";
 import type { Body, Message, StoredFile } from "../messages/body.js";
@@ -24,6 +24,7 @@ type Actions = Pick<
   | "removeReaction"
   | "join"
   | "leave"
+  | "rename"
 >;
 
 const BUNDLE = { type: "merge_forward", content: "Merged and Forwarded Message", text: "[merge_forward]" };
@@ -97,6 +98,11 @@ export function peopleActions(platform: Platform, delivery: Delivery): Actions {
     },
     leave(chat, member) {
       if (chat.members.delete(member)) delivery.publish(membershipEvents(chat, member, "deleted"));
+    },
+    rename(chat, name) {
+      const before = chat.name;
+      Object.assign(chat, { name });
+      delivery.publish(renameEvents(chat, before));
     },
   };
 }

@@ -31,6 +31,7 @@ export class Settings {
         "im.chat.member.bot.deleted_v1",
         "im.message.reaction.created_v1",
         "im.message.reaction.deleted_v1",
+        "im.chat.updated_v1",
       ],
       callbacks: ["card.action.trigger"],
       pendingScopes: [],

@@ -130,6 +130,13 @@ export function membershipEvents(chat: Chat, member: Member, change: "added" | "
     .map((app) => ({ app, type: `im.chat.member.bot.${change}_v1`, body: () => body(app) }));
 }
 
+export function renameEvents(chat: Chat, before: string): Event[] {
+  const body = { chat_id: chat.id, before_change: { name: before }, after_change: { name: chat.name } };
+  return appsIn(chat)
+    .filter((app) => holdsAny(app, "im:chat", "im:chat:readonly", "im:chat:read"))
+    .map((app) => ({ app, type: "im.chat.updated_v1", body: () => body }));
+}
+
 export function pressEnvelope(
   app: App,
   card: Posted,
