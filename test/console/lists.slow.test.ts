@@ -42,7 +42,7 @@ afterAll(async () => {
 });
 
 const open = (path) => page.goto(`http://127.0.0.1:${server.address.port}/?token=${TOKEN}#/${path}`);
-const texts = (selector) => expect.poll(() => page.locator(selector).allInnerTexts());
+const texts = (selector) => () => page.locator(selector).allInnerTexts();
 const pick = (name, label) => page.getByRole("combobox", { name }).selectOption({ label });
 
 test("a run that is stopped with one of three tasks done, or answered without one, is no success", async () => {
@@ -67,11 +67,11 @@ test("a run that is stopped with one of three tasks done, or answered without on
   await crew.ask(twins[1], "@队长 群内协作 做一件事");
 
   await open("runs?kind=request");
-  await texts(".runs .badge:not(.good)").toEqual(["Partly done", "Stopped"]);
+  await expect.poll(texts(".runs .badge:not(.good)")).toEqual(["Partly done", "Stopped"]);
   await pick("Status", "Stopped");
-  await texts(".runs .request a").toEqual(["群内协作 做三件事"]);
+  await expect.poll(texts(".runs .request a")).toEqual(["群内协作 做三件事"]);
   await page.locator(".runs .request a").click();
-  await texts(".head .badge").toEqual(["Stopped"]);
+  await expect.poll(texts(".head .badge")).toEqual(["Stopped"]);
 
   const [table, json] = await Promise.all([
     cli(["runs"], crew.env),
@@ -92,18 +92,16 @@ test("search finds words that are far into a request and its answer, but no secr
     ["发票 三件事", 0],
   ]) {
     await page.getByRole("searchbox").fill(text);
-    await (count === 0
-      ? texts(".empty h2").toEqual(["Nothing matches"])
-      : texts(".runs .chat-name").toEqual([sales.name]));
+    await expect.poll(texts(".runs .chat-name, .empty h2")).toEqual([count ? sales.name : "Nothing matches"]);
   }
 });
 
 test("chats go by their names, and are picked from a list", async () => {
   const labels = twins.map(({ id }) => `研发群 (…${id.slice(-6)})`);
   await open("runs");
-  await texts("select.chats option").toEqual(["All chats", sales.name, ...labels.toSorted()]);
+  await expect.poll(texts("select.chats option")).toEqual(["All chats", sales.name, ...labels.toSorted()]);
   await pick("Chat", labels[1]);
-  await texts(".runs .request a").toEqual(["群内协作 做一件事"]);
+  await expect.poll(texts(".runs .request a")).toEqual(["群内协作 做一件事"]);
 
   const memory = {
     key: "发版",
@@ -114,9 +112,9 @@ test("chats go by their names, and are picked from a list", async () => {
   };
   await new ChatMemory(crew.store, sales.id).save({ ...memory, at: crew.clock.now() });
   await open("memory?text=ＡＮ%20周");
-  await texts(".item .chat-name").toEqual([sales.name]);
+  await expect.poll(texts(".item .chat-name")).toEqual([sales.name]);
   await pick("Chat", labels[0]);
-  await texts(".item").toEqual([]);
+  await expect.poll(texts(".item")).toEqual([]);
 });
 
 test("a greeting is listed only on request, and a damaged line hides no other run", async () => {
@@ -132,7 +130,7 @@ test("a greeting is listed only on request, and a damaged line hides no other ru
     '\n{"format":2,"data":{"run":{"id":"a","kind":"request"}}}',
   );
   await open("runs");
-  await texts(".runs .request a").toHaveLength(4);
+  await expect.poll(texts(".runs .request a")).toHaveLength(4);
   await pick("Kind", "Internal");
-  await texts(".runs .request a").toEqual(["👋"]);
+  await expect.poll(texts(".runs .request a")).toEqual(["👋"]);
 });

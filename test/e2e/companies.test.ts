@@ -38,7 +38,7 @@ test("a stranger is ignored, while a guest and a colleague are served, with no l
   expect(lookUps()).toEqual([]);
   for (const from of [guest, crew.ann])
     expect((await crew.ask(chat, "@队长 你好", { from })).answer.text).toBe("好的");
-  expect(lookUps()).toHaveLength(1); // For the group's name.
+  await expect.poll(lookUps).toHaveLength(1); // For the group's name.
 });
 
 test("a missing tenant key neither locks a colleague out nor lets a stranger in", async () => {
@@ -100,7 +100,7 @@ test("catching up tells them apart by the key that the bot kept from before its 
   expect(await crew.ignored(theirs)).toMatch(OTHER);
   const runs = await Promise.all(served.map((message) => crew.ended(message)));
   expect(runs.map(({ requester }) => requester.company)).toEqual(["other", "own"]);
-  expect(lookUps()).toHaveLength(before);
+  await expect.poll(lookUps).toHaveLength(before + 1); // For the group's name.
 });
 
 test.for([

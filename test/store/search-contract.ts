@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { listRuns } from "../../src/store/runs.js";
 import { storeText } from "../../src/store/texts.js";
-import { CHAT, DAY_MS, runId, sampleRun, stillClock } from "./samples.js";
+import { CHAT, runId, sampleRun, stillClock } from "./samples.js";
 
 const [first, second, third] = [1, 2, 3].map(runId);
 const FILLER = "填充 filler\n".repeat(60);

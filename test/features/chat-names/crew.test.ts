@@ -63,5 +63,5 @@ test("a renaming that no event told of is seen by the first request a day later"
   chat.name = "改过的名字";
   crew.clock.advance(DAY_MS);
   await crew.ask(chat, "@队长 你好");
-  await named(chat, "改过的名字");
+  await expect.poll(() => nameOf(chat)).toBe("改过的名字");
 });

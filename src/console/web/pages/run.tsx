@@ -3,6 +3,7 @@ import { useRef } from "preact/hooks";
 import { costText } from "../../../core/cost.js";
 import type { RunView, TaskView } from "../../api-types.js";
 import { type ApiResult, call, useApi } from "../api.js";
+import { useChatName } from "../components/chats.js";
 import { ActionButton, Badge, Facts } from "../components/controls.js";
 import { RunFeedback } from "../components/feedback.js";
 import { Graph } from "../components/graph.js";
@@ -87,6 +88,7 @@ export function RunPage({ id, query }: { id: string; query: Route["query"] }): V
 
 function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
   const { words, nameOf, titleOf } = useCrew();
+  const chatName = useChatName();
   const retry = async (): Promise<void> => {
     const { id } = await call<{ id: string }>("POST", `runs/${run.id}/retry`);
     location.assign(hrefOf(`runs/${id}`));
@@ -131,8 +133,8 @@ function Head({ run, reload }: { run: RunView; reload: () => void }): VNode {
       <p class="hint origin">
         {run.schedule === undefined ? run.requester : words.scheduleOf(run.schedule, run.requester)} →{" "}
         {nameOf(run.owner)} · {timeText(run.createdAt, words.locale)} ·{" "}
-        <a class="mono" href={hrefOf("runs", { chat: run.place.chat })}>
-          {run.place.chat}
+        <a title={run.place.chat} href={hrefOf("runs", { chat: run.place.chat })}>
+          {chatName(run.place.chat)}
         </a>{" "}
         · <span class="mono">{run.id}</span>
         {run.retries && (
