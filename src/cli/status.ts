@@ -1,7 +1,7 @@
 import { summarize } from "../core/summary.js";
 import { FEATURES } from "../features/index.js";
-import { fromFeatures } from "../runtime/hooks.js";
 import { chatNames } from "../runtime/chat-names.js";
+import { fromFeatures } from "../runtime/hooks.js";
 import { type BotStatus, statusOf } from "../store/bot-status.js";
 import { withExistingStore } from "../store/command-store.js";
 import { DAMAGE_FIX, damageReport, type DamageRow } from "../store/damage-report.js";
