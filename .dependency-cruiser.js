@@ -1,4 +1,4 @@
-// The import rules of docs/architecture.md.
+// The import rules of src/README.md.
 const BASE = ["support", "protocol", "core", "config"];
 const RUNTIME = [...BASE, "store", "feishu", "model", "forge", "workspace", "runtime"];
 
@@ -33,7 +33,7 @@ export default {
     ...Object.entries(LAYERS).map(([layer, allowed]) =>
       rule(
         `layer-${layer}`,
-        "See the table of folders in docs/architecture.md.",
+        "See the table of folders in src/README.md.",
         { path: `^src/${layer}/` },
         { path: "^src/", pathNot: `^src/(${[layer, ...allowed].join("|")})/` },
       ),
