@@ -20,7 +20,7 @@ import { getStep, putStep } from "./steps.js";
 
 export { type FileSystem, systemFiles };
 
-/** The store in a folder on a local disk. docs/data.md describes what is in it. */
+/** The store in a folder on a local disk. ../README.md describes what is in it. */
 export async function openStore(
   dataDir: string,
   { log, files = systemFiles, clock = systemClock }: { log: Log; files?: FileSystem; clock?: Clock },

@@ -30,7 +30,7 @@ export async function openDatabase(url: string, log: Log): Promise<Database> {
   }
 }
 
-/** The store in PostgreSQL. docs/data.md describes what is in it. */
+/** The store in PostgreSQL. ../README.md describes what is in it. */
 export async function openPostgres(url: string, options: { log: Log; clock?: Clock }): Promise<CrewStore> {
   const { log } = options;
   const database = await openDatabase(url, log);
