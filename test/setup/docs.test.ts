@@ -11,10 +11,15 @@ import { ROOT_DIR } from "../support/files.js";
 
 const PAGE = readFileSync(join(ROOT_DIR, "docs", "feishu-setup.md"), "utf8");
 
-test("the page's table has every scope, event and callback, with its cost", () => {
-  const rows = [...PAGE.matchAll(/^\| `(.+?)` \| (scope|user scope|event|callback) \| (.+?) \| (.+?) \|$/gm)];
-  expect(rows.map(([, name, kind, need, ifMissing]) => [name, kind, need === "Required", ifMissing])).toEqual(
-    GRANTS.map(({ name, kind, required = false, ifMissing }) => [name, kind, required, ifMissing]),
+test("the page's table has every scope, event and callback, and marks the required ones", () => {
+  const rows = [...PAGE.matchAll(/^\| `(.+?)` \| ((?:user )?scope.*?|event|callback) \| (.+?) \|$/gm)];
+  const listed = rows.flatMap(([, names, kinds, use]) =>
+    names
+      .split("`, `")
+      .flatMap((name) => kinds.split(", ").map((kind) => `${kind} ${name} ${use.includes("Required")}`)),
+  );
+  expect(listed.toSorted()).toEqual(
+    GRANTS.map(({ name, kind, required = false }) => `${kind} ${name} ${required}`).toSorted(),
   );
 });
 
