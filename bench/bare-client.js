@@ -17,7 +17,7 @@ export function connect(id) {
   process.on("disconnect", () => process.exit());
   return {
     feishu,
-    async ask(content) {
+    ask: async (content) => {
       const messages = [{ role: "user", content }];
       const chunks = await openai.chat.completions.create({
         model: env.OPENAI_MODEL,
@@ -33,7 +33,7 @@ export function connect(id) {
         path: { message_id },
         data: { msg_type: "text", content: JSON.stringify({ text }) },
       }),
-    listen(onMessage) {
+    listen: (onMessage) => {
       const eventDispatcher = new lark.EventDispatcher(settings).register({
         "im.message.receive_v1": onMessage,
       });

@@ -4,10 +4,7 @@ import { ANSWER, doneRun, median, timed } from "../timing.js";
 
 const RUNS = 300;
 const ROUNDS = 3;
-const SHAPES = [
-  ["a reply each", () => ANSWER],
-  ["three tasks each", handingOut(THREE_TASKS)],
-];
+const SHAPES = { "a reply each": () => ANSWER, "three tasks each": handingOut(THREE_TASKS) };
 
 /** Many requests at once in one chat, which all share its state. The floor is a tenth as many. */
 export async function live(rig) {
@@ -15,7 +12,7 @@ export async function live(rig) {
   const few = Math.ceil(many / 10);
   const crew = await (await rig.crew()).start();
   const rows = [];
-  for (const [name, script] of SHAPES) {
+  for (const [name, script] of Object.entries(SHAPES)) {
     crew.script = script;
     // Without this the few would pay for the compiler, and flatter the ratio.
     await timeForEach(crew, few * 2);
