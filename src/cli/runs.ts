@@ -1,7 +1,7 @@
 import type { Crew } from "../config/crew.js";
 import type { ChatId } from "../core/state.js";
 import { outcomeOf, type Summary } from "../core/summary.js";
-import { chatNames } from "../runtime/chat-names.js";
+import { chatNames, shortChatId } from "../runtime/chat-names.js";
 import { withExistingStore, storeName } from "../store/command-store.js";
 import { findAnyRun, LISTED_KINDS, listRuns } from "../store/runs.js";
 import type { Ms } from "../support/clock.js";
@@ -65,7 +65,7 @@ export function runTable(summaries: Summary[], now: Ms, names: Map<ChatId, strin
     `${run.tasksDone}/${run.tasks}`,
     run.owner,
     run.requester,
-    names.get(run.place.chat) ?? run.place.chat,
+    names.get(run.place.chat) ?? shortChatId(run.place.chat),
     run.title,
   ]);
   return table([["RUN", "STARTED", "TOOK", "STATUS", "TASKS", "OWNER", "FROM", "CHAT", "REQUEST"], ...rows]);

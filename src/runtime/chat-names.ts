@@ -30,6 +30,11 @@ export async function chatNames(store: Store): Promise<Map<ChatId, string>> {
     uses.set(foldName(name), (uses.get(foldName(name)) ?? 0) + 1);
   }
   for (const [chat, name] of names)
-    if (uses.get(foldName(name)) !== 1) names.set(chat, `${name} (…${chat.slice(-ID_END_LENGTH)})`);
+    if (uses.get(foldName(name)) !== 1) names.set(chat, `${name} (${shortChatId(chat)})`);
   return names;
+}
+
+/** The end of an id, which is enough to tell a crew's chats apart. */
+export function shortChatId(chat: ChatId): string {
+  return chat.length > ID_END_LENGTH ? `…${chat.slice(-ID_END_LENGTH)}` : chat;
 }

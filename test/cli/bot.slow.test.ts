@@ -99,13 +99,16 @@ test("runs shows live and finished runs without control characters, and says whe
   const env = { CREW_HOME: tempDir({ ...BOTS, ".env": settings + credentials("BOSS", app) }) };
   launch(MAIN, ["bot", "boss"], env);
   await expect.poll(() => feishu.connections(app)).toBe(1);
-  feishu.say(feishu.addGroup({ members: [app, ann] }), ann, "@Boss make \u001b]0;title\u0007a page");
+  const group = feishu.addGroup({ members: [app, ann] });
+  feishu.say(group, ann, "@Boss make \u001b]0;title\u0007a page");
   await feishu.idle();
 
   expect(await cli(["status"], env)).toEqual({
     code: 0,
     stderr: "",
-    stdout: expect.stringMatching(/Live runs:\n.*\n.*running.*Ann +@Boss make a page/),
+    stdout: expect.stringMatching(
+      `Live runs:\n.*\n.*running.*Ann +…${group.id.slice(-6)} +@Boss make a page`,
+    ),
   });
   release();
   const list = async () => JSON.parse((await cli(["runs", "--json"], env)).stdout);

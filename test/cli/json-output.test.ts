@@ -17,7 +17,8 @@ test.each(FOLDERS)("`--json` prints for %s what the release that stored it did",
   for (const { id } of recorded.runs) await runs(dir, id, { limit: 99, json: true });
 
   expect(recorded.details.length).toBeGreaterThan(5);
-  expect(print.mock.calls.map(([text]) => JSON.parse(text))).toEqual([
+  // Fields may be added. Every recorded one keeps its value, and every list its length and order.
+  expect(print.mock.calls.map(([text]) => JSON.parse(text))).toMatchObject([
     recorded.status,
     recorded.runs,
     ...recorded.details,

@@ -61,7 +61,8 @@ afterAll(async () => {
 const button = (name) => page.getByRole("button", { name, exact: true });
 const texts = (selector) => page.locator(selector).allInnerTexts();
 const shown = (selector, hasText) => page.locator(selector, { hasText }).last().waitFor();
-const open = (name) => page.getByRole("link", { name, exact: true }).click();
+const follow = (name, within = page) => within.getByRole("link", { name, exact: true }).click();
+const open = (name) => follow(name, page.getByRole("navigation"));
 
 async function say(text) {
   await open("Playground");
@@ -105,7 +106,7 @@ test("a collaboration ends although its worker is killed, and its page says what
   await shown(".kill-worker", "Press it while a worker is at a task");
   expect(await texts(".bubble .mention")).toEqual(["@Boss", "@Web", "@Boss", "@You"]);
 
-  await open("Details →");
+  await follow("Details →");
   await expect.poll(() => texts(".transcript .message header b")).toEqual(["You", "Boss", "Web", "Boss"]);
   expect(await texts(".rule h3")).toEqual(["A task went on after a crash"]);
   expect(await texts(".lane.critical .name b")).toEqual(["Boss", "Web"]);
@@ -146,7 +147,7 @@ test("a run is stopped from its live page, and retried from there", async () => 
   const held = holdWorker();
   await say("work together: build a shop");
   await shown(".node.busy", "Web's part");
-  await open("Details →");
+  await follow("Details →");
   await shown("h1", "build a shop");
   await button("Stop run").click();
   await shown(".transcript .bubble", "the console");
@@ -157,7 +158,7 @@ test("a run is stopped from its live page, and retried from there", async () => 
   await shown(".origin", "The run that it retries");
   held.open();
   await shown(".head .badge", "Done");
-  await open("The run that it retries →");
+  await follow("The run that it retries →");
   await shown(".head", "The run that retried it");
   expect(await button("Retry what is not done").count()).toBe(0);
 
@@ -178,7 +179,7 @@ test("a retry of the script's collaboration does only the rest", async () => {
   await say("work together: a page in two parts");
   await shown(".bubble", "1 of 2 tasks are done");
   script = undefined;
-  await open("Details →");
+  await follow("Details →");
   await button("Retry what is not done").click();
   await shown(".transcript .bubble", "2 of 2 tasks are done");
   expect(await texts(".transcript .message header b")).toEqual(["You", "Boss", "Web", "Boss"]);
@@ -198,7 +199,7 @@ test("a person's words are shown as typed, and a bot's as Markdown", async () =>
   expect(await texts(".quote")).toContain(`You: ${typed}`);
   await shown(".node .title", asked);
 
-  await open("Details →");
+  await follow("Details →");
   await shown(".transcript em", "Noted");
   expect(await texts("h1")).toEqual([asked]);
   expect(await texts(".transcript .plain")).toEqual([typed, answered]);
@@ -285,7 +286,7 @@ test("a second click on Stop does not retry the run", async () => {
   await page.goto(link);
   await say("work together: build a blog");
   await shown(".node.busy", "Web's part");
-  await open("Details →");
+  await follow("Details →");
   await shown("h1", "build a blog");
   expect(await clickTwice("Stop run", "Retry what is not done")).toEqual(["stop"]);
   held.open();
@@ -302,7 +303,7 @@ test("markup from a person or a model stays text, and a pasted key is never serv
   await say(markup);
   await shown(".bubble", "The end.");
   for (const place of [".lines", ".transcript"]) {
-    if (place === ".transcript") await open("Details →");
+    if (place === ".transcript") await follow("Details →");
     await shown(`${place} .bubble`, "The end.");
     expect(await page.locator(place).innerText()).toContain("<script>document.title = 'ran'</script>");
     expect(await page.locator("main :is(script, img)").count()).toBe(0);
@@ -378,15 +379,16 @@ test("the figures are drawn, and the language and the theme outlast a reload", a
 
 test("errors are in the page's language, whatever the crew's", async () => {
   const chinese = await browser.newPage({ locale: "zh-CN" });
-  const error = (hasText) => chinese.locator(".empty", { hasText }).waitFor();
+  const expectError = (text) =>
+    expect.poll(() => chinese.locator(".empty").allInnerTexts()).toEqual([expect.stringContaining(text)]);
   await chinese.goto(`${link}#/runs?status=fine`);
-  await error("无效选项");
+  await expectError("无效选项");
   await chinese.goto(new URL("/#/runs?cursor=nonsense", link).href);
-  await error("请从第一页重新开始");
+  await expectError("请从第一页重新开始");
   await chinese.getByRole("button", { name: "English" }).click();
-  await error("Start again from the first page");
+  await expectError("Start again from the first page");
   await chinese.context().setOffline(true);
   await chinese.getByRole("button", { name: "中文" }).click();
-  await error("控制台没有响应");
+  await expectError("控制台没有响应");
   await chinese.close();
 });

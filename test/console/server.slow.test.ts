@@ -92,7 +92,14 @@ test("a bad id or query gets a 4xx with a message in the language asked for", as
 
 test("the page is told which routes the features add, and those of an absent feature do not exist", async () => {
   const { ask } = await serving(FEATURES.filter(({ name }) => name !== "memory"));
-  expect((await ask("/api/about")).body.routes).toEqual(["stats", "teammates", "schedules"]);
+  expect((await ask("/api/about")).body.routes).toEqual([
+    "stats",
+    "teammates",
+    "schedules",
+    "feedback",
+    "votes",
+    "eval-draft",
+  ]);
   expect([(await ask("/api/memory")).status, (await ask("/api/stats")).status]).toEqual([404, 200]);
 });
 

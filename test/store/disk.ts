@@ -13,7 +13,7 @@ export async function watchedStore(
   dir = tempDir(),
   fault = (_call: string): string | undefined => undefined,
 ) {
-  const spy = { calls: [] as string[], bytes: 0, fault };
+  const spy = { calls: [] as string[], stats: [] as string[], bytes: 0, fault };
   const short = (path) => relative(dir, path).replace(/^tmp\/.+/, "tmp/*") || ".";
   function record(call: string) {
     spy.calls.push(call);
@@ -34,6 +34,7 @@ export async function watchedStore(
   for (const name of ["mkdirSync", "watch"]) {
     files[name] = (path, ...rest) => (check(`${name} ${short(path)}`), systemFiles[name](path, ...rest));
   }
+  files.versionOf = (path) => (spy.stats.push(short(path)), systemFiles.versionOf(path));
   files.rename = async (from, to) => (check(`rename ${short(to)}`), systemFiles.rename(from, to));
   files.open = async (path, ...rest) => {
     check(`open ${short(path)}`);

@@ -100,6 +100,7 @@ describe("the order of calls", () => {
       expect.stringMatching(/^write days\//),
       expect.stringMatching(/^sync days\//),
       "sync days",
+      expect.stringMatching(/^write search\//), // Only a copy, so it needs no sync.
     ]);
   });
 });
@@ -127,8 +128,8 @@ describe("a full disk", () => {
         );
         spy.fault = () => undefined;
 
-        // Only tidying and the best-effort index may fail in silence.
-        const optional = /^unlink live\/|messages\//.test(call);
+        // Only tidying and the best-effort indexes may fail in silence.
+        const optional = /^unlink live\/|(?:messages|search)\//.test(call);
         expect(optional ? ["resolved", "ENOSPC"] : ["ENOSPC"], call).toContain(outcome);
         await check(store, at > visibleAt);
         expect(damaged(dir), call).toEqual([]);
@@ -178,7 +179,11 @@ describe("a full disk", () => {
         await store.archive(run);
         expect((await store.runs({ count: 5 })).runs.map(({ id }) => id)).toEqual([second, first]);
       },
-      async (store, renamed) => expect(await store.archived(second)).toEqual(renamed ? run : undefined),
+      async (store, renamed) => {
+        expect(await store.archived(second)).toEqual(renamed ? run : undefined);
+        const listed = (await store.runs({ count: 5 })).runs.filter(({ id }) => id === second);
+        expect((await store.runs({ count: 5, text: second })).runs).toEqual(listed);
+      },
     );
   });
 

@@ -1,6 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
+import { summarize } from "../../src/core/summary.js";
 import { FolderReader } from "../../src/store/lowdb/folder-reader.js";
 import { copyFolder } from "../../src/store/postgres/copy.js";
 import { openDatabase, openPostgres } from "../../src/store/postgres/index.js";
@@ -65,7 +66,14 @@ describe("with PostgreSQL", () => {
     });
     for (const chat of chats) expect(await store.read(chat)).toEqual(await source.read(chat));
     const { runs } = await source.runs({ count: 99 });
-    expect((await store.runs({ count: 99 })).runs).toEqual(runs);
+    // The copy also has the fields that a summary of format 1 lacks.
+    const added = async ({ id }) => {
+      const { kind, outcome } = summarize(await source.archived(id));
+      return { kind, outcome };
+    };
+    expect((await store.runs({ count: 99 })).runs).toEqual(
+      await Promise.all(runs.map(async (run) => ({ ...(await added(run)), ...run }))),
+    );
     for (const { id } of runs) expect(await store.archived(id)).toEqual(await source.archived(id));
     for (const tally of Object.values(await migrate(dir, url)))
       expect(tally).toMatchObject({ copied: 0, newer: 0, conflicts: [] });

@@ -1,3 +1,4 @@
+import type { Crew } from "../../config/crew.js";
 import { headingOf } from "../../core/heading.js";
 import type { Text } from "../../core/report.js";
 import { type Post, ROOT, type Run, taskOf } from "../../core/state.js";
@@ -12,10 +13,10 @@ import {
 } from "../../protocol/markdown/split.js";
 import type { Store } from "../../store/store.js";
 import { readText } from "../../store/texts.js";
-import { explain } from "../../support/language.js";
 import type { Log } from "../../support/log.js";
 import type { Mask } from "../../support/secrets.js";
 import type { ChatWords } from "../wording/chat-words.js";
+import { explainInChat } from "../wording/explain.js";
 import type { Wording } from "../wording/wording.js";
 import { reasonText } from "../wording/words.js";
 import type { Composed } from "./compose.js";
@@ -36,6 +37,7 @@ export interface Parts {
 }
 
 interface Reader {
+  crew: Crew;
   store: Store;
   mask: Mask;
   wording: Wording;
@@ -71,12 +73,12 @@ interface Paragraph {
 async function readParagraph(
   stored: Text,
   run: Run,
-  { store, mask, wording, log }: Reader,
+  { crew, store, mask, wording, log }: Reader,
 ): Promise<Paragraph> {
   // The rest of the post still goes out if one stored text is lost.
   const text = await readText(store, run.id, stored).catch((error: unknown) => {
     log.error({ err: error }, "a stored text cannot be read");
-    return `⚠️ ${reasonText(wording.words, { kind: "internal", detail: explain(error) })}`;
+    return `⚠️ ${reasonText(wording.words, { kind: "internal", detail: explainInChat(error, crew) })}`;
   });
   return { text: mask(text), isLong: typeof stored !== "string" };
 }

@@ -1,3 +1,4 @@
+import type { Crew } from "../../config/crew.js";
 import type { PostEvent } from "../../core/events.js";
 import { isResult, subjectOf } from "../../core/posts.js";
 import { type Post, type Run, taskOf } from "../../core/state.js";
@@ -23,6 +24,7 @@ const ID_WAITS_MAX = 3;
 const FILE_TRIES_MAX = 6;
 
 export interface Sender {
+  crew: Crew;
   feishu: Feishu;
   store: Store;
   peers: Peers;

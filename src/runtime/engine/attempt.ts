@@ -1,10 +1,11 @@
 import type { Attempt, Step } from "../../core/events.js";
 import { type Run, type Task, taskOf } from "../../core/state.js";
-import { explain, shortLine } from "../../support/language.js";
+import { shortLine } from "../../support/language.js";
 import type { BotContext } from "../feature.js";
 import { createTurnContext } from "../turn/create-context.js";
 import { PendingOutput } from "../turn/pending-output.js";
 import { meterStep } from "../turn/spending.js";
+import { explainInChat } from "../wording/explain.js";
 import { reasonText } from "../wording/words.js";
 import { retryWrite } from "./commit.js";
 import { prepareRequest } from "./prepare-request.js";
@@ -57,7 +58,7 @@ export async function runAttempt(
     const step = await work().catch((error: unknown): Step => {
       signal.throwIfAborted();
       log.error({ err: error }, "the turn failed");
-      const detail = shortLine(explain(error), runtime.mask, 200);
+      const detail = shortLine(explainInChat(error, runtime.crew), runtime.mask, 200);
       return { tokens: 0, report: { status: "failed", reason: { kind: "internal", detail } } };
     });
     await save(step);

@@ -103,7 +103,8 @@ describe("a lead alone", () => {
         if (file.endsWith(".json")) writeFileSync(join(folder, file), "");
       return "开发做完了";
     });
-    expect((await crew.ask(chat, JOB)).answer.text).toMatch(/没有完成.*damaged[^]*开发做完了/);
+    expect((await crew.ask(chat, JOB)).answer.text).toMatch(/没有完成.*（steps\/\S+ 已损坏[^]*开发做完了/);
+    await logged(crew, new RegExp(`${crew.dir}/data/steps/\\S+ is damaged`));
   });
 
   test("damage to what a bot last said of itself, as by a power cut, does not cost the catching up", async () => {
@@ -145,7 +146,9 @@ describe("a lead alone", () => {
       requests.push(crew.feishu.say(chat, crew.ann, "@队长 甲"));
       await until(`answer ${count}`, () => textsIn(crew, chat).length === count);
     }
-    for (const text of textsIn(crew, chat)) expect(text).toContain("has format 999");
+    for (const text of textsIn(crew, chat))
+      expect(text).toContain(`（chats/${chat.id}/conversation.chat.json 的格式是 999`);
+    await logged(crew, new RegExp(`${join(crew.dir, file)} has format 999`));
 
     rmSync(join(crew.dir, file));
     await Promise.all(requests.map((request) => crew.ended(request)));

@@ -43,7 +43,7 @@ test("sends nothing from outside the folder, and no secret", async () => {
     chat,
     paths.map((path) => call("send_file", { path })),
   );
-  const causes = ["outside", "outside", "密钥", "是空文件", "does not exist", "is a folder"];
+  const causes = ["outside", "outside", "密钥", "is empty", "does not exist", "is a folder"];
   expect([...results]).toEqual(causes.map((cause) => expect.stringMatching(`^Error: .*${cause}`)));
   expect(results.posts.filter(({ file }) => file)).toEqual([]);
 });

@@ -20,10 +20,10 @@ const onDisk = (dir) =>
     .join();
 const reads = (spy) => spy.calls.splice(0).filter((call) => call.startsWith("readFile"));
 
-test("a turn in a chat without memories costs one read", async () => {
+test("a turn in a chat without memories costs one stat, and no read", async () => {
   const { store, spy } = await watchedStore();
   expect(await turn({ store }).unasked("登录")).toBe("");
-  expect(spy.calls).toEqual([`readFile chats/${CHAT}/memory.head.json`]);
+  expect([spy.stats, spy.calls]).toEqual([[`chats/${CHAT}/memory.head.json`], []]);
 });
 
 test("a store writes the head and one page, and another process reads just those again", async () => {

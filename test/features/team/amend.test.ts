@@ -81,10 +81,13 @@ test("a reassigned task is told what its predecessor changed, which the owner do
   await crew.ended(request);
 
   const changing = shownIn(made("lead")[1]);
-  expect(changing.match(/做登录|stop_run.*amend_run|amend_run/g)).toEqual([
+  // The request, the advice and the tool's definition are each given once.
+  expect(changing.match(/做登录|stop_run.*amend_run|(?:"name":")?amend_run/g)).toEqual([
     "做登录",
     expect.stringMatching(/^stop/),
+    '"name":"amend_run',
   ]);
+  expect(made("lead")[1].tools).not.toContain("amend_run");
   expect(made("tester")[0].last).toMatch(/still there:\n<report from="开发"[^]*Changed: "api.js"/);
   expect(made("lead").some(({ last }) => last.startsWith("Tasks: 1 done, 0 failed, 1 withdrawn;"))).toBe(
     true,

@@ -5,12 +5,15 @@
 // `read(key)` gives the stored value, or undefined.
 import assert from "node:assert/strict";
 import { z } from "zod";
+import { ALERTS, withObservations } from "../../../dist/features/alerts/incidents.js";
 import { dateOf, SPEND } from "../../../dist/features/budget/day.js";
+import { TOTALS } from "../../../dist/features/counters/totals.js";
 import { dayOf } from "../../../dist/features/feedback/votes.js";
 import { changeContinuedBy, readUses, recordUse } from "../../../dist/features/flows/work/uses.js";
 import { INBOX, withArrivals } from "../../../dist/features/triggers/inbox.js";
 import { changePullRequest, recheckPullRequest } from "../../../dist/runtime/pull-requests.js";
 import { settledTime } from "../../../dist/runtime/settled-time.js";
+import { until } from "../../support/crew.js";
 import { MADE_AT } from "./fixture-crew.js";
 
 /** A project by URL, since a fixture may hold no path of the machine. */
@@ -25,6 +28,20 @@ const runIn = (chat, { ann }, number) => ({
   requester: { unionId: ann.unionId },
   createdAt: number,
 });
+
+const KEY_FAILS = {
+  subject: "key/old",
+  at: MADE_AT,
+  is: "failing",
+  problem: {
+    kind: "model",
+    cause: "key",
+    host: "model.example",
+    models: ["m"],
+    since: MADE_AT,
+    detail: "401",
+  },
+};
 
 export const DOCUMENTS = {
   "known-urls": {
@@ -143,7 +160,33 @@ export const DOCUMENTS = {
       assert.ok(rows.find((row) => row.chat === chat.id).total > run.tasks.t0.tokens);
     },
   },
+  // It is kept in the crew's chat. The incident has ended, since the bots would close an open one of an unknown key.
+  alerts: {
+    async make(crew, chat) {
+      await crew.ask(chat, "@队长 你好");
+      await crew.store.updateDocument("crew", ALERTS, "all", (alerts) => ({
+        ...withObservations(alerts, [KEY_FAILS, { ...KEY_FAILS, is: "recovered" }], MADE_AT),
+        notices: [],
+      }));
+    },
+    async check({ store }) {
+      const alerts = await store.readDocument("crew", ALERTS, "all");
+      assert.equal(withObservations(alerts, [KEY_FAILS], MADE_AT).incidents[KEY_FAILS.subject].repeats, 1);
+    },
+  },
+  // It is kept in the crew's chat. Only the story in make.js stops a request.
+  totals: {
+    async make(crew, chat) {
+      await crew.ask(chat, "@队长 你好");
+      await until("the totals", async () => (await totalsOf(crew)).requests.stopped);
+    },
+    async check(crew) {
+      assert.equal((await totalsOf(crew)).requests.stopped, 1);
+    },
+  },
 };
+
+const totalsOf = ({ store }) => store.readDocument("crew", TOTALS, "all");
 
 function deliver({ store }, chat, text) {
   const arrival = { id: { hash: text }, delivery: { at: 1, subject: text, title: text, text, count: 1 } };
