@@ -52,7 +52,7 @@ export function startProcess(world, bot, onEnd) {
       bot,
       clock,
       log,
-      store: storeOf(world, life),
+      store: storeOf(world, bot, life),
       feishu: world.feishu.portOf(bot.id, life),
       workspace: {
         folders: { open: async (chat) => ({ path: chat }) },
@@ -65,8 +65,9 @@ export function startProcess(world, bot, onEnd) {
   return life;
 }
 
-function storeOf(world, life) {
+function storeOf(world, bot, life) {
   const store = world.disk.open();
+  void store.occupy(bot.id); // As `runBot` does. The last life has closed its store by now.
   const died = new Promise((resolve) => life.onDeath(resolve));
   life.onDeath(() => void store.close());
   const read = (name) => life.gate((...args) => store[name](...args), 3, false);
@@ -97,6 +98,7 @@ function storeOf(world, life) {
     "runs",
     "readDocument",
     "presences",
+    "isOccupied",
     "damage",
   ];
   const writes = ["put", "archive", "prune"];

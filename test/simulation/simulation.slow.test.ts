@@ -8,8 +8,14 @@ const simulate = (...args) =>
 
 // `npm test` runs the 2,000 seeds themselves beside vitest.
 test("a seed replays exactly", async () => {
-  const log = async () => (await simulate("--seed", "7")).stdout.split("\n").slice(0, -2);
-  const [first, second] = await Promise.all([log(), log()]);
+  async function log(seed) {
+    const { code, stdout } = await simulate("--seed", String(seed));
+    expect(code, stdout).toBe(0);
+    return stdout.split("\n").slice(0, -2);
+  }
+  // Any change to the simulation changes what a seed plays, so this takes the first one in which much happens.
+  let [seed, first] = [0, []];
+  while (first.length <= 20 && seed < 10) first = await log(++seed);
   expect(first.length).toBeGreaterThan(20);
-  expect(second).toEqual(first);
+  expect(await log(seed)).toEqual(first);
 });
