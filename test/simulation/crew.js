@@ -21,10 +21,12 @@ export function makeCrew(random) {
       "schedule_add",
     ],
     skills: [],
+    endpoints: [],
     app: hasApp ? { id, secret: "" } : undefined,
   });
   const tight = (small, usual) => (random.chance(0.15) ? small : usual);
   return {
+    dataDir: "/data",
     language: "zh",
     timezone: "Asia/Shanghai",
     holidays: {},

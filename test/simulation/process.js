@@ -5,7 +5,8 @@ import { featuresOf } from "./webhooks.js";
 
 const DISK_FULL = new Error("ENOSPC: no space left on device");
 export const isPlanted = (error) =>
-  error === DISK_FULL || /^(?:retry|wait)$|not recorded as posted yet$/.test(error.message);
+  error === DISK_FULL ||
+  /^a simulated fault of the kind (?:retry|wait)$|not recorded as posted yet$/.test(error.message);
 const never = () => new Promise(() => {});
 
 /** One life of a bot's process: the real bot, on dependencies that stop answering the moment it is killed. */
