@@ -21,8 +21,8 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     runs: (await liveRuns(store)).map(summarize),
     names: await chatNames(store),
     damage: await damageReport(store),
-    lines: await fromFeatures({ features: FEATURES }, (feature) =>
-      feature.statusLines?.({ crew, store, clock: store.clock }),
+    extras: await fromFeatures({ features: FEATURES }, (feature) =>
+      feature.status?.({ crew, store, clock: store.clock }),
     ),
     now: store.clock.now(),
   }));
@@ -33,7 +33,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
     runs = [],
     names = new Map<string, string>(),
     damage = [],
-    lines = [],
+    extras = [],
     now = Date.now(),
   } = found ?? {};
   const bots = crew.bots.map((bot, at) => {
@@ -47,6 +47,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
       standbys: usesDatabase ? standbys.map(standbyView) : undefined,
       runs: runs.map(summaryView),
       damage: damage.length > 0 ? damage : undefined,
+      ...Object.fromEntries(extras.flatMap(({ fields }) => Object.entries(fields))),
     });
   }
 
@@ -56,6 +57,7 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
   if (waiting.length > 0) print(`\nStanding by: ${waiting.join(", ")}.`);
   print(runs.length === 0 ? "\nNo run is live." : `\nLive runs:\n${runTable(runs, now, names)}`);
   if (damage.length > 0) print(`\nDamaged data:\n${damageTable(damage)}\n${DAMAGE_FIX}`);
+  const lines = extras.flatMap((extra) => extra.lines);
   if (lines.length > 0) print(`\n${lines.join("\n")}`);
 }
 

@@ -21,6 +21,7 @@ export function withoutTexts(run: Run): Run {
     sentAt,
     createdAt,
     messages,
+    postedAt: run.postedAt,
     data: run.data,
     tasks: Object.fromEntries(Object.values(run.tasks).map((task) => [task.id, taskWithoutTexts(task)])),
     toldDown: [],

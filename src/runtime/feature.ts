@@ -120,8 +120,8 @@ export interface Feature extends ConfigExtension {
   statsSource?(): Promise<StatsSource>;
   /** Asked at each scrape of /metrics, so its cost must not grow with the archive. */
   metrics?(context: RouteContext): Promise<Metric[]>;
-  /** Lines for the end of `feishu-crew status`. */
-  statusLines?(context: RouteContext): Promise<string[]>;
+  /** Lines for the end of `feishu-crew status`, and the fields that say the same with `--json`. */
+  status?(context: RouteContext): Promise<{ lines: string[]; fields: Record<string, unknown> }>;
   playgroundScript?(): Promise<ScriptExtension>;
   /** Carries out a line that is typed in the playground, in place of posting it. Undefined for any other line. */
   playgroundCommand?(line: string, context: PlaygroundContext): Promise<PlaygroundOutcome> | undefined;

@@ -33,7 +33,7 @@ const problemSchema = z.discriminatedUnion("kind", [
 ]);
 export type Problem = z.infer<typeof problemSchema>;
 
-/** `removed`: the bot or the key is no longer in the crew's settings. */
+/** `removed`: the bot, or the key with the models that failed, is no longer in the crew's settings. */
 const recoverySchema = z.enum(["recovered", "removed"]);
 
 const incidentSchema = z.object({
@@ -133,8 +133,9 @@ function failAgain(incident: Incident, problem: Problem, at: Ms): void {
     incident.observedAt = at;
   }
   if (incident.problem.kind !== "model" || problem.kind !== "model") return;
-  const { models } = incident.problem;
-  for (const model of problem.models) if (!models.includes(model)) models.push(model);
+  const models = [...new Set([...incident.problem.models, ...problem.models])];
+  // Not changed in place: an incident that has only just opened holds an observation's problem, which may be frozen.
+  if (models.length > incident.problem.models.length) incident.problem = { ...incident.problem, models };
 }
 
 /**

@@ -2,7 +2,7 @@ import { CREW_CHAT } from "../../core/state.js";
 import { gauge } from "../../runtime/extensions/metrics.js";
 import type { Feature } from "../../runtime/feature.js";
 import { repeat } from "../../runtime/repeat.js";
-import { ALERTS, openProblems } from "./incidents.js";
+import { ALERTS, openProblems, type Problem } from "./incidents.js";
 import { monitorOf } from "./monitor.js";
 import { problemText } from "./words.js";
 
@@ -27,8 +27,19 @@ export const alerts: Feature = {
     }));
     return [gauge("open_incidents", "Bots that stay down, and model keys that fail.", samples)];
   },
-  async statusLines({ store, crew }) {
+  async status({ store, crew }) {
     const open = openProblems(await store.readDocument(CREW_CHAT, ALERTS, "all"));
-    return open.map((problem) => `Open incident: ${problemText(problem, "en", crew.timezone)}`);
+    return {
+      lines: open.map((problem) => `Open incident: ${problemText(problem, "en", crew.timezone)}`),
+      fields: { incidents: open.length > 0 ? open.map(incidentView) : undefined },
+    };
   },
 };
+
+/** Scripts depend on this shape, so it names each field of what is stored. */
+function incidentView(problem: Problem): object {
+  const { kind, cause, since, detail } = problem;
+  const subject =
+    problem.kind === "bot" ? { bot: problem.bot } : { host: problem.host, models: problem.models };
+  return { kind, cause, ...subject, since, detail };
+}

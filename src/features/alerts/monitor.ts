@@ -8,7 +8,7 @@ import type { Ms } from "../../support/clock.js";
 import { scoped } from "../../support/scoped.js";
 import { type BotHistory, type BotSighting, judgeBot, settleMsOf, withCrash } from "./bot-health.js";
 import { deliverNotices, keyOf } from "./deliver.js";
-import { ALERTS, type Alerts, type Observation, withObservations } from "./incidents.js";
+import { ALERTS, type Alerts, type Observation, type Problem, withObservations } from "./incidents.js";
 import { judgeCall, subjectOfKey } from "./model-health.js";
 
 const PERIOD_MS_MAX = 15_000;
@@ -79,7 +79,8 @@ class Monitor {
   async #recordStart(): Promise<void> {
     const { crew, bot, lastPresence: last } = this.runtime;
     const [subject, at] = [this.#subjectOf(bot.id), this.#startedAt];
-    if (last && last.link.state !== "stopped") {
+    // A bot that Feishu refuses exits on purpose, and an operator may start it often while fixing that.
+    if (last && last.link.state !== "stopped" && last.link.state !== "failed") {
       const isAlone = crew.bots.every(({ id, app }) => id === bot.id || !app);
       const wasDown = isAlone && at - last.at >= crew.limits.alertAfterSeconds * 1000;
       const problem = { kind: "bot", cause: "gone", bot: bot.id, name: bot.name, since: last.at } as const;
@@ -128,13 +129,15 @@ class Monitor {
 
   /** This process knows the settings as they were at its start, so that is the time of these observations. */
   #removed(): Observation[] {
-    const inUse = this.runtime.crew.bots.flatMap(({ id, app, endpoints }) => [
-      ...(app ? [this.#subjectOf(id)] : []),
-      ...endpoints.map(subjectOfKey),
-    ]);
-    return Object.keys(this.#alerts.incidents)
-      .filter((subject) => !inUse.includes(subject))
-      .map((subject) => ({ subject, at: this.#startedAt, is: "removed" }));
+    const isInUse = (subject: string, problem: Problem): boolean =>
+      this.runtime.crew.bots.some(({ id, app, endpoints }) =>
+        problem.kind === "bot"
+          ? app && this.#subjectOf(id) === subject
+          : endpoints.some((each) => subjectOfKey(each) === subject && problem.models.includes(each.model)),
+      );
+    return Object.entries(this.#alerts.incidents)
+      .filter(([subject, { problem }]) => !isInUse(subject, problem))
+      .map(([subject]) => ({ subject, at: this.#startedAt, is: "removed" }));
   }
 
   async #record(observations: Observation[]): Promise<void> {

@@ -44,7 +44,7 @@ const ALERT_WORDS: Record<Language, AlertWords> = {
     },
     removed: {
       bot: (who) => `告警解除：配置里已经没有机器人 ${who}的应用。`,
-      model: (who) => `告警解除：模型 ${who}出错的那个 Key 已不再使用。`,
+      model: (who) => `告警解除：配置里的模型 ${who}或它的 Key 已经换掉。`,
     },
     wasDown: (who, from, to, logs) =>
       `机器人 ${who}没有正常退出，从 ${from} 到 ${to} 不在线，现在已重新启动。可以用 ${logs} 查看原因。`,
@@ -77,7 +77,7 @@ const ALERT_WORDS: Record<Language, AlertWords> = {
     },
     removed: {
       bot: (who) => `The alert is over: the settings no longer have an app for the bot ${who}.`,
-      model: (who) => `The alert is over: the key that failed for ${who} is no longer in use.`,
+      model: (who) => `The alert is over: the settings no longer use ${who} with the key that failed.`,
     },
     wasDown: (who, from, to, logs) =>
       `The bot ${who} did not stop cleanly, and was down from ${from} to ${to}. It has started again. See why with ${logs}.`,

@@ -65,7 +65,10 @@ test("two workers see the lead stay down, and each admin is told once of the sta
   expect([crew.feishu.calls.length, crew.model.requests.length]).toEqual([callsBefore, 0]);
   await crew.untilTold(1);
   const context = { crew: loadCrew(crew.dir, crew.env), store: crew.store };
-  expect(await alerts.statusLines(context)).toEqual([expect.stringContaining("(lead) is not running")]);
+  expect(await alerts.status(context)).toEqual({
+    lines: [expect.stringContaining("(lead) is not running")],
+    fields: { incidents: [{ kind: "bot", cause: "gone", bot: "lead", since: expect.any(Number) }] },
+  });
   expect((await alerts.metrics(context))[0].samples.map(({ value }) => value)).toEqual([1, 0]);
 
   await crew.kill("coder");
@@ -78,7 +81,7 @@ test("two workers see the lead stay down, and each admin is told once of the sta
       expect.stringMatching(/\(lead\) is not running[^]*feishu-crew logs lead/),
       expect.stringContaining("(lead) is back"),
     ]);
-  expect(await alerts.statusLines(context)).toEqual([]);
+  expect(await alerts.status(context)).toEqual({ lines: [], fields: {} });
 });
 
 test("a stop, a restart and a reboot of the whole crew raise no alert", async () => {
@@ -162,6 +165,47 @@ test("an empty balance is told though the fallback answers, and is over at anoth
   await crew.ask(chat, "@开发 four", { owner: "coder" });
   await crew.untilTold(2);
   expect(crew.texts(crew.bo).slice(1)).toEqual([expect.stringContaining("works again")]);
+});
+
+test("the incident of a model that the key may not use ends when the model is replaced", async () => {
+  const crew = await watchedCrew(["lead"]);
+  crew.script = () => ({ status: 403, body: { error: { message: "No access to this model" } } });
+  await crew.ask(crew.group(), "@队长 hello");
+  await crew.untilTold(1);
+  await crew.kill("lead", "SIGTERM");
+  crew.env.OPENAI_MODEL = "another";
+  await crew.start();
+  await crew.untilTold(2);
+  expect(crew.texts()[1]).toContain("no longer use scripted");
+});
+
+test("starts that Feishu refuses do not count as crashes", async () => {
+  const crew = await watchedCrew(["lead"]);
+  await crew.kill("lead", "SIGTERM");
+  const [presence] = await crew.store.presences();
+  await crew.store.announce({ ...presence, link: { state: "failed", detail: "wrong secret" } });
+  crew.clock.advance(10 * ALERT_MS);
+  await crew.start();
+  await crew.pass(ALERT_MS / 2);
+  expect([await crew.stored(), crew.texts()]).toEqual([ALERTS.empty(), []]);
+});
+
+test("an alert that retention has erased is not sent again while another admin waits for it", async () => {
+  const crew = await watchedCrew(["lead", "coder"]);
+  const when = (body) => body.receive_id === crew.bo.unionId;
+  const mend = crew.feishu.failNext({ route: "send", code: 99991672, times: Infinity, when });
+  crew.script = () => NO_MONEY;
+  await crew.ask(crew.group(), "@队长 hello");
+  await crew.passUntil("the first admin's alert to be archived", async () =>
+    (await crew.store.runs({ chat: "crew", count: 9 })).runs.some(({ requester }) =>
+      requester.endsWith(crew.ann.unionId.slice(-4)),
+    ),
+  );
+  await crew.store.eraseTexts(Date.now() + 100 * ALERT_MS, async () => {});
+  await crew.pass(ALERT_MS / 2);
+  mend();
+  await crew.untilTold(1);
+  expect(crew.texts()).toHaveLength(1);
 });
 
 test("a refused key is logged where there is no admin, and its incident ends when the key is replaced", async () => {

@@ -57,6 +57,13 @@ test.each([
   expect(noticesOf(observations)).toEqual(minutes.map((at, n) => `${n % 2 ? "recovered" : "opened"}@${at}`));
 });
 
+test("two models that fail before one check make one incident, whatever was tried out before", () => {
+  const [big, small] = [fails(1), fails(1, "small")];
+  withObservations(ALERTS.empty(), [big], MINUTE); // As the monitor does for each call. Immer freezes what it returns.
+  const { incidents, notices } = withObservations(ALERTS.empty(), [big, small], MINUTE);
+  expect([incidents.key.problem.models, notices.length]).toEqual([["big", "small"], 1]);
+});
+
 test.each([2, 12, 30, 70])("a key that fails every %i minutes for ten hours does not flood", (period) => {
   const observations = Array.from({ length: 600 }, (_, minute) => (minute % period ? works : fails)(minute));
   const notices = noticesOf(observations, 700);
