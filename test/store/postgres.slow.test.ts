@@ -4,6 +4,7 @@ import { join } from "node:path";
 import pg from "pg";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { chatSchema } from "../../src/core/state.js";
+import { TOTALS } from "../../src/features/counters/totals.js";
 import { ChatMemory } from "../../src/features/memory/chat-memory.js";
 import { openStore } from "../../src/store/lowdb/index.js";
 import { openPostgres } from "../../src/store/postgres/index.js";
@@ -73,6 +74,60 @@ async function inspectedStore(clock) {
 
 removalContract(inspectedStore);
 searchContract(inspectedStore);
+
+test("a quote of a damaged run finds nothing, and does not fail", async () => {
+  const url = await freshUrl();
+  const store = await open(url);
+  await store.archive(sampleRun(first, CHAT, { om_answer: "lead" }));
+  await sql(url, "update crew_runs set value = '{'");
+  await expect(store.archived(first)).rejects.toThrow("is damaged");
+  expect(await store.archivedByMessage(CHAT, "om_answer")).toBeUndefined();
+});
+
+test("two bots tell an admin once of each incident and of its end, and add to the same counters", async () => {
+  const crew = await setUpCrew({
+    apps: { lead: {}, coder: {} },
+    env: { CREW_DATABASE_URL: await freshUrl() },
+  });
+  onTestFinished(() => crew.close());
+  const { feishu, ann, store } = crew;
+  const settings = { admins: [ann.unionId], language: "en" };
+  crew.write("crew.yaml", JSON.stringify(settings));
+  await crew.start("lead");
+  // Only the coder is quick to alert, so that its own start on a busy machine is no incident.
+  crew.write("crew.yaml", JSON.stringify({ ...settings, limits: { alertAfterSeconds: 1 } }));
+  await crew.start("coder");
+  const told = () =>
+    Object.values(crew.apps)
+      .flatMap((app) => feishu.transcript(feishu.directChat(ann, app)))
+      .toSorted((a, b) => a.createdAt - b.createdAt)
+      .flatMap(({ text }) => (text.includes("(coder)") ? [] : text));
+  const untilTold = (length) => until(`message ${length}`, () => told().length >= length);
+
+  const chat = crew.group();
+  crew.script = () => ({ status: 402, body: { error: { message: "No balance" } } });
+  await crew.ask(chat, "@开发 one", { owner: "coder" });
+  await untilTold(1);
+  crew.script = () => ({ text: "fine", tokens: 500 });
+  await crew.ask(chat, "@开发 two", { owner: "coder" });
+  await untilTold(2);
+  await crew.ask(chat, "@队长 three");
+  await crew.kill("lead", "SIGTERM");
+  await crew.start("lead");
+  await crew.kill("lead");
+  await untilTold(3);
+  expect(JSON.parse((await cli(["status", "--json"], crew.env)).stdout).incidents).toContainEqual(
+    expect.objectContaining({ kind: "bot", bot: "lead" }),
+  );
+  await crew.start("lead");
+  await untilTold(4);
+  await crew.kill("coder", "SIGTERM");
+  expect(told()).toEqual(
+    ["is used up", "works again", "is not running", "is back"].map((part) => expect.stringContaining(part)),
+  );
+  const { requests, tokens } = await store.readDocument("crew", TOTALS, "all");
+  expect([requests, tokens[0].input + tokens[0].output]).toEqual([{ done: 2, failed: 1 }, 1000]);
+});
 
 describe("opening", () => {
   test("by many at once makes the schema once, and a newer one is refused", async () => {

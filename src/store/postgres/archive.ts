@@ -47,25 +47,27 @@ export async function insertRun(query: Query, run: Run, at: Ms): Promise<boolean
   return added.length > 0;
 }
 
-export function archivedRun(query: Query, id: RunId): Promise<Run | undefined> {
-  return selectRun(query, "$1", escapeId(id));
+export async function archivedRun(query: Query, id: RunId): Promise<Run | undefined> {
+  const [row] = await query<{ value: string }>("select value from crew_runs where run = $1", [escapeId(id)]);
+  const where = `The run ${escapeId(id)} in crew_runs`;
+  return row && dataOrThrow(where, decode(where, row.value, STORED_RUN));
 }
 
+/** A damaged run does not throw, because the new message that quotes it would be lost. */
 export async function runByMessage(
-  query: Query,
+  { query, log }: Database,
   chat: ChatId | undefined,
   messageId: string,
 ): Promise<Run | undefined> {
-  const which = "(select run from crew_messages where key = any($1) limit 1)";
-  const run = await selectRun(query, which, messageKeys(chat, messageId));
+  const [row] = await query<{ run: string; value: string }>(
+    "select run, value from crew_messages join crew_runs using (run) where key = any($1) limit 1",
+    [messageKeys(chat, messageId)],
+  );
+  if (row === undefined) return undefined;
+  const where = `The run ${row.run} in crew_runs`;
+  const run = decodeOrSkip(where, row.value, STORED_RUN);
+  if (run === undefined) log.error({ run: row.run }, `${where} is damaged. Restore it from a backup.`);
   return chat === undefined || run?.place.chat === chat ? run : undefined;
-}
-
-async function selectRun(query: Query, which: string, value: string | string[]): Promise<Run | undefined> {
-  const select = `select run, value from crew_runs where run = ${which}`;
-  const [row] = await query<{ run: string; value: string }>(select, [value]);
-  const where = `The run ${row?.run} in crew_runs`;
-  return row && dataOrThrow(where, decode(where, row.value, STORED_RUN));
 }
 
 export async function eraseTexts(

@@ -85,7 +85,7 @@ export async function openPostgres(url: string, options: { log: Log; clock?: Clo
 
     archive: (run) => write((query) => insertRun(query, run, clock.now())),
     archived: (run) => archivedRun(database.query, run),
-    archivedByMessage: (chat, messageId) => runByMessage(database.query, chat, messageId),
+    archivedByMessage: (chat, messageId) => runByMessage(database, chat, messageId),
     runs: (query) => findRuns(database, query),
     prune: (before) => writes.track(prune(database, chats, before)),
     eraseTexts: (before, first) => writes.track(eraseTexts(database, chats, before, first)),
