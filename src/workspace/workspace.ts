@@ -1,7 +1,7 @@
 import type { ChatId } from "../core/state.js";
 import type { HostRule } from "../support/address-guard.js";
 import type { SlotUser } from "../support/fair-share.js";
-import { type Bilingual, BilingualError, quoted } from "../support/language.js";
+import { type Bilingual, BilingualError, type Language, quoted } from "../support/language.js";
 import type { Changes } from "./changes/interface.js";
 import type { RunJob } from "./jobs/job.js";
 import type { CommandResult, Folder } from "./results.js";
@@ -50,6 +50,8 @@ export interface Command extends Confinement {
   timeoutMs: number;
   /** Gives up to a million characters of output, for a caller that shortens it itself. */
   keepsOutput?: boolean;
+  /** Of the sandbox's notes in the output. By default English, for a model. */
+  language?: Language;
   /** Whose share of the slots it takes. A turn's shell fills this in. */
   user?: SlotUser;
   signal: AbortSignal;

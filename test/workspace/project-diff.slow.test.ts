@@ -48,7 +48,7 @@ test("a file that cannot be taken is named, and a huge patch is cut", async () =
   truncateSync(join(folder, "big"), 2 ** 32);
   await expect(diff()).rejects.toThrow(/big is over 100 MB.*\.gitignore/);
   put(folder, { big: `${"x".repeat(999)}\n`.repeat(5000) });
-  expect((await diff()).patch.slice(3_999_000)).toMatch(/^[x+\n]{999}…\n\[The rest is cut.\]\n$/);
+  expect((await diff()).patch.slice(3_999_000)).toMatch(/^[x+\n]{999}…\n\[其余部分已截断。\]\n$/);
 });
 
 test("a name that is not UTF-8 is refused rather than left out", async (context) => {

@@ -21,6 +21,12 @@ describe.for([true, false])("with sandbox: %s", (sandbox) => {
     });
   });
 
+  test("the sandbox's notes are in English, unless another language is asked for", async () => {
+    const { run } = newMachine();
+    expect((await run("echo File too large")).output).toMatch(/\n\[sandbox\] A file/);
+    expect((await run("echo File too large", { language: "zh" })).output).toMatch(/\n\[沙箱\] 有文件过大/);
+  });
+
   test("a time-out ends the command, and keeps what it printed", async () => {
     const { line, count } = sleeper();
     const { run } = newMachine();

@@ -98,7 +98,8 @@ function repositoryOf(newContext: () => Promise<ProjectContext>, shell: Shell): 
         return commitTree(git, tree, [commit], commitMessage(context, message));
       }),
     changed: (from, to) => withRepository([from, to], async (git) => pathsOf(await diffTrees(git, from, to))),
-    diff: (from, to) => withRepository([from, to], (git) => diffOf({ git, base: from }, to)),
+    diff: (from, to) =>
+      withRepository([from, to], (git, { crew }) => diffOf({ git, base: from }, to, crew.language)),
     merge: (ours, theirs, message) =>
       withLockedRepository([ours, theirs], async (git, context) => {
         const { tree, conflicts } = await mergedTree(git, ours, theirs);

@@ -114,9 +114,10 @@ export async function runTest(
   const line = context.project.test;
   if (line === undefined) return undefined;
   const { folder } = await readWorktree(context, id);
-  const { chat, signal } = context;
+  const { chat, signal, crew } = context;
   return shell.run({
     ...options,
+    language: crew.language,
     folder,
     line,
     network: false,

@@ -1,3 +1,4 @@
+import type { Language } from "../../support/language.js";
 import { clip } from "../../support/text.js";
 import { runInWorker } from "../files/run-in-worker.js";
 import type { ProjectContext } from "../project.js";
@@ -9,6 +10,7 @@ const FAILURE = { zh: "无法读取改动。", en: "The work cannot be read." };
 const SUBMODULE_MODE = "160000";
 const STAT_FILES_MAX = 200;
 const PATCH_LENGTH_MAX = 4_000_000;
+const CUT = { zh: "[其余部分已截断。]", en: "[The rest is cut.]" };
 
 interface Based {
   git: Git;
@@ -36,7 +38,7 @@ export async function snapshot(
   });
 }
 
-export async function diffOf({ git, base }: Based, tree: string): Promise<Diff> {
+export async function diffOf({ git, base }: Based, tree: string, language: Language): Promise<Diff> {
   const args = ["diff-tree", "-r", "--find-renames", "--no-ext-diff", "--no-textconv", base, tree];
   const stat = await git.run(FAILURE, [...args, "--stat=100", `--stat-count=${STAT_FILES_MAX}`]);
   const result = await git.attempt([...args, "--patch"]);
@@ -44,6 +46,6 @@ export async function diffOf({ git, base }: Based, tree: string): Promise<Diff> 
   const cut = result.stdout.length > PATCH_LENGTH_MAX;
   return {
     stat,
-    patch: cut ? `${clip(result.stdout, PATCH_LENGTH_MAX)}\n[The rest is cut.]\n` : result.stdout,
+    patch: cut ? `${clip(result.stdout, PATCH_LENGTH_MAX)}\n${CUT[language]}\n` : result.stdout,
   };
 }

@@ -63,7 +63,7 @@ export async function runSetup(
     } else await mkdir(home);
     const watch = await watchFiles(checkout, pathsOf(await listTree(git, commit)));
     const command = { folder: checkout, home, line, network, timeoutMs: TIMEOUT_MS };
-    const finished = await shell.run({ ...command, signal, user: { chat } });
+    const finished = await shell.run({ ...command, language: context.language, signal, user: { chat } });
 
     await moveFolder(checkout, outputs);
     await moveFolder(home, cache);

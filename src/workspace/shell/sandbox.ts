@@ -52,8 +52,8 @@ export class Sandbox {
 
   async run(command: Omit<Command, "signal"> & { signal?: AbortSignal }): Promise<CommandResult> {
     const plan = await this.planFor(command, bashArguments(command.line));
-    const { timeoutMs, signal, keepsOutput } = command;
-    return execute(plan, { ...this.optionsFor(plan), timeoutMs, signal, keepsOutput });
+    const { timeoutMs, signal, keepsOutput, language } = command;
+    return execute(plan, { ...this.optionsFor(plan), timeoutMs, signal, keepsOutput, language });
   }
 
   async start(program: Program): Promise<SupervisedProcess> {

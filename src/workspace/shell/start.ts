@@ -29,7 +29,7 @@ export async function startPlan(plan: Plan, options: StartOptions): Promise<Supe
   const { piped, secrets, resolve, size = new FolderSize(writableFoldersOf(plan)) } = options;
   const notes = new Set<string>();
   const note = (text: Bilingual): void => {
-    if (!notes.has(text.en)) options.onNote({ zh: `[沙箱] ${text.zh}`, en: `[sandbox] ${text.en}` });
+    if (!notes.has(text.en)) options.onNote(sandboxNote(text));
     notes.add(text.en);
   };
   const watchdog = await Watchdog.prepare(plan.limits, size, note);
@@ -72,6 +72,10 @@ export async function startPlan(plan: Plan, options: StartOptions): Promise<Supe
     await rm(scratch, { recursive: true, force: true });
     throw error;
   }
+}
+
+export function sandboxNote({ zh, en }: Bilingual): Bilingual {
+  return { zh: `[沙箱] ${zh}`, en: `[sandbox] ${en}` };
 }
 
 export function writableFoldersOf({ folder, home }: Plan): string[] {

@@ -30,7 +30,7 @@ test("a bug that only the tester catches goes back to the lead; rework is bounde
     "fix",
     "judge",
   ]);
-  expect(verified.text).toMatch(/返工 3 轮后仍有问题[^]*空密码能登录/);
+  expect(verified.text).toMatch(/返工 3 轮后仍有问题[^]*\(缺陷 → 排错\)：空密码能登录/);
   expect((await flow.say("/push login", {}, { from: flow.crew.bo })).text).toMatch(
     /已推送[^]*还没有通过验收/,
   );

@@ -9,6 +9,7 @@ export const flowEn: FlowWords = {
   stage: { propose: "Propose", review: "Review", apply: "Apply", verify: "Verify", fix: "Fix" },
   role,
   severity: { critical: "critical", high: "high", medium: "medium", low: "low" },
+  findingKind: { missing: "missing", bug: "bug", structure: "structure", naming: "naming", spec: "spec" },
   dimension: {
     scope: "scope",
     coverage: "coverage",

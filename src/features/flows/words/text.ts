@@ -83,9 +83,12 @@ function weakenedLines(weakened: readonly Weakening[] = [], { weakening, colon }
   return listed(entries);
 }
 
-function findingLines(findings: readonly Finding[] = [], { severity, label, colon }: FlowWords): string[] {
+function findingLines(findings: readonly Finding[] = [], words: FlowWords): string[] {
+  const { severity, findingKind, label, colon } = words;
+  const routes = { ...words.role, ...words.stage };
   return worstFirst(findings).map((finding) => {
-    const route = finding.kind === undefined ? "" : ` (${finding.kind} → ${routeOf(finding)})`;
+    const route =
+      finding.kind === undefined ? "" : ` (${findingKind[finding.kind]} → ${routes[routeOf(finding)]})`;
     return [
       `- [${severity[finding.severity]}] ${field(finding.location)}${route}${colon}${field(finding.problem)}`,
       `    - ${label.impact}${colon}${field(finding.impact)}`,

@@ -3,7 +3,7 @@ import type { GroupProblem } from "../stages/groups.js";
 import type { Stage } from "../stages/index.js";
 import type { Gate, Refusal, StageSummary } from "../stages/outcome.js";
 import type { StageTaskName } from "../stages/stage-tasks.js";
-import type { DIMENSIONS, HAZARDS, Packet, SEVERITIES } from "../stages/task-result.js";
+import type { DIMENSIONS, Finding, HAZARDS, Packet, SEVERITIES } from "../stages/task-result.js";
 import type { Weakening } from "../stages/testing/weakened.js";
 
 /** A function for each kind of a union. */
@@ -16,6 +16,7 @@ export interface FlowWords {
   stage: Record<Stage, string>;
   role: Record<FlowRole, string>;
   severity: Record<(typeof SEVERITIES)[number], string>;
+  findingKind: Record<NonNullable<Finding["kind"]>, string>;
   dimension: Record<(typeof DIMENSIONS)[number], string>;
   hazard: Record<(typeof HAZARDS)[number], string>;
   /** A task's title, and what it is to do. `spec` names the change's folder. */

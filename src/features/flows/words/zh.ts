@@ -7,6 +7,7 @@ export const flowZh: FlowWords = {
   stage: { propose: "提案", review: "评审", apply: "实施", verify: "验收", fix: "快速修复" },
   role,
   severity: { critical: "严重", high: "高", medium: "中", low: "低" },
+  findingKind: { missing: "缺少功能", bug: "缺陷", structure: "结构", naming: "命名", spec: "规格有误" },
   dimension: {
     scope: "范围",
     coverage: "覆盖",

@@ -52,15 +52,18 @@ export function limitVariables({ commandMemoryMB }: ResourceLimits): Record<stri
 }
 
 /** Notes on the limits that the kernel enforces, which show only in how a command ends. */
-export function limitsIn(limits: ResourceLimits, exitCode: number, output: string): string[] {
-  const notes: string[] = [];
+export function limitsIn(limits: ResourceLimits, exitCode: number, output: string): Bilingual[] {
+  const notes: Bilingual[] = [];
   if (/no space left on device/i.test(output)) {
-    notes.push(
-      `"No space left" outside the chat's folder means ${describeLimit(limits, "commandTmpMB").en}.`,
-    );
+    const { zh, en } = describeLimit(limits, "commandTmpMB");
+    notes.push({
+      zh: `会话文件夹之外的「No space left」表示达到了${zh}。`,
+      en: `"No space left" outside the chat's folder means ${en}.`,
+    });
   }
   if (exitCode === SIGXFSZ_STATUS || /file size limit exceeded|file too large/i.test(output)) {
-    notes.push(`A file that is too large has met ${describeLimit(limits, "chatFolderMB").en}.`);
+    const { zh, en } = describeLimit(limits, "chatFolderMB");
+    notes.push({ zh: `有文件过大，达到了${zh}。`, en: `A file that is too large has met ${en}.` });
   }
   return notes;
 }
