@@ -19,10 +19,13 @@ export const BOTS = {
 
 /** Starts a Node program that sees none of the developer's own settings. It is killed after the test. */
 export function launch(file, args, env = {}, cwd = ROOT_DIR) {
+  // Node reads its extra certificates at every start, and the command and pm2 reach only local servers here.
+  const unneeded = [MAIN, PM2].includes(file) ? "NODE_EXTRA_CA_CERTS" : undefined;
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(FEISHU|OPENAI|CREW|PM2|LOG)_/.test(name),
+    ([name]) => name !== unneeded && !/^(FEISHU|OPENAI|CREW|PM2|LOG)_/.test(name),
   );
-  const child = spawn(process.execPath, [file, ...args], {
+  const flags = file === MAIN ? ["--no-opt"] : []; // A test's command ends before optimising pays off.
+  const child = spawn(process.execPath, [...flags, file, ...args], {
     cwd,
     env: { ...Object.fromEntries(inherited), ...env },
   });
