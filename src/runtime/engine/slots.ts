@@ -1,7 +1,7 @@
 import { CRASHES_MAX } from "../../core/attempts.js";
 import type { Due } from "../../core/due.js";
 import type { Attempt } from "../../core/events.js";
-import type { ChatId, Run, Task } from "../../core/state.js";
+import type { ChatId } from "../../core/state.js";
 import { priorityOf } from "../../core/tasks.js";
 import { sleep } from "../../support/clock.js";
 import { FairShare } from "../../support/fair-share.js";

@@ -164,10 +164,12 @@ export const DOCUMENTS = {
   alerts: {
     async make(crew, chat) {
       await crew.ask(chat, "@队长 你好");
-      await crew.store.updateDocument("crew", ALERTS, "all", (alerts) => ({
-        ...withObservations(alerts, [KEY_FAILS, { ...KEY_FAILS, is: "recovered" }], MADE_AT),
-        notices: [],
-      }));
+      const { incidents } = withObservations(
+        ALERTS.empty(),
+        [KEY_FAILS, { ...KEY_FAILS, is: "recovered" }],
+        MADE_AT,
+      );
+      await crew.store.updateDocument("crew", ALERTS, "all", (alerts) => ({ ...alerts, incidents }));
     },
     async check({ store }) {
       const alerts = await store.readDocument("crew", ALERTS, "all");
