@@ -111,8 +111,9 @@ function observe(alerts: Alerts, observation: Observation, now: Ms): void {
   const open = last?.endedAt === undefined ? last : undefined;
   switch (observation.is) {
     case "failing": {
-      const { problem } = observation;
-      if (open) return failAgain(open, problem, at);
+      if (open) return failAgain(open, observation.problem, at);
+      // A later observation may add a model to it, and immer freezes whatever it has once stored.
+      const problem = structuredClone(observation.problem);
       alerts.incidents[subject] = { problem, repeats: last ? last.repeats + 1 : 0, observedAt: at };
       alerts.notices.push({ subject, event: "opened", at: now, problem });
       return;

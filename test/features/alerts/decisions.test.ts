@@ -119,3 +119,12 @@ test.each([
   ["taken over within seconds, now and then", (second) => (second % 120 === 0 ? GONE : {}), undefined],
   ["slow to come up after a reboot", (second) => (second < 170 ? GONE : {}), undefined],
 ])("a bot that is %s", (_, sightingAt, expected) => expect(firstAlert(sightingAt)).toBe(expected));
+
+test("an observation that was tried out alone can still be recorded beside another model's", () => {
+  const both = [fails(1), fails(1, "small")];
+  for (const one of both) withObservations(ALERTS.empty(), [one], MINUTE);
+  expect(withObservations(ALERTS.empty(), both, MINUTE).incidents.key.problem.models).toEqual([
+    "big",
+    "small",
+  ]);
+});
