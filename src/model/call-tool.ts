@@ -11,6 +11,8 @@ export const CALL_TOOL = "call_tool";
 /** The keys that models use for the two parameters, the right one first. */
 const NAME_KEYS = ["tool", "tool_name", "name"];
 const ARGUMENT_KEYS = ["arguments", "args", "parameters", "params", "input"];
+/** Gemini refuses an object without properties, and a server that decodes by the schema can write only those it lists. */
+const AS_TEXT = "_json";
 const NAME_IN_BROKEN_JSON = /^\s*\{\s*"(?:tool|tool_name|name)"\s*:\s*"([\w.-]+)"/;
 
 /** It runs only for a call that names no tool, since `withRealCalls` replaces any other. */
@@ -20,7 +22,15 @@ export const callTool: Tool<never> = {
   parameters: z.unknown(),
   jsonSchema: {
     type: "object",
-    properties: { tool: { type: "string" }, arguments: { type: "object" } },
+    properties: {
+      tool: { type: "string" },
+      arguments: {
+        type: "object",
+        properties: {
+          [AS_TEXT]: { type: "string", description: "The arguments, if you can add no other keys" },
+        },
+      },
+    },
     required: ["tool", "arguments"],
   },
   run: () => Promise.reject(new ToolError('Name the tool to call: {"tool": "…", "arguments": {…}}.')),
@@ -36,7 +46,8 @@ export function callToolArguments(name: string, args: string): string {
   return `{"tool":${JSON.stringify(name)},"arguments":${args}}`;
 }
 
-function realCall(call: ToolCall): ToolCall {
+/** The call that a call of `call_tool` stands for. Any other is given back. */
+export function realCall(call: ToolCall): ToolCall {
   if (call.name !== CALL_TOOL) return call;
   const decoded = parseJson(call.arguments);
   const fields = typeof decoded === "string" ? parseJson(decoded) : decoded; // Some models encode them twice.
@@ -49,7 +60,7 @@ function realCall(call: ToolCall): ToolCall {
   const { [nameKey]: name, ...rest } = fields;
   const real = String(name)
     .trim()
-    .replace(/^functions\./, "");
+    .replace(/^(?:functions|default_api)\./, "");
   return realCall({ ...call, name: real, arguments: argumentsIn(rest) });
 }
 
@@ -57,9 +68,24 @@ function realCall(call: ToolCall): ToolCall {
 function argumentsIn(fields: Record<string, unknown>): string {
   // A key such as `input` may be the tool's own parameter, so it counts only if it stands alone and holds an object.
   const [only, ...others] = Object.keys(fields);
-  const isWrapper = only && others.length === 0 && ARGUMENT_KEYS.includes(only) && isRecord(fields[only]);
+  const isWrapper =
+    only &&
+    others.length === 0 &&
+    ARGUMENT_KEYS.includes(only) &&
+    fields[only] &&
+    isRecord(unquoted(fields[only]));
   const { [isWrapper ? only : "arguments"]: given, ...beside } = fields;
-  const inner = typeof given === "string" ? parseLiteral(given.trim() || "{}") : (given ?? {});
-  if (isRecord(inner)) return JSON.stringify({ ...beside, ...inner });
-  return typeof given === "string" ? given : JSON.stringify(given);
+  const inner = unquoted(given);
+  if (!isRecord(inner)) return typeof given === "string" ? given : JSON.stringify(given);
+  const { [AS_TEXT]: text, ...all } = { ...beside, ...inner };
+  const written = unquoted(text);
+  return isRecord(written)
+    ? JSON.stringify({ ...all, ...written })
+    : typeof text === "string"
+      ? text
+      : JSON.stringify(text);
+}
+
+function unquoted(value: unknown): unknown {
+  return typeof value === "string" ? parseLiteral(value.trim() || "{}") : (value ?? {});
 }

@@ -97,12 +97,15 @@ async function askLast<Wait>(
   { model, signal }: Turn<Wait>,
   journal: Journal,
 ): ReturnType<Model> {
-  if (mayAskTwice) {
-    const reply = await model(request, signal);
-    if (!reply.ok || (reply.message.calls?.some(({ name }) => name === tool) ?? true)) return reply;
-    journal.spend(reply.usage.total);
-  }
-  return model({ ...request, tools: request.tools.filter(({ name }) => name === tool) }, signal);
+  const narrowed = { ...request, tools: request.tools.filter(({ name }) => name === tool) };
+  const first = await model(mayAskTwice ? request : narrowed, signal);
+  if (!mayAskTwice || !first.ok) return first;
+  if (withRealCalls(first.message).calls?.some(({ name }) => name === tool) ?? true) return first;
+  const second = await model(narrowed, signal);
+  // What the model wrote beside its call is better than no summary.
+  if (!second.ok) return first;
+  journal.spend(first.usage.total);
+  return second;
 }
 
 /** Runs the step's open calls. Results go to the journal, and waits are returned. */

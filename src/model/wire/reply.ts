@@ -1,5 +1,6 @@
 import type { ModelFault } from "../../core/report.js";
 import { estimateTokens } from "../../support/text.js";
+import { realCall } from "../call-tool.js";
 import type { Cleaned } from "../clean/cleaner.js";
 import { tokensIn } from "../images.js";
 import type { AssistantMessage, ModelFailure, ModelReply, ToolCall, Usage } from "../model.js";
@@ -52,9 +53,12 @@ function assistantOf(draft: Draft, cleaned: Cleaned, modelKey: string): Assistan
     .filter((call) => call.name || call.arguments)
     .map(({ index: _index, ...call }) => call);
   // Some servers parse a call and also leave its markup in the content.
-  const written = cleaned.calls.filter((call) => !native.some(({ name }) => name === call.name));
+  const parsed = new Set(native.map((call) => realCall(call).name));
+  const written = cleaned.calls
+    .map((call) => ({ ...call, id: "" }))
+    .filter((call) => !parsed.has(realCall(call).name));
   const ids = new Set<string>();
-  const calls: ToolCall[] = [...native, ...written.map((call) => ({ ...call, id: "" }))].map((call, at) => ({
+  const calls: ToolCall[] = [...native, ...written].map((call, at) => ({
     ...call,
     id: claimId(call.id || `call_${at + 1}`, ids),
   }));

@@ -79,7 +79,7 @@ export function withLoader(
   const listed = [...shown, ...(choices ? [loader] : []), ...(hasUnlisted ? [callTool] : [])];
   const fixed = [...listed, ...onDemand, ...hidden];
   const tools = [...fixed];
-  let prepared = 0;
+  let prepared: ToolCall[] = [];
 
   const find = (name: string): BoundTool | undefined =>
     tools.find((tool) => tool.name === name && isUsable(tool));
@@ -95,8 +95,8 @@ export function withLoader(
     tools,
     async prepare(calls) {
       // A set that fails to open is tried once for each step that wants it.
-      const wanted = new Set(calls.slice(prepared).flatMap(namesIn).map(setOf));
-      prepared = calls.length;
+      const wanted = new Set(calls.slice(prepared.length).flatMap(namesIn).map(setOf));
+      prepared = calls;
       const due = sets.filter(({ name }) => wanted.has(name));
       if (due.length === 0) return;
       const opening = due.map(async (set) => {
@@ -114,7 +114,7 @@ export function withLoader(
       });
       tools.splice(fixed.length, Infinity, ...refusals, ...[...opened.values()].flat());
     },
-    offer: (messages) => offerOf(messages, { listed, relevant, find, loadedBy }),
+    offer: (messages) => offerOf(messages, { listed, relevant, calls: prepared, find, loadedBy }),
   };
 }
 

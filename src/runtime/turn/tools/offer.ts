@@ -17,6 +17,8 @@ export interface Catalog {
   relevant: BoundTool[];
   /** Undefined for a tool that the turn may not call. */
   find(name: string): BoundTool | undefined;
+  /** The turn's calls so far, with those of steps that no longer fit the context. */
+  calls: ToolCall[];
   /** What a call of `load_tools` has loaded. Empty for any other call. */
   loadedBy(call: ToolCall): BoundTool[];
 }
@@ -31,6 +33,12 @@ export function offerOf(messages: ModelMessage[], catalog: Catalog): Offer {
   const tools = new Set(catalog.listed);
   const defined = new Set(catalog.listed);
   const requestAt = messages.findIndex((message) => !("earlier" in message));
+  // An overflow drops the oldest steps. What those loaded is defined with the request, since later steps still use it.
+  const kept = messages
+    .slice(requestAt)
+    .flatMap((message) => (message.role === "assistant" && message.calls) || []);
+  const dropped = catalog.calls.slice(0, Math.max(catalog.calls.length - kept.length, 0));
+  const withRequest = [...catalog.relevant, ...dropped.flatMap((call) => catalog.loadedBy(call))];
   let calls: ToolCall[] = [];
   const shown = messages.map((message, at) => {
     if (message.role === "assistant") {
@@ -43,7 +51,7 @@ export function offerOf(messages: ModelMessage[], catalog: Catalog): Offer {
     if (misused) tools.add(misused);
 
     const wanted = new Set([
-      ...(at === requestAt ? catalog.relevant : []),
+      ...(at === requestAt ? withRequest : []),
       ...(call ? catalog.loadedBy(call) : []),
       ...toolsNamedIn(message).flatMap((name) => catalog.find(name) ?? []),
     ]);
