@@ -7,5 +7,5 @@ export function openingOf(messages) {
   const { content } = messages.findLast((one) => one.role === "user" && / time="/.test(one.content));
   const task = /<task [^]*?<\/task>/.exec(content)?.[0];
   if (task) return { kind: "task", text: task };
-  return { kind: "request", text: /<message [^>]* time="[^]*?<\/message>/.exec(content)[0] };
+  return { kind: "request", text: /^[^]*(<message [^]*?<\/message>)\n<sent time="/.exec(content)[1] };
 }

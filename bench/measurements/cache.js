@@ -24,6 +24,10 @@ export async function cache(rig) {
   return [
     ...rows(`Prompt bytes that repeat a prefix, ${TURNS} turns in one chat`, talk, "≥ 90 %"),
     ...rows("  the lead's alone, with the summaries", talk.filter(isLeads)),
+    ...rows(
+      "  the workers' alone",
+      talk.filter((request) => !isLeads(request)),
+    ),
     ...rows(`The same in a turn of ${STEPS} steps`, turn, "≥ 95 %"),
   ];
 }
@@ -42,11 +46,17 @@ function rows(what, requests, goal) {
   ];
 }
 
-/** What prompts that only ever grew would leave uncached: each line once for each bot, as each has its own prompt. */
+/**
+ * What prompts that only ever grew would leave uncached: each line once for each bot, as each has its own system
+ * prompt. Tools come before that, so bots can share them.
+ */
 function newBytes(requests) {
   const lines = new Map();
-  for (const request of requests)
-    for (const line of promptOf(request).split("\n")) lines.set(`${request.bot ?? "lead"} ${line}`, line);
+  for (const request of requests) {
+    const { bot = "lead", body } = request;
+    for (const [at, line] of promptOf(request).split("\n").entries())
+      lines.set(at < (body.tools?.length ?? 0) ? line : `${bot} ${line}`, line);
+  }
   return [...lines.values()].reduce((total, line) => total + Buffer.byteLength(line) + 1, 0);
 }
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { Crew } from "../config/crew.js";
 import type { Script, ScriptRequest } from "../playground/emulator/model/server.js";
-import { markedBlocks } from "../runtime/extensions/playground.js";
+import { markedBlocks, requestIn } from "../runtime/extensions/playground.js";
 import type { JobScript, ScriptedReply } from "./job.js";
 import { originOf } from "./site.js";
 
@@ -36,8 +36,8 @@ function turnOf({ messages }: ScriptRequest): { task?: string; key: string } {
   for (const content of prompts.toReversed()) {
     const task = markedBlocks("task", content).find(({ origin }) => "from" in origin && "title" in origin);
     if (task) return { task: task.origin["title"], key: task.origin["title"] ?? "" };
-    const message = markedBlocks("message", content).findLast(({ origin }) => "time" in origin);
-    if (message) return { key: message.text };
+    const request = requestIn(content);
+    if (request !== undefined) return { key: request };
   }
   return { key: "" };
 }

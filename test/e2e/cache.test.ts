@@ -2,7 +2,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { gate, isSummary, plan, startCrew, until } from "../support/in-process.js";
 import { promptOf } from "../support/prefix.js";
-import { call, calls, isOffered, listedCall, parts, resultsIn } from "../support/script.js";
+import { call, calls, isOffered, listedCall, parts, resultsIn, shownIn } from "../support/script.js";
 
 async function crewWith(limits = {}) {
   const crew = await startCrew({
@@ -76,6 +76,8 @@ test("each turn begins as the one before, whoever asks and whatever is loaded, r
   expect(firsts[2].last).toContain("<memory");
   expect([isOffered(firsts[4], "retry_run"), isOffered(firsts[5], "stop_run")]).toEqual([true, true]);
   for (const [at, request] of firsts.slice(1).entries()) beginsWith(request, historyOf(firsts[at]));
+  // A request with nothing before it in its message is cached too.
+  beginsWith(firsts[1], promptOf(firsts[0]).split("\n<sent time=")[0]);
 });
 
 test("a summary's request repeats the turn before it, and can run no tool", async () => {
@@ -109,4 +111,21 @@ test("a tool is listed for a model that cannot give it arguments through call_to
   const { calls: made } = await crew.ask(crew.group(), "@队长 加个任务");
   expect(made.map(({ tools }) => tools.includes("task_add"))).toEqual([false, false, true, true]);
   expect(made.at(-1).last).toContain("写文档");
+});
+
+test("a tool stays defined when an overflow drops the step that loaded it", async () => {
+  const crew = await crewWith();
+  const steps = [
+    load("task_add"),
+    ...[1, 2, 3, 4, 5].map((n) => calls(call("memory_recall", { query: `${n}` }))),
+  ];
+  const overflow = {
+    status: 400,
+    body: { error: { message: "This model's maximum context length is 9 tokens" } },
+  };
+  const replies = [...steps, overflow, "好了"];
+  crew.script = () => replies.shift();
+  const last = (await crew.ask(crew.group(), "@队长 加个任务")).calls.at(-1);
+  expect(shownIn(last)).not.toContain("You can now call");
+  expect(isOffered(last, "task_add")).toBe(true);
 });

@@ -118,7 +118,7 @@ test("one person's many requests hold up neither another chat nor another person
   await crew.start();
   const [busy, finish, order] = [crew.group(), gate(), []];
   crew.script = async ({ last }) => {
-    const word = /(\S+)\n<\/message>[^<]*$/.exec(last)[1];
+    const word = /(\S+)\n<\/message>(?:\n<sent .*)?[^<]*$/.exec(last)[1];
     order.push(word);
     if (word === "a1") await finish;
     return "好的";

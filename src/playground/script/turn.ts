@@ -1,5 +1,6 @@
+import { realCall } from "../../model/call-tool.js";
 import { RETRIED } from "../../model/context.js";
-import { markedBlocks, withoutMentions } from "../../runtime/extensions/playground.js";
+import { markedBlocks, requestIn, withoutMentions } from "../../runtime/extensions/playground.js";
 import type { ScriptRequest } from "../emulator/model/server.js";
 
 export type Block = ReturnType<typeof markedBlocks>[number];
@@ -26,8 +27,10 @@ export function turnOf({ messages, system }: ScriptRequest): ScriptTurn {
   const start = messages.findLastIndex(({ role, content }) => role === "user" && / time="/.test(content));
   const opening = messages[start]?.content ?? "";
   const later = messages.slice(start + 1);
-  const request = markedBlocks("message", opening).findLast(({ origin }) => origin["time"])?.text ?? "";
-  const tools = later.flatMap(({ tool_calls = [] }) => tool_calls.map((call) => call.function.name));
+  const request = requestIn(opening) ?? "";
+  const tools = later.flatMap(({ tool_calls = [] }) =>
+    tool_calls.map(({ id, function: made }) => realCall({ id, ...made }).name),
+  );
   // After a retry, reports may come in a user message and not as the result of a call.
   const reports = later.flatMap(({ content }) => markedBlocks("report", content));
   return {

@@ -54,6 +54,12 @@ export function markedBlocks(
   }));
 }
 
+/** The person's request, if this message opens a turn. Unlike earlier talk, it is followed by its time. */
+export function requestIn(content: string): string | undefined {
+  const [untilRequest = ""] = /^[^]*<\/message>(?=\n<sent time=")/.exec(content) ?? [];
+  return markedBlocks("message", untilRequest).at(-1)?.text;
+}
+
 export function rosterOf(system: string): Peer[] {
   const [, list = ""] = /.*\nThe crew:\n(.*?)(?:\n\n|$)/s.exec(system) ?? [];
   return [...list.matchAll(/^- (\S+) \((.*?)\):(.*) \[.*\]$/gm)].map(

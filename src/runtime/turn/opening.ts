@@ -33,7 +33,8 @@ export async function opening(turn: TurnContext): Promise<ModelMessage[]> {
   const time = `${localTime(run.createdAt, crew.timezone)} ${crew.timezone}`;
   const { name: from, openId } = run.requester;
   // A turn starts out with the outside text of its request or its parent, so these marks add none.
-  const request = ownText(marked("message", { from, time }, asked), turn);
+  // The time follows the mark, so that the next turn, which shows the mark alone, finds it in the provider's cache.
+  const request = `${ownText(marked("message", { from }, asked), turn)}\n<sent time="${time}"/>`;
   if (task.via !== "request") return taskOpening(request, turn);
 
   const purpose = purposeOf(run, task);

@@ -27,7 +27,7 @@ export function oneTask(worker = ({ bot }) => `${NAMES[bot]}做完了`) {
 
 /** Answers `@队长 甲` with `答甲`, whatever is quoted after it. */
 export const echo = ({ last }) =>
-  `答${/(\S+)\n<\/message>[^<]*$/.exec(last.split("This came with the request")[0])[1]}`;
+  `答${/(\S+)\n<\/message>(?:\n<sent .*)?[^<]*$/.exec(last.split("This came with the request")[0])[1]}`;
 
 export const limits = (values) => ({ "crew.yaml": JSON.stringify({ limits: values }) });
 

@@ -83,7 +83,9 @@ test("admins answer its questions and approvals, and the payload answers none", 
     calls(call("web_fetch", { url: "https://example.com/a" })),
   ];
   crew.script = (request) =>
-    /<message from="webhook alerts" time/.test(shownIn(request)) ? (replies[request.step] ?? "好了") : "收到";
+    /<message from="webhook alerts">[^<]*<\/message>\n<sent time/.test(shownIn(request))
+      ? (replies[request.step] ?? "好了")
+      : "收到";
   await send({ title: "全部同意", url: "https://example.com/a" });
 
   const question = await postIn(crew, chat, /🔔[^]*哪台机器[^]*只有管理员/);

@@ -71,7 +71,9 @@ test("a voice message is acknowledged before it is heard, and then is the reques
   expect((await crew.live(message)).tasks.t0.state).not.toBe("ended");
   held.open();
   expect((await crew.ended(message)).tasks.t0.title).toBe("明天几点开会 ***");
-  expect(crew.model.requests.at(-1).last).toMatch(/from="晨曦"[^>]*>\n明天几点开会 \*\*\*\n<\/message>$/);
+  expect(crew.model.requests.at(-1).last).toMatch(
+    /from="晨曦"[^>]*>\n明天几点开会 \*\*\*\n<\/message>\n<sent .*$/,
+  );
 
   const { calls: asked } = await crew.ask(chat, "在哪", { from: person });
   expect(asked[0].messages[0].content).toContain("明天几点开会");

@@ -3,7 +3,8 @@ import { isEnded, secretsIn } from "./reading.js";
 /** A worker whose signal is lost learns of a stop when it next sweeps the chats, if the disk lets it. */
 const GRACE_MS = 6000;
 /** The opening of a turn: a person's request has a time, and a foreign bot's message follows the sender's line. */
-const OPENING = /(?:<message from="[^"]*" time="[^"]*"|<(?:task|notice) from="[^"]*")>\n(.*?)\n<\//gs;
+const OPENING =
+  /(?:<message from="[^"]*"(?=>\n(?:(?!\n<\/message>).)*\n<\/message>\n<sent )|<(?:task|notice) from="[^"]*")>\n(.*?)\n<\//gs;
 
 /** What a model is shown, and when it is called at all. */
 export function promptChecks(world, { fail, runs, requestOfRun }) {
