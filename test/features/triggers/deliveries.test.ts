@@ -23,7 +23,7 @@ test("a delivery runs once, as marked data, and its first post says what came in
   expect(posts()[0].text).toMatch(/^🔔 alerts 收到：.*磁盘 '满'.*\n+是日志占满了磁盘$/);
   const shown = shownIn(crew.model.requests[0]);
   expect(shown).toMatch(
-    /查明原因\n<\/message>\n<file from="webhook alerts">\n.*\n.*1234567890123456789.*＜\/file> \*\*\*/,
+    /查明原因\n<\/message>\n<sent .*\n<file from="webhook alerts">\n.*\n.*1234567890123456789.*＜\/file> \*\*\*/,
   );
   expect(JSON.stringify(crew.logs) + shown).not.toContain(SECRET);
   const { rows } = await crew.store.readDocument("crew", SPEND, dateOf(run.createdAt, "Asia/Shanghai"));
