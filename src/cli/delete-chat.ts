@@ -1,5 +1,6 @@
 import type { Crew } from "../config/crew.js";
 import type { ChatId } from "../core/state.js";
+import { FEATURES } from "../features/index.js";
 import { deleteChat } from "../runtime/delete-chat.js";
 import { storeName, withExistingStore } from "../store/command-store.js";
 import { FolderReader } from "../store/lowdb/folder-reader.js";
@@ -27,7 +28,7 @@ export async function deleteChatCommand(
     const paths = await chatPathsOf(crew, chat);
     if (paths.length === 0 && !(await hasChat(store, chat))) return undefined;
     if (!yes) await confirm(crew, store, chat, paths);
-    return deleteChat({ store, clock: store.clock }, chat, async () => {
+    return deleteChat({ features: FEATURES, store, clock: store.clock }, chat, async () => {
       await deleteChatFiles(crew, chat, openServices(crew, { log }), log);
       if (crew.databaseUrl !== undefined) await deleteFromOldFolder(crew, store, chat, log);
     });
@@ -68,7 +69,8 @@ async function deleteFromOldFolder(crew: Crew, { clock }: CrewStore, chat: ChatI
   if (!(await new FolderReader(crew.dataDir, log).exists())) return;
   const store = await openStore(crew.dataDir, { log });
   try {
-    if (await hasChat(store, chat)) await deleteChat({ store, clock }, chat, async () => {});
+    if (await hasChat(store, chat))
+      await deleteChat({ features: FEATURES, store, clock }, chat, async () => {});
   } finally {
     await store.close();
   }

@@ -61,7 +61,7 @@ const stageTaskSchema = z.object({
 export type StageTask = z.infer<typeof stageTaskSchema>;
 
 /** Tokens by the name of the model. `cached` is a part of `input`. */
-const usageSchema = z.record(
+export const usageSchema = z.record(
   z.string(),
   z.object({ input: z.number(), output: z.number(), cached: z.number() }),
 );

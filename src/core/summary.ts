@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Spending } from "./cost.js";
 import { statusSchema } from "./report.js";
 import { successorOf } from "./retry.js";
 import {
@@ -11,6 +12,7 @@ import {
   runSchema,
   taskOf,
   type UsageByModel,
+  usageSchema,
 } from "./state.js";
 import { wasStoppedWhilePosting } from "./stop.js";
 
@@ -41,6 +43,8 @@ export const summarySchema = runSchema.pick({ id: true, owner: true, place: true
   tasksDone: z.number(),
   data: runSchema.shape.data,
   tokens: z.number(),
+  /** The tokens by model. An older summary lacks it. */
+  spent: z.array(z.object({ tokens: z.number(), usage: usageSchema.optional() })).optional(),
   endedAt: z.number().optional(),
 });
 export type Summary = z.infer<typeof summarySchema>;
@@ -62,6 +66,7 @@ export function summarize(run: Run): Summary {
     tasksDone: tasks.filter((task) => task.report?.status === "done").length,
     data: run.data,
     tokens: tokensOf(run),
+    spent: spentBy(run),
     endedAt: root.endedAt,
   };
 }
@@ -104,6 +109,20 @@ export function kindOf(summary: Summary): RunKind {
 
 export function tokensOf(run: Run): number {
   return Object.values(run.tasks).reduce((sum, task) => sum + task.tokens, 0);
+}
+
+/** Sums only the tasks that used the same models, since `costOf` prices a task's reasoning by its model. */
+function spentBy(run: Run): Spending[] {
+  const sums = new Map<string, { tokens: number; usage: UsageByModel }>();
+  for (const { tokens, usage = {} } of Object.values(run.tasks)) {
+    if (tokens === 0) continue;
+    const models = JSON.stringify(Object.keys(usage));
+    const sum = sums.get(models) ?? { tokens: 0, usage: {} };
+    sum.tokens += tokens;
+    for (const [model, used] of Object.entries(usage)) sum.usage = addUsage(sum.usage, model, used);
+    sums.set(models, sum);
+  }
+  return [...sums.values()];
 }
 
 export function addUsage(usage: UsageByModel, model: string, more: UsageByModel[string]): UsageByModel {

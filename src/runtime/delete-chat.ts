@@ -2,9 +2,11 @@ import { beginDeletion, SKEW_MS_MAX } from "../core/deletion.js";
 import type { ChatId } from "../core/state.js";
 import type { BotId } from "../protocol/message.js";
 import type { Store } from "../store/store.js";
-import type { Clock, Ms } from "../support/clock.js";
+import type { Ms } from "../support/clock.js";
 import { CommandError } from "../support/command-error.js";
 import { pollUntil } from "../support/poll.js";
+import type { BotDependencies } from "./feature.js";
+import { tellFeatures } from "./hooks.js";
 
 /** Held, like a bot's lock, by the process that deletes. No bot's id has a dot. */
 export const DELETION_LOCK = "crew.deletion";
@@ -17,10 +19,11 @@ const RUNS_CONSULTED = 20;
  * requests wait until the store is closed or this returns. Gives the number of runs. It can be repeated after a kill.
  */
 export async function deleteChat(
-  { store, clock }: { store: Store; clock: Clock },
+  context: Pick<BotDependencies, "features" | "store" | "clock">,
   chat: ChatId,
   deleteFiles: () => Promise<void>,
 ): Promise<number> {
+  const { store, clock } = context;
   if (!(await store.occupy(DELETION_LOCK)))
     throw new CommandError("Another `feishu-crew delete-chat` is running. Try again when it has ended.");
   const archivedTimes = await latestRequestTimes(store, chat);
@@ -44,6 +47,7 @@ export async function deleteChat(
     );
   }
   await deleteFiles();
+  await tellFeatures(context, (feature) => feature.onDeleteChat?.(chat, store));
   const count = await store.deleteChat(chat, deleted?.runs ?? []);
   await store.update(chat, (state) => ({ ...state, deleted: deleted && { until: deleted.until } }));
   return count;

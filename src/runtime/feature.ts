@@ -101,6 +101,8 @@ export interface Feature extends ConfigExtension {
   onArchive?(run: Run, runtime: BotContext): Promise<void>;
   /** Called before retention erases a run's texts, and again after a crash. */
   onErase?(run: Pick<Run, "id" | "place" | "createdAt">, runtime: BotContext): Promise<void>;
+  /** Removes what it keeps of a chat outside the chat's own documents. `delete-chat` calls it, perhaps more than once. */
+  onDeleteChat?(chat: ChatId, store: Store): Promise<void>;
   /** Starts work that goes on until `runtime.stopping` aborts. */
   start?(runtime: BotContext): void;
   /** Called once the bot's tasks have stopped. */

@@ -106,6 +106,11 @@ export interface RunPage {
   runs: Summary[];
   /** Absent on the last page. */
   next?: string;
+  /**
+   * The damaged summaries that were passed over, each as its run's id, or undefined if that cannot be read either.
+   * The filters may have hidden some, or let in those of other runs. A run that is listed twice may be in `runs` too.
+   */
+  damaged?: (RunId | undefined)[];
 }
 
 export class BadCursorError extends BilingualError {
@@ -188,6 +193,8 @@ export interface Store {
   /** Reads every chat's state and documents, to find damage that no bot has met yet. It changes nothing. */
   scanForDamage(): Promise<DamagedPart[]>;
 
+  /** The keys of a chat's documents of one kind, in no order. A key too long to be stored as it is may be missing. */
+  documentKeys(chat: ChatId, kind: Pick<DocumentKind<unknown>, "name">): Promise<string[]>;
   /** The value may be shared, and frozen. */
   readDocument<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Promise<T>;
   /** As `update`, and not to be called from inside it. */

@@ -99,6 +99,10 @@ export function memoryDisk(clock = systemClock, { checksEdits = true } = {}) {
       },
       prune: async (before) => [...archive].filter(([id, { at }]) => at < before && steps.delete(id)).length,
 
+      documentKeys: async (chat, kind) =>
+        [...documents.keys()]
+          .map((id) => JSON.parse(id))
+          .flatMap(([of, name, key]) => (of === chat && name === kind.name ? key : [])),
       readDocument: async (chat, kind, key) => readDocument(chat, kind, key),
       async updateDocument(chat, kind, key, change) {
         const next = change(readDocument(chat, kind, key));

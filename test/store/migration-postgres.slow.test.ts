@@ -68,8 +68,8 @@ describe("with PostgreSQL", () => {
     const { runs } = await source.runs({ count: 99 });
     // The copy also has the fields that a summary of format 1 lacks.
     const added = async ({ id }) => {
-      const { kind, outcome } = summarize(await source.archived(id));
-      return { kind, outcome };
+      const { kind, outcome, spent } = summarize(await source.archived(id));
+      return { kind, outcome, spent };
     };
     expect((await store.runs({ count: 99 })).runs).toEqual(
       await Promise.all(runs.map(async (run) => ({ ...(await added(run)), ...run }))),

@@ -26,6 +26,9 @@ export function removalContract(fresh) {
       await store.updateDocument(CHAT, notes, "k", () => ["SECRET"]);
       await store.updateDocument("oc_other", notes, "k", () => ["kept"]);
 
+      await store.updateDocument(CHAT, { ...notes, name: "other" }, "K.2", () => ["SECRET"]);
+      expect(await store.documentKeys(CHAT, { name: "other" })).toEqual(["K.2"]);
+
       await store.update(CHAT, (state) => beginDeletion(state, 5));
       expect(await store.deleteChat(CHAT, [second])).toBe(2);
       expect(await store.deleteChat(CHAT, [])).toBe(0);

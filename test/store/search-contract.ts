@@ -91,6 +91,10 @@ export function searchContract(fresh) {
       }));
       await spoil(third, (text) => text.replace('"tasks":0', '"tasks":null'));
       await spoil(second, (text) => text.slice(0, -20));
+      expect(await store.runs({ count: 5 })).toMatchObject({
+        runs: [{ id: first }],
+        damaged: [third, second],
+      });
       await forgetIndex();
       for (const text of [undefined, "report"])
         expect(await listRuns(store, { text, count: 1 })).toMatchObject({

@@ -7,6 +7,9 @@ import { localTime } from "../../support/time.js";
 /** Stands for the whole crew where a cap is otherwise a person's union_id. */
 export const WHOLE_CREW = "crew";
 
+/** Stands in a row for a chat that has been deleted. */
+export const DELETED_CHATS = "deleted";
+
 /** `cached` is a part of `input`. `total` can exceed the other counts, since some providers add reasoning only there. */
 const spendSchema = z.object({
   chat: z.string(),
@@ -61,14 +64,28 @@ export function withEntries(day: Day, writer: string, entries: readonly Entry[])
     if (number <= last) continue;
     last = number;
     names[spend.person] = name;
-    const at = rows.findIndex(
-      ({ chat, person, model }) => chat === spend.chat && person === spend.person && model === spend.model,
-    );
-    const row = rows[at];
-    if (row) rows[at] = sum(row, spend);
-    else rows.push(spend);
+    addRow(rows, spend);
   }
   return { ...day, rows, names, added: { ...day.added, [writer]: last } };
+}
+
+/** The chat's tokens stay, since the caps count them. Its id goes, and so do the names of those who spent only there. */
+export function withoutChat(day: Day, deleted: string): Day {
+  if (!day.rows.some(({ chat }) => chat === deleted)) return day;
+  const rows: Spend[] = [];
+  for (const row of day.rows) addRow(rows, row.chat === deleted ? { ...row, chat: DELETED_CHATS } : row);
+  const named = new Set(rows.filter(({ chat }) => chat !== DELETED_CHATS).map(({ person }) => person));
+  const names = Object.entries(day.names).filter(([person]) => named.has(person));
+  return { ...day, rows, names: Object.fromEntries(names) };
+}
+
+function addRow(rows: Spend[], spend: Spend): void {
+  const at = rows.findIndex(
+    ({ chat, person, model }) => chat === spend.chat && person === spend.person && model === spend.model,
+  );
+  const row = rows[at];
+  if (row) rows[at] = sum(row, spend);
+  else rows.push(spend);
 }
 
 function sum(row: Spend, { input, output, cached, total }: Spend): Spend {

@@ -1,8 +1,9 @@
+import { CREW_CHAT } from "../../core/state.js";
 import type { Feature } from "../../runtime/feature.js";
 import { within } from "../../support/clock.js";
 import { checkCaps } from "./check.js";
 import { budgetCommand, liftCommand } from "./commands.js";
-import { dateOf } from "./day.js";
+import { dateOf, SPEND, withoutChat } from "./day.js";
 import { ledgerOf } from "./ledger.js";
 import { budgetMetrics } from "./metrics.js";
 
@@ -22,6 +23,10 @@ export const budget: Feature = {
       .add({ date: dateOf(clock.now(), crew.timezone), name: requester.name, spend })
       .catch((error: unknown) => log.error({ err: error, ...spend }, "could not record what was spent"));
     await within(clock, WRITE_WAIT_MS_MAX, written);
+  },
+  async onDeleteChat(chat, store) {
+    for (const date of await store.documentKeys(CREW_CHAT, SPEND))
+      await store.updateDocument(CREW_CHAT, SPEND, date, (day) => withoutChat(day, chat));
   },
   statsSource: async () => (await import("./spend-source.js")).spendSource,
   stop: (runtime) => ledgerOf(runtime).settled(),

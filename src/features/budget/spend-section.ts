@@ -14,11 +14,17 @@ import type {
   StatsTile,
 } from "../../runtime/extensions/stats-types.js";
 import type { StatsScope } from "../../runtime/extensions/stats.js";
+import { DELETED_CHATS } from "./day.js";
 import type { DaySpend, SpendFigures } from "./spend.js";
 
 const en = {
   title: "Spend",
-  counted: "Every model call counts, also those of commands, triggers and runs still under way.",
+  counted: "Every model call counts, on the day when it was made.",
+  more: (tokens: string): string =>
+    `This is ${tokens} tokens more than the table of requests has. That table leaves out unfinished runs, commands, summaries of conversations and deleted chats.`,
+  less: (tokens: string): string =>
+    `This is ${tokens} tokens less than the table of requests has. Some of those runs began before this period, or before the upgrade that started the record of spend.`,
+  deletedChats: "Deleted chats",
   caps: (crew: string, person: string): string =>
     `The daily caps are ${crew} tokens for the crew and ${person} for each person.`,
   by: { day: "Day", chat: "Chat", person: "Person", model: "Model" },
@@ -37,9 +43,13 @@ const en = {
 
 const zh: typeof en = {
   title: "用量",
-  counted: "每次模型调用都计入，包括命令、触发器和尚未结束的运行。",
+  counted: "每次模型调用都计入，算在调用当天。",
+  more: (tokens) => `比请求表多 ${tokens} 个 token：请求表不含尚未结束的运行、命令、对话摘要和已删除的会话。`,
+  less: (tokens) =>
+    `比请求表少 ${tokens} 个 token：有些运行开始于这段时间之前，或早于开始记录用量的那次升级。`,
+  deletedChats: "已删除的会话",
   caps: (crew, person) => `每日上限：所有人合计 ${crew} 个 token，每人 ${person} 个。`,
-  by: { day: "日期", chat: "会话", person: "请求人", model: "模型" },
+  by: { day: "日期", chat: "会话", person: "发起人", model: "模型" },
   chatId: "ID",
   ofCap: "占上限",
   busiestDay: "用量最高的一天",
@@ -54,17 +64,27 @@ const zh: typeof en = {
 
 export const SPEND_WORDS = { zh, en };
 
-/** Undefined if nothing was spent. */
-export function spendSection(figures: SpendFigures, scope: StatsScope): StatsSection | undefined {
-  if (figures.byModel.length === 0) return undefined;
+/** `runTokens` are those of the requests and triggered runs that ended in the period. Undefined if nothing was spent. */
+export function spendSection(
+  figures: SpendFigures,
+  runTokens: number,
+  scope: StatsScope,
+): StatsSection | undefined {
   const words = SPEND_WORDS[scope.language];
+  const more = figures.total.tokens - runTokens;
+  const notes = [
+    words.counted,
+    ...(more === 0 ? [] : [words[more > 0 ? "more" : "less"](countText(Math.abs(more)))]),
+  ];
+  const head = { id: "spend", title: words.title };
+  if (figures.byModel.length === 0)
+    return more === 0 ? undefined : { ...head, notes, tiles: [], charts: [], tables: [] };
   const { tokensPerDay, tokensPerPersonPerDay } = scope.crew.limits;
   const allChats = scope.chat === undefined;
   return {
-    id: "spend",
-    title: words.title,
+    ...head,
     notes: [
-      words.counted,
+      ...notes,
       ...(allChats ? [words.caps(countText(tokensPerDay), countText(tokensPerPersonPerDay))] : []),
     ],
     tiles: [...usageTiles(figures, scope), ...(allChats ? capTiles(figures, scope) : [])],
@@ -145,7 +165,11 @@ function chatTable({ byChat }: SpendFigures, scope: StatsScope): StatsTable {
   const words = SPEND_WORDS[scope.language];
   return [
     [words.by.chat, ...usageHeader(scope), words.chatId],
-    ...byChat.map((row) => [row.name ?? row.chat, ...usageCells(scope, row), row.chat]),
+    ...byChat.map((row) =>
+      row.chat === DELETED_CHATS
+        ? [words.deletedChats, ...usageCells(scope, row), NONE]
+        : [row.name ?? row.chat, ...usageCells(scope, row), row.chat],
+    ),
   ];
 }
 

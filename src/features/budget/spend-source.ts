@@ -7,20 +7,25 @@ import { SPEND } from "./day.js";
 import { SPEND_WORDS, spendSection } from "./spend-section.js";
 import { type DatedDay, spendFigures, spendingOf } from "./spend.js";
 
-export const spendSource: StatsSource = {
-  async part(scope) {
+export const spendSource: StatsSource<number> = {
+  sample: ({ tokens }) => tokens,
+  async part(scope, samples) {
     const { crew, store, chat, language } = scope;
     const { days, damagedDays } = await readDays(scope);
     const withCaps = chat === undefined;
     const figures = spendFigures(days, crew, {
-      chatNames: store ? await chatNames(store) : new Map(),
+      chatNames: store && chat === undefined ? await chatNames(store) : new Map(),
       withCaps,
     });
     const { tokensPerDay, tokensPerPersonPerDay } = crew.limits;
     const caps = withCaps ? { tokensPerDay, tokensPerPersonPerDay } : undefined;
     return {
       json: { spend: { ...figures, caps, damagedDays } },
-      section: spendSection(figures, scope),
+      section: spendSection(
+        figures,
+        samples.flat().reduce((sum, tokens) => sum + tokens, 0),
+        scope,
+      ),
       spent: days.flatMap(({ rows }) => rows.map(spendingOf)),
       warnings: damagedDays.map(SPEND_WORDS[language].damaged),
     };

@@ -6,7 +6,7 @@ import type { CrewStore } from "../../store/store.js";
 import { systemClock } from "../../support/clock.js";
 import { CommandError } from "../../support/command-error.js";
 import { print, printJson } from "../../support/terminal.js";
-import { openStats } from "./report.js";
+import { statsOf } from "./report.js";
 import { terminalText } from "./text.js";
 
 interface Options {
@@ -26,8 +26,8 @@ export async function printStats(
         `There is no chat "${chat}" in ${storeName(crew)}. \`feishu-crew runs --json\` shows the chat of each run.`,
       );
     }
-    const report = await openStats({ features, crew, store, clock: store?.clock ?? systemClock });
-    return report({ days, chat, language: crew.language });
+    const context = { features, crew, store, clock: store?.clock ?? systemClock };
+    return statsOf(context, { days, chat, language: crew.language });
   };
   const view = (await withExistingStore(crew, viewOf)) ?? (await viewOf());
   if (json) printJson(view.stats);

@@ -13,8 +13,7 @@ export const statsCommand = defineCommand({
   async run(args, { runtime, crew: { language }, run }) {
     const days = args.days === undefined ? DAYS_DEFAULT : parseDays(args.days);
     if (days === undefined) return STATS_WORDS[language].usage;
-    const [{ openStats }, { chatText }] = await Promise.all([import("./report.js"), import("./text.js")]);
-    const report = await openStats(runtime);
-    return chatText(await report({ days, chat: run.place.chat, language, isBrief: true }));
+    const [{ statsOf }, { chatText }] = await Promise.all([import("./report.js"), import("./text.js")]);
+    return chatText(await statsOf(runtime, { days, chat: run.place.chat, language, isBrief: true }));
   },
 });

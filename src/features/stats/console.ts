@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type ConsoleRoute, idParam, integerParam, parseInput } from "../../runtime/extensions/console.js";
 import { DAYS_DEFAULT, DAYS_MAX } from "./period.js";
-import { openStats, type StatsContext } from "./report.js";
+import { statsOf, type StatsContext } from "./report.js";
 
 const querySchema = z.strictObject({
   days: integerParam(1, DAYS_MAX).default(DAYS_DEFAULT),
@@ -9,11 +9,10 @@ const querySchema = z.strictObject({
 });
 
 /** The data of the console's Figures page. */
-export async function statsRoute(context: StatsContext): Promise<ConsoleRoute> {
-  const report = await openStats(context);
+export function statsRoute(context: StatsContext): ConsoleRoute {
   return {
     method: "get",
     path: "stats",
-    handle: async (query, language) => report({ ...parseInput(querySchema, query), language }),
+    handle: async (query, language) => statsOf(context, { ...parseInput(querySchema, query), language }),
   };
 }

@@ -22,5 +22,5 @@ export const stats: Feature = {
       .option("--json", "print JSON")
       .action(async (options) => (await import("./cli.js")).printStats(loadCrew(), features, options));
   },
-  consoleRoutes: async (context) => [await (await import("./console.js")).statsRoute(context)],
+  consoleRoutes: async (context) => [(await import("./console.js")).statsRoute(context)],
 };

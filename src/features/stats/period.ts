@@ -1,11 +1,8 @@
 import type { Ms } from "../../support/clock.js";
-import { addDays, dateOf, instantAt, type LocalDate, localTime } from "../../support/time.js";
+import { addDays, dateOf, instantAt, type LocalDate } from "../../support/time.js";
 
 export const DAYS_DEFAULT = 30;
 export const DAYS_MAX = 3660;
-
-/** An hour on the crew's clocks, such as `2030-01-07 09`. */
-export type LocalHour = string;
 
 /** Whole calendar days in the crew's time zone, of which the last is today. */
 export interface Period {
@@ -14,24 +11,21 @@ export interface Period {
   /** The labels of a chart's bars: the days, or the hours of a single day. */
   bars: string[];
   /** The index of the bar. Undefined outside the period. */
-  barOf(hour: LocalHour): number | undefined;
-}
-
-export function localHour(at: Ms, timezone: string): LocalHour {
-  return localTime(at, timezone).slice(4, 17);
+  barOf(at: Ms): number | undefined;
 }
 
 export function periodOf(days: number, now: Ms, timezone: string): Period {
   const first = addDays(dateOf(now, timezone), 1 - days);
   const dates = Array.from({ length: days }, (_, at) => addDays(first, at));
-  const hours = Array.from({ length: 24 }, (_, hour) => String(hour).padStart(2, "0"));
-  const keys = days === 1 ? hours.map((hour) => `${first} ${hour}`) : dates;
-  const indexes = new Map(keys.map((key, at) => [key, at]));
+  const hours = Array.from({ length: 24 }, (_, hour) => `${String(hour).padStart(2, "0")}:00`);
+  const midnightOf = (date: LocalDate): Ms => instantAt(date, "00:00", timezone);
+  const starts = days === 1 ? hours.map((hour) => instantAt(first, hour, timezone)) : dates.map(midnightOf);
+  const [startsAt, endsAt] = [midnightOf(first), midnightOf(addDays(first, days))];
   return {
     dates,
-    startsAt: instantAt(first, "00:00", timezone),
-    bars: days === 1 ? hours.map((hour) => `${hour}:00`) : dates.map((date) => date.slice(5)),
-    barOf: (hour) => indexes.get(days === 1 ? hour : hour.slice(0, 10)),
+    startsAt,
+    bars: days === 1 ? hours : dates.map((date) => date.slice(5)),
+    barOf: (at) => (at < startsAt || at >= endsAt ? undefined : starts.findLastIndex((start) => start <= at)),
   };
 }
 

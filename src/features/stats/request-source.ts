@@ -34,7 +34,7 @@ export const requestSource: StatsSource<RequestSample> = {
         id: "requests",
         title: words.requests,
         notes: requests.count === 0 ? [words.noRequests] : [],
-        tiles: requests.count === 0 ? [] : tilesOf(requests, scope),
+        tiles: requests.count === 0 ? [] : tilesOf(requests, triggered, scope),
         charts: requests.count === 0 ? [] : chartsOf(bars, scope),
         tables: all.length === 0 ? [] : [tableOf(requests, triggered, scope)],
       },
@@ -43,9 +43,10 @@ export const requestSource: StatsSource<RequestSample> = {
   },
 };
 
-function tilesOf(figures: RequestFigures, scope: StatsScope): StatsTile[] {
+function tilesOf(figures: RequestFigures, triggered: RequestFigures, scope: StatsScope): StatsTile[] {
   const [words, usage] = [STATS_WORDS[scope.language], USAGE_WORDS[scope.language]];
   const outcomes = OUTCOMES.map((outcome) => `${words.outcomes[outcome]} ${countText(figures[outcome])}`);
+  const apart = triggered.tokens > 0 ? ` · ${words.withoutTriggered}` : "";
   return [
     { name: words.requests, value: countText(figures.count), note: outcomes.join(" · ") },
     {
@@ -56,7 +57,7 @@ function tilesOf(figures: RequestFigures, scope: StatsScope): StatsTile[] {
     {
       name: usage.tokens,
       value: countText(figures.tokens),
-      note: `${usage.cached} ${percentText(figures.cachedShare)}`,
+      note: `${usage.cached} ${percentText(figures.cachedShare)}${apart}`,
     },
     { name: usage.cost, value: costIn(scope, figures.cost) },
   ];

@@ -1,7 +1,6 @@
 // The figures of requests, and apart from them those of runs that a schedule or a webhook started.
 import { type Prices, type Spending, type Totals, totalsOf } from "../../core/cost.js";
-import type { Run } from "../../core/state.js";
-import { kindOf, type Outcome, outcomeOf, summarize } from "../../core/summary.js";
+import { kindOf, type Outcome, outcomeOf, type Summary } from "../../core/summary.js";
 
 export interface RequestSample {
   isTriggered: boolean;
@@ -26,18 +25,14 @@ const OUTCOMES: Record<Outcome, RequestSample["outcome"]> = {
   stopped: "stopped",
 };
 
-/** Undefined for a command, and for a run of the crew's own. */
-export function requestSampleOf(run: Run): RequestSample | undefined {
-  const summary = summarize(run);
-  const { createdAt, endedAt = createdAt } = summary;
-  const kind = kindOf(summary);
-  if (kind !== "request" && kind !== "trigger") return undefined;
+export function requestSampleOf(summary: Summary): RequestSample {
+  const { createdAt, endedAt = createdAt, tokens, spent = [{ tokens }] } = summary;
   return {
-    isTriggered: kind === "trigger",
+    isTriggered: kindOf(summary) === "trigger",
     outcome: OUTCOMES[outcomeOf(summary)],
     // The clock may have been set back meanwhile.
     wallMs: Math.max(endedAt - createdAt, 0),
-    spent: Object.values(run.tasks).flatMap(({ tokens, usage }) => (tokens > 0 ? { tokens, usage } : [])),
+    spent,
   };
 }
 

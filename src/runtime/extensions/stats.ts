@@ -2,6 +2,7 @@
 import type { Crew } from "../../config/crew.js";
 import type { Spending } from "../../core/cost.js";
 import type { ChatId, Run } from "../../core/state.js";
+import type { Summary } from "../../core/summary.js";
 import type { Store } from "../../store/store.js";
 import type { LocalDate } from "../../support/time.js";
 import type { StatsSection } from "./stats-types.js";
@@ -32,8 +33,13 @@ export interface StatsPart {
 }
 
 export interface StatsSource<Sample = unknown> {
-  /** What it needs of a finished request or triggered run, if anything. The samples of a whole period are kept in memory. */
-  sample?(run: Run): Sample | undefined;
+  /** Whether `sample` needs more than this summary. Reading a record takes many times as long. */
+  needsRecord?(summary: Summary): boolean;
+  /**
+   * What it needs of a finished request or triggered run, if anything. The samples of a whole period are kept in memory.
+   * `record` is undefined if nobody needs it, or if it cannot be read.
+   */
+  sample?(summary: Summary, record: Run | undefined): Sample | undefined;
   /** `samples` has a list for each of the scope's bars. */
   part(scope: StatsScope, samples: Sample[][]): StatsPart | Promise<StatsPart>;
 }

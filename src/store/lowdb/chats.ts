@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Low } from "lowdb";
 import { isBusy } from "../../core/due.js";
 import { involvesPeople } from "../../core/people.js";
@@ -74,6 +74,13 @@ export class Chats {
     const folder = this.path(escapeId(chat), "");
     const files = (await ifPresent(this.disk.files.readdir(folder))) ?? [];
     return files.filter((file) => file.endsWith(".json")).map((file) => join(folder, file));
+  }
+
+  async documentKeys(chat: ChatId, kind: string): Promise<string[]> {
+    return (await this.documentFiles(chat)).flatMap((path) => {
+      const [name, key = ""] = basename(path).split(".");
+      return name === escapeId(kind) ? (unescapeId(key) ?? []) : [];
+    });
   }
 
   document<T>(chat: ChatId, kind: DocumentKind<T>, key: string): Document<T> {

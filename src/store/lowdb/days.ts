@@ -68,7 +68,8 @@ async function isListedIn(disk: Disk, path: string, id: RunId): Promise<boolean>
 export function listedId(line: Buffer): RunId | undefined {
   const mark = line.indexOf(ID_MARK);
   const start = mark + ID_MARK.length;
-  return mark < 0 ? undefined : line.toString("utf8", start, line.indexOf(QUOTE, start));
+  const end = line.indexOf(QUOTE, start);
+  return mark < 0 || end < 0 ? undefined : line.toString("utf8", start, end);
 }
 
 /** The days that have a list, oldest first. */

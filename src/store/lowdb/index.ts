@@ -69,6 +69,7 @@ export async function openStore(
     damage: (chat) => listDamage(disk, chat),
     scanForDamage: () => scanForDamage(disk),
 
+    documentKeys: (chat, kind) => chats.documentKeys(chat, kind.name),
     readDocument: (chat, kind, key) => documents.read(chats.document(chat, kind, key)),
     updateDocument: (chat, kind, key, change) =>
       writes.track(documents.update(chats.document(chat, kind, key), change)),

@@ -21,6 +21,7 @@ export async function findRuns(
   const mayMatch = prefilterOf(query);
   const words = searchWords(text);
   const found = new Map<RunId, Summary>();
+  let damaged: RunPage["damaged"];
   for (const day of (await listedDays(disk)).toReversed()) {
     if (day < dayOf(since)) break;
     if (from && day > from.day) continue;
@@ -32,15 +33,18 @@ export async function findRuns(
       if (!mayMatch(bytes)) continue;
       for (const line of linesOf(bytes).toReversed()) {
         if ((withWords && !withWords.has(listedId(line) ?? "")) || !mayMatch(line)) continue;
-        const { run, archivedAt = 0 } = decodeOrSkip(path, line.toString(), STORED_ENTRY) ?? {};
+        const json = line.toString();
+        const { run, archivedAt = 0 } = decodeOrSkip(path, json, STORED_ENTRY) ?? {};
+        // delete-chat leaves lines of spaces.
+        if (run === undefined && json.trim() !== "") (damaged ??= []).push(listedId(line));
         if (run === undefined || archivedAt < since || !matches(run, query) || found.has(run.id)) continue;
         const end = start + line.byteOffset - bytes.byteOffset + line.length;
-        if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${end}` };
+        if (found.size >= query.count) return { runs: [...found.values()], next: `${day}.${end}`, damaged };
         found.set(run.id, run);
       }
     }
   }
-  return { runs: [...found.values()] };
+  return { runs: [...found.values()], damaged };
 }
 
 /** A cursor is a day, and the byte of its list at which the page's first line ends. */

@@ -5,7 +5,7 @@ import type { Ms } from "../../support/clock.js";
 import { searchWords } from "../../support/search.js";
 import { decode, decodeOrSkip, encode, encodeChecked, FORMAT } from "../format.js";
 import { STORED_RUN, STORED_SUMMARY } from "../migrations/index.js";
-import { messageKey, messageKeys, escapeId } from "../names.js";
+import { messageKey, messageKeys, escapeId, unescapeId } from "../names.js";
 import { matches, statusBehind, textsOfRun, textsOfSummary } from "../query.js";
 import { BadCursorError, type RunPage, type RunQuery } from "../store.js";
 import type { Chats } from "./chats.js";
@@ -121,11 +121,12 @@ export async function findRuns(database: Database, { text = "", ...wanted }: Run
     (_, at) => `and (position($${at + 9} in searched) > 0 or position($${at + 9} in searched_long) > 0)`,
   );
   const runs: Summary[] = [];
+  let damaged: RunPage["damaged"];
   // A row may be damaged, or be an older one that only `matches` can judge. So one query may not fill the page.
   for (let from = cursor, size = count + 1; ; size = Math.max(size, READ_AT_ONCE)) {
     const [at, seq] = from?.split(".") ?? [];
-    const rows = await database.query<{ cursor: string; value: string }>(
-      `select at || '.' || seq as cursor, value from crew_summaries
+    const rows = await database.query<{ cursor: string; run: string; value: string }>(
+      `select at || '.' || seq as cursor, run, value from crew_summaries
        where ($1::bigint is null or (at, seq) <= ($1, $2::bigint)) and ($3::text is null or chat = $3)
          and ($4::text is null or coalesce(outcome = $4, status = $5))
          and ($6::text[] is null or kind is null or kind = any($6)) and at >= $8 ${hasWords.join(" ")}
@@ -144,12 +145,13 @@ export async function findRuns(database: Database, { text = "", ...wanted }: Run
     );
     for (const row of rows.slice(0, size)) {
       const run = decodeOrSkip("A row of crew_summaries", row.value, STORED_SUMMARY);
+      if (run === undefined) (damaged ??= []).push(unescapeId(row.run));
       if (run === undefined || !matches(run, wanted)) continue;
-      if (runs.length === count) return { runs, next: row.cursor };
+      if (runs.length === count) return { runs, next: row.cursor, damaged };
       runs.push(run);
     }
     from = rows[size]?.cursor;
-    if (from === undefined) return { runs };
+    if (from === undefined) return { runs, damaged };
   }
 }
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { ChatId } from "../../core/state.js";
 import { decode, type Decoded, encodeChecked } from "../format.js";
-import { escapeId } from "../names.js";
+import { escapeId, unescapeId } from "../names.js";
 import { type DamagedPart, type DocumentKind, unlessNewer } from "../store.js";
 import type { Query } from "./connection.js";
 import { partOf, setAside } from "./damage.js";
@@ -18,6 +18,12 @@ const ROW = {
   select: `select value from crew_documents ${WHERE}`,
   insert: "insert into crew_documents (chat, kind, key) values ($1, $2, $3)",
 };
+
+export async function documentKeys(query: Query, chat: ChatId, kind: string): Promise<string[]> {
+  const select = "select key from crew_documents where chat = $1 and kind = $2 and value is not null";
+  const rows = await query<{ key: string }>(select, [chat, kind].map(escapeId));
+  return rows.flatMap(({ key }) => unescapeId(key) ?? []);
+}
 
 export async function readDocument<T>(
   database: Database,

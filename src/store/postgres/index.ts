@@ -11,7 +11,7 @@ import { addressOf, type Query } from "./connection.js";
 import { listDamage } from "./damage.js";
 import { Database } from "./database.js";
 import { deleteChat } from "./delete-chat.js";
-import { readDocument, scanDocuments, updateDocument } from "./documents.js";
+import { documentKeys, readDocument, scanDocuments, updateDocument } from "./documents.js";
 import { Leases } from "./leases.js";
 import { readPresences, writePresence } from "./presences.js";
 import { prepareSchema } from "./schema.js";
@@ -97,6 +97,7 @@ export async function openPostgres(url: string, options: { log: Log; clock?: Clo
     damage: (chat) => listDamage(database.query, chat),
     scanForDamage: async () => [...(await chats.scanForDamage()), ...(await scanDocuments(database.query))],
 
+    documentKeys: (chat, kind) => documentKeys(database.query, chat, kind.name),
     readDocument: (chat, kind, key) => readDocument(database, chat, kind, key),
     updateDocument: (chat, kind, key, change) =>
       writes.track(updateDocument(database, chat, kind, key, change)),

@@ -63,7 +63,11 @@ test("a chat is deleted beside a bot at work, and goes on afresh", async () => {
 
   const store = await openStore(join(crew.dir, "data"), { log: openLog("silent", []) });
   const [reached, finish] = [gate(), gate()];
-  const deleting = deleteChat({ store, clock: crew.clock }, chat.id, () => (reached.open(), finish));
+  const deleting = deleteChat(
+    { features: [], store, clock: crew.clock },
+    chat.id,
+    () => (reached.open(), finish),
+  );
   await crew.fastForward(reached);
   expect(crew.model.requests[1].signal.aborted).toBe(true);
   crew.script = echo;

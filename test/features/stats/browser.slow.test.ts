@@ -64,9 +64,11 @@ test("the chosen period holds for all tiles, which stay fresh, and only requests
   await tile("requests", "Requests2 Done 2");
   expect(await page.locator(".caption").innerText()).toBe("7 days, 2030-03-04 to 2030-03-10 (Asia/Shanghai)");
   await shown("tr", /^Schedules and webhooks1/);
+  await tile("requests", "Tokens22,000 Cached 0% · without schedules and webhooks");
+  await shown(".spend .hint", "33,000 tokens less than the table of requests");
 
   await it.archive(ended(NOW, { chat, ...stage("failed") }));
-  await page.clock.fastForward(10_000);
+  await page.clock.fastForward(30_000);
   await tile("stages", "First pass50% 1/2");
   await tile("requests", "Requests3 ");
   await press("Today");
@@ -92,7 +94,7 @@ test("a damaged run gives the rest, and a line about it", async () => {
   await open("oc_damage");
   await tile("stages", "First pass100% 1/1");
   expect(await page.locator(".banner").allInnerTexts()).toEqual([
-    `Run ${damaged.id} cannot be read, and is left out.`,
+    `Run ${damaged.id} cannot be read, so some figures leave it out.`,
   ]);
 });
 

@@ -1,12 +1,14 @@
-import { readdirSync, rmSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { capsOf, SPEND } from "../../../src/features/budget/day.js";
 import { FEATURES } from "../../../src/features/index.js";
-import { localHour, periodOf } from "../../../src/features/stats/period.js";
-import { openStats } from "../../../src/features/stats/report.js";
+import { periodOf } from "../../../src/features/stats/period.js";
+import { readRuns } from "../../../src/features/stats/read-runs.js";
+import { statsOf } from "../../../src/features/stats/report.js";
 import { requestFigures } from "../../../src/features/stats/requests.js";
-import { RunReader } from "../../../src/features/stats/run-reader.js";
 import { chatText, terminalText } from "../../../src/features/stats/text.js";
+import { deleteChat } from "../../../src/runtime/delete-chat.js";
 import { percentText } from "../../../src/runtime/extensions/stats-format.js";
 import { DatabaseError } from "../../../src/store/store.js";
 import { CHAT } from "../../store/samples.js";
@@ -17,8 +19,16 @@ import { at, COMMAND, ended, NOW, openCrew, stage, TRIGGERED } from "./support.j
 async function setUp(settings = {}, features = FEATURES) {
   const it = await openCrew(tempDir(), settings);
   onTestFinished(() => it.store.close());
-  const report = await openStats({ ...it, features });
-  return { ...it, view: (query = {}) => report({ days: 7, language: "en", ...query }) };
+  const today = join(it.crew.dataDir, "days", "2030-03-10.jsonl");
+  return {
+    ...it,
+    view: (query = {}) => statsOf({ ...it, features }, { days: 7, language: "en", ...query }),
+    /** Replaces the run's line in today's list of summaries. */
+    rewrite: ({ id }, change) => {
+      const lines = readFileSync(today, "utf8").split("\n");
+      writeFileSync(today, lines.map((line) => (line.includes(id) ? change(line) : line)).join("\n"));
+    },
+  };
 }
 
 const sectionOf = ({ sections }, id) => sections.find((section) => section.id === id);
@@ -43,9 +53,11 @@ test("a period is whole calendar days, also where the clocks change in it", () =
     Date.parse("2030-03-09T05:00Z"),
   ]);
   const bars = ["09T04:59", "09T05:00", "11T03:59", "11T04:00"].map((time) =>
-    period.barOf(localHour(Date.parse(`2030-03-${time}Z`), zone)),
+    period.barOf(Date.parse(`2030-03-${time}Z`)),
   );
   expect(bars).toEqual([undefined, 0, 1, undefined]);
+  const day = periodOf(1, Date.parse("2030-03-11T03:30Z"), zone);
+  expect(["06:59", "07:00"].map((time) => day.barOf(Date.parse(`2030-03-10T${time}Z`)))).toEqual([1, 3]);
 });
 
 test("requests, stages and spend are all over the same days", async () => {
@@ -133,51 +145,93 @@ test.each([
   expect(week.warnings).toEqual([expect.stringMatching(why)]);
 });
 
-test("a damaged run is named and left out, a deleted one is forgotten, and an outage is no damage", async () => {
+test("a stage with a damaged record is named and left out, a deleted one is forgotten, and an outage is no damage", async () => {
   const { archive, runFile, store, view } = await setUp();
   const [good, damaged, deleted] = [1, 2, 3].map(() => ended(NOW, stage()));
   await archive(good, damaged, deleted);
   writeFileSync(runFile(damaged), "{");
   rmSync(runFile(deleted));
   expect(await view()).toMatchObject({
-    stats: { requests: { count: 1 }, total: { all: { stages: 1 } }, damagedRuns: [damaged.id] },
-    warnings: [`Run ${damaged.id} cannot be read, and is left out.`],
+    stats: { requests: { count: 3 }, total: { all: { stages: 1 } }, damagedRuns: [damaged.id] },
+    warnings: [`Run ${damaged.id} cannot be read, so some figures leave it out.`],
   });
   await store.archive(damaged);
-  expect(await view()).toMatchObject({ stats: { requests: { count: 2 } }, warnings: [] });
+  expect(await view()).toMatchObject({ stats: { total: { all: { stages: 2 } } }, warnings: [] });
 
   vi.spyOn(store, "archived").mockRejectedValue(new DatabaseError({ zh: "断开", en: "unreachable" }));
   await expect(view()).rejects.toThrow("unreachable");
 });
 
-test("a refresh reads only the new runs, and in time drops those of a deleted chat", async () => {
-  const { archive, clock, store, view } = await setUp();
-  await archive(ended(at("03-09 10:00")), ended(at("03-10 08:00"), { chat: "oc_other" }));
-  await view();
-  const fresh = ended(NOW);
-  await archive(fresh);
-  const [read, listed] = [vi.spyOn(store, "archived"), vi.spyOn(store, "runs")];
-  expect((await view()).stats.requests.count).toBe(3);
-  expect(listed.mock.settledResults.flatMap(({ value }) => value.runs.map(({ id }) => id))).toEqual([
-    fresh.id,
-  ]);
-  expect((await view({ days: 1 })).stats.requests.count).toBe(2);
-  expect(read.mock.calls).toEqual([[fresh.id]]);
+test("only the records of stages and of older summaries are read", async () => {
+  const { archive, rewrite, store, view } = await setUp();
+  const [plain, staged, older] = [ended(NOW), ended(NOW, stage()), ended(NOW, TRIGGERED)];
+  await archive(plain, staged, older, ended(NOW, COMMAND));
+  rewrite(older, (line) => {
+    const entry = JSON.parse(line);
+    for (const field of ["spent", "kind", "outcome"]) delete entry.data.run[field];
+    return JSON.stringify(entry);
+  });
+  const read = vi.spyOn(store, "archived");
+  expect((await view()).stats).toMatchObject({
+    requests: { count: 2, cost: 0.06 },
+    triggered: { cost: 0.03 },
+  });
+  expect(read.mock.calls).toEqual([[older.id], [staged.id]]);
+});
+
+test("a run's reasoning is priced by the model of the task that did it", async () => {
+  const { archive, view } = await setUp({
+    prices: { big: { input: 0, output: 10 }, small: { input: 0, output: 1 } },
+  });
+  const run = ended(NOW, { root: { ...used(0, 1000), tokens: 3000 } });
+  for (const id of ["t1", "t2"])
+    run.tasks[id] = { ...run.tasks.t0, id, parent: "t0", via: "inside", ...used(0, 5000, 0, "small") };
+  await archive(run);
+  expect((await view()).stats.requests).toMatchObject({ tokens: 13_000, cost: 0.04 });
+});
+
+test("a run with a damaged summary is counted from its record, once, or else a line says so", async () => {
+  const { archive, rewrite, store, view } = await setUp();
+  const [cut, torn, lost, elsewhere] = [ended(NOW), ended(NOW), ended(NOW), ended(NOW, { chat: "oc_other" })];
+  await archive(cut, torn, lost, elsewhere);
+  for (const run of [cut, torn, elsewhere]) rewrite(run, (line) => line.slice(0, line.indexOf("createdAt")));
+  await store.archive(torn);
+  expect(await view()).toMatchObject({ stats: { requests: { count: 4, cost: 0.12 } }, warnings: [] });
+  expect((await view({ chat: CHAT })).stats.requests.count).toBe(3);
 
   await store.deleteChat("oc_other", []);
-  clock.advance(6 * 60_000);
-  expect((await view()).stats.requests.count).toBe(2);
+  rewrite(lost, (line) => "\0".repeat(line.length));
+  expect(await view()).toMatchObject({
+    stats: { requests: { count: 2 }, damagedSummaries: 1 },
+    warnings: ["Damaged entries in the list of runs: 1. The figures may lack that many runs."],
+  });
 });
 
 test("every page of the archive is read, and a period past the bound says so", async () => {
-  const { archive, clock, store } = await setUp();
+  const { archive, store } = await setUp();
   const runs = [3, 2, 1].map((ago) => ended(NOW - ago));
-  await archive(...runs);
+  await archive(...runs, ended(NOW, COMMAND));
   const paged = { ...store, runs: (query) => store.runs({ ...query, count: 1 }) };
-  const read = (runsMax) => new RunReader(paged, clock, ({ id }) => id, runsMax).read(0);
+  const read = async (runsMax) => {
+    const ids = [];
+    const reading = { since: 0, needsRecord: () => false, add: ({ id }) => ids.unshift(id) };
+    return [(await readRuns(paged, reading, runsMax)).cut, ids];
+  };
   const ids = runs.map(({ id }) => id);
-  expect(await read(3)).toEqual({ digests: ids, damaged: [], isCut: false });
-  expect(await read(2)).toEqual({ digests: ids.slice(1), damaged: [], isCut: true });
+  expect(await read(3)).toEqual([false, ids]);
+  expect(await read(2)).toEqual([true, ids.slice(1)]);
+});
+
+test.each([
+  [0, /^This is 22,000 tokens less .* upgrade/],
+  [21_000, /^This is 1,000 tokens less/],
+  [22_000, /^The daily caps/],
+  [22_500, /^This is 500 tokens more .* unfinished runs/],
+])("a spend of %i is set against the 22,000 tokens of finished runs", async (tokens, note) => {
+  const { archive, spend, view } = await setUp();
+  await archive(ended(NOW), ended(NOW, TRIGGERED), ended(NOW, COMMAND));
+  if (tokens > 0) await spend("2030-03-10", [[CHAT, "on_ann", "big", tokens, 0]]);
+  expect(sectionOf(await view(), "spend").notes[1]).toMatch(note);
 });
 
 async function withSpend() {
@@ -234,13 +288,27 @@ test("one chat's figures hold nothing of another chat", async () => {
   const { archive, runFile, view } = await withSpend();
   const elsewhere = [ended(NOW, { chat: "oc_other", ...stage() }), ended(NOW, { chat: "oc_other" })];
   await archive(ended(NOW), ...elsewhere);
-  writeFileSync(runFile(elsewhere[1]), "");
+  writeFileSync(runFile(elsewhere[0]), "");
   const own = await view({ chat: CHAT });
   expect(own).toMatchObject({
     stats: { requests: { count: 1 }, total: { all: { stages: 0 } }, spend: { total: { tokens: 400_000 } } },
     warnings: [],
   });
   expect(JSON.stringify(own)).not.toMatch(/oc_other|Bo|secret|lifted|"share"|[56]00,?000/);
+});
+
+test("a deleted chat's tokens still count, without its id or the names of those who spent only there", async () => {
+  const { crew, store, clock, name, spend, view } = await withSpend();
+  await name("oc_other", "Secret group");
+  await spend("2021-01-01", [["oc_other", "on_bo", "big", 1, 0]]);
+  await deleteChat({ features: FEATURES, store, clock }, "oc_other", async () => {});
+  const dates = ["2021-01-01", "2030-03-08", "2030-03-10"];
+  const days = await Promise.all(dates.map((date) => store.readDocument("crew", SPEND, date)));
+  expect(capsOf(days[2], "on_bo", crew.limits).map(({ spent }) => spent)).toEqual([50_000, 150_000]);
+  const week = await view();
+  expect(JSON.stringify([days, week])).not.toMatch(/oc_other|Bo|Secret/);
+  expect(linesOf(week, "spend")[1]).toContain("Deleted chats | 250,000 | 0% | unknown | -");
+  expect(week.stats.spend.byPerson[0]).toMatchObject({ name: "安然", tokens: 600_000 });
 });
 
 test("a damaged day of spend gives the other days, and a line on every later look too", async () => {

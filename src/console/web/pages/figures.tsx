@@ -11,7 +11,7 @@ import { useFigureWords } from "../words/figures.js";
 
 const PERIODS = [1, 7, 30];
 const DAYS_DEFAULT = 30;
-const POLL_MS = 10_000;
+const POLL_MS = 30_000; // Each refresh reads the summaries of the whole period.
 
 export function FiguresPage({ query }: { query: Route["query"] }): VNode {
   const { words } = useCrew();

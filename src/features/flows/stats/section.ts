@@ -8,6 +8,7 @@ import {
 } from "../../../runtime/extensions/stats-format.js";
 import type { StatsChart, StatsSection, StatsTable } from "../../../runtime/extensions/stats-types.js";
 import type { StatsScope, StatsSource } from "../../../runtime/extensions/stats.js";
+import { flowDataOf } from "../stage-record.js";
 import { type Figures, isFirstPass, rateText, type Split, type Stats, statsFrom } from "./figures.js";
 import { type Sample, sampleOf } from "./samples.js";
 
@@ -50,7 +51,8 @@ const zh: typeof en = {
 const WORDS = { zh, en };
 
 export const stageSource: StatsSource<Sample> = {
-  sample: sampleOf,
+  needsRecord: (summary) => flowDataOf(summary).stage !== undefined,
+  sample: (_, record) => record && sampleOf(record),
   part(scope, bars) {
     const samples = bars.flat();
     const stats = statsFrom(samples, scope.crew.prices);
