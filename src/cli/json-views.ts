@@ -54,7 +54,7 @@ export function summaryView(run: Summary): SummaryView {
 export function logLineView(event: RunEvent): LogLineView {
   const post =
     event.type === "posted" ? { sender: event.sender, content: contentView(event.content) } : undefined;
-  return { ...logLineOf(event), post, said: requesterTextOf(event) };
+  return { ...logLineOf(event, "en"), post, said: requesterTextOf(event) };
 }
 
 function contentView(content: Content): object {

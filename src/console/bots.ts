@@ -1,15 +1,18 @@
 import { basename } from "node:path";
 import { type BotStatus, statusOf } from "../store/bot-status.js";
-import type { BotView, Connection } from "./api-types.js";
+import type { BotView, Connection, Language } from "./api-types.js";
 import type { ConsoleContext } from "./context.js";
 import type { Period } from "./downtime.js";
 
-export async function botsOf({ crew, store, clock }: ConsoleContext): Promise<BotView[]> {
+export async function botsOf(
+  { crew, store, clock }: ConsoleContext,
+  language?: Language,
+): Promise<BotView[]> {
   const presences = await store.presences();
   const views = crew.bots.map(async (bot): Promise<BotView> => {
     const presence = presences.find((entry) => entry.bot === bot.id);
     const occupied = await store.isOccupied(bot.id);
-    const status = statusOf(crew, bot, { occupied, presence, now: clock.now() });
+    const status = statusOf(crew, bot, { occupied, presence, now: clock.now() }, language);
     const { id, name, pid, host, startedAt, turns, queued, link } = status;
     return {
       id,

@@ -45,7 +45,7 @@ export async function apiRouter(context: ConsoleContext): Promise<Router> {
     const routes = featureRoutes.filter(({ method }) => method === "get").map(({ path }) => path);
     response.json({ playground: playground !== undefined, names, routes } satisfies About);
   });
-  api.get("/crew", async (_, response) => response.json(await botsOf(context)));
+  api.get("/crew", async (request, response) => response.json(await botsOf(context, languageOf(request))));
 
   api.get("/chats", async (_, response) => {
     const names = await chatNames(context.store);

@@ -67,7 +67,7 @@ export async function runViewOf(
     last,
     messages: await messagesOf(context, run, language),
     rules: rulesOf(run, crew, wordingOf({ ...crew, language }).words),
-    log: run.log.map(logLineOf),
+    log: run.log.map((event) => logLineOf(event, language)),
   };
 }
 

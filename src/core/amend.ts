@@ -46,7 +46,12 @@ export function amend(draft: Draft, amendment: Amendment): boolean {
   if (!ownTextOnly) root.ownTextOnly = false;
   run.consent = applyMode(chat.mode, mergeConsent(run.consent, consent));
   run.amendments = [...(run.amendments ?? []), said];
-  logEvent(draft, ROOT, { type: "note", kind: "message", text: "the requester changed its tasks", said });
+  logEvent(draft, ROOT, {
+    type: "note",
+    kind: "message",
+    text: { zh: "发起人修改了任务", en: "the requester changed its tasks" },
+    said,
+  });
   for (const { task: id, ...who } of moves) {
     const old = taskOf(run, id);
     const { label, title, input, goal, continues } = old;

@@ -33,7 +33,7 @@ export function logNote(
   draft: Draft,
   task: TaskId,
   kind: Exclude<LogLine["kind"], "rule">,
-  text: string,
+  text: Bilingual,
 ): void {
   logEvent(draft, task, { type: "note", kind, text });
 }

@@ -11,7 +11,7 @@ export function handOver(draft: Draft, task: Task, { job, consent }: NonNullable
   task.executor = job;
   task.state = "ready";
   delete task.partialText;
-  logNote(draft, task.id, "task", `starts the stage ${job.name}`);
+  logNote(draft, task.id, "task", { zh: `开始阶段 ${job.name}`, en: `starts the stage ${job.name}` });
   refuseIfBusy(draft);
 }
 

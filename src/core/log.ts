@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { type Bilingual, inLanguage } from "../support/language.js";
+import { type Bilingual, inLanguage, type Language } from "../support/language.js";
 import { bilingualSchema, type Text, textSchema } from "./report.js";
-import { contentSchema } from "./schemas/post.js";
-import { answerSchema, askSchema } from "./schemas/question.js";
+import { type Content, contentSchema } from "./schemas/post.js";
+import { type Answer, answerSchema, askSchema } from "./schemas/question.js";
 
 const kindSchema = z.enum(["task", "message", "tool", "rule"]);
 const eventSchema = z.object({ at: z.number(), task: z.string() });
@@ -40,41 +40,86 @@ export interface LogLine {
   text: string;
 }
 
-/** A line that is only displayed. The console shows a rule's line in the browser's language, and the log in English. */
+/** A line that is only displayed. */
 export type LogNote =
   | { kind: "rule"; text: Bilingual }
   | { kind: Exclude<LogLine["kind"], "rule">; text: string };
 
-const STARTS = { first: "started", resumed: "resumed", crash: "resumed after a crash" };
+const STARTS = {
+  first: { zh: "开始", en: "started" },
+  resumed: { zh: "继续", en: "resumed" },
+  crash: { zh: "崩溃后继续", en: "resumed after a crash" },
+};
 
-export function logLineOf(event: RunEvent): LogLine {
-  const line = (kind: LogLine["kind"], text: string): LogLine => ({
+const ANSWERS_ZH: Record<Answer["kind"], string> = {
+  text: "已回答",
+  approved: "已批准",
+  "approved-for-run": "本次运行内均批准",
+  refused: "已拒绝",
+  expired: "已过期",
+  "not-posted": "未能发出",
+  lapsed: "已失效",
+};
+
+const POSTS_ZH: Record<Content["kind"], string> = {
+  task: "任务",
+  report: "汇报",
+  answer: "答复",
+  remark: "说明",
+  file: "文件",
+  chart: "图表",
+  reminder: "提醒",
+  "call-off": "取消通知",
+  "follow-up": "跟进消息",
+  down: "停机通知",
+  question: "提问",
+  "asked-admins": "“已请管理员审批”的通知",
+};
+
+export function logLineOf(event: RunEvent, language: Language): LogLine {
+  const line = (kind: LogLine["kind"], text: Bilingual | string): LogLine => ({
     at: event.at,
     task: event.task,
     kind,
-    text,
+    text: inLanguage(text, language),
   });
   switch (event.type) {
     case "started":
       return line("task", STARTS[event.cause]);
     case "unblocked":
-      return line("task", "its dependencies are done");
+      return line("task", { zh: "依赖的任务已完成", en: "its dependencies are done" });
     case "released":
-      return line("task", "put back, since its bot is shutting down");
+      return line("task", {
+        zh: "机器人正在退出，任务放回队列",
+        en: "put back, since its bot is shutting down",
+      });
     case "waiting":
-      return line("task", `waits for ${event.tasks.join(", ")}`);
-    case "asked":
-      return line("task", `waits for the ${event.who} (${event.code})`);
+      return line("task", {
+        zh: `等待 ${event.tasks.join("、")}`,
+        en: `waits for ${event.tasks.join(", ")}`,
+      });
+    case "asked": {
+      const { who, code } = event;
+      const zh = `等待${who === "admin" ? "管理员" : "发起人"}（${code}）`;
+      return line("task", { zh, en: `waits for the ${who} (${code})` });
+    }
     case "answered": {
       const { code, answer } = event;
-      return line("message", `${code}: ${answer.kind}${"by" in answer ? ` by ${answer.by}` : ""}`);
+      const by = "by" in answer ? answer.by : undefined;
+      return line("message", {
+        zh: `${code}：${by ? `${by} ` : ""}${ANSWERS_ZH[answer.kind]}`,
+        en: `${code}: ${answer.kind}${by ? ` by ${by}` : ""}`,
+      });
     }
-    case "posted":
-      return line("message", `${event.sender} posted the ${event.content.kind}`);
+    case "posted": {
+      const { sender, content } = event;
+      const zh = `${sender} 发出了${POSTS_ZH[content.kind]}`;
+      return line("message", { zh, en: `${sender} posted the ${content.kind}` });
+    }
     case "tags-ignored":
-      return line("rule", `tags became names: ${event.names}`);
+      return line("rule", { zh: `@ 被改成了名字：${event.names}`, en: `tags became names: ${event.names}` });
     case "note":
-      return line(event.kind, inLanguage(event.text, "en"));
+      return line(event.kind, event.text);
   }
 }
 

@@ -68,7 +68,7 @@ function applyAct(draft: Draft, awaited: AwaitedPerson, act: PersonAct): boolean
       closeDecision(draft, awaited);
       if (act.times.dueAt !== person.dueAt) person.reminder = act.times.reminder;
       person.dueAt = act.times.dueAt;
-      logNote(draft, task.id, "task", "the requester goes on waiting");
+      logNote(draft, task.id, "task", { zh: "发起人选择继续等待", en: "the requester goes on waiting" });
       if (wantedOut) followUp(draft, awaited, "kept");
       return true;
     }

@@ -8,7 +8,7 @@ import { newTask, routeOf } from "./tasks.js";
 export function resumeFromRun(draft: Draft, old: Run): void {
   const { chat, run, now } = draft;
   chat.unfinished &&= chat.unfinished.filter((entry) => entry.run !== old.id);
-  logNote(draft, ROOT, "task", `takes up run ${old.id}`);
+  logNote(draft, ROOT, "task", { zh: `接续运行 ${old.id}`, en: `takes up run ${old.id}` });
   const root = taskOf(run, ROOT);
   run.botThread = old.botThread;
   run.attachmentText = old.attachmentText;

@@ -22,6 +22,8 @@ import {
   taskOf,
 } from "./state.js";
 
+const STATUS_ZH = { done: "已完成", failed: "失败", "timed-out": "已超时", cancelled: "已取消" };
+
 export function newTask(
   fields: Pick<Task, "id" | "via" | "assignee" | "host" | "title" | "input" | "createdAt"> & Partial<Task>,
 ): Task {
@@ -99,12 +101,10 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
     const needed = needs.flatMap((label) => labels.get(label) ?? []);
     const task = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
     run.tasks[id] = task;
-    logNote(
-      draft,
-      id,
-      "task",
-      `made for ${spec.assignee}${route.via === "inside" ? " as a subagent" : ""}: ${spec.title}`,
-    );
+    logNote(draft, id, "task", {
+      zh: `分派给 ${spec.assignee}${route.via === "inside" ? "（子代理）" : ""}：${spec.title}`,
+      en: `made for ${spec.assignee}${route.via === "inside" ? " as a subagent" : ""}: ${spec.title}`,
+    });
 
     const item = items.find((taken) => taken.id === itemId);
     if (item) task.item = { id: item.id, type: item.type, priority: item.priority };
@@ -154,12 +154,8 @@ export function endTask(draft: Draft, task: Task, report: Report): void {
   delete task.deadline;
   if (task.executor.kind === "foreign-bot") delete task.executor.remindAt;
   delete task.remainingMs;
-  logNote(
-    draft,
-    task.id,
-    "task",
-    report.reason ? `${report.status} ${JSON.stringify(report.reason)}` : report.status,
-  );
+  const why = report.reason ? ` ${JSON.stringify(report.reason)}` : "";
+  logNote(draft, task.id, "task", { zh: STATUS_ZH[report.status] + why, en: report.status + why });
 
   for (const child of Object.values(snapshotOfTasks(draft))) {
     if (child.parent !== task.id || child.via === "notice" || child.state === "ended") continue;
@@ -184,7 +180,7 @@ export function rejectReport(draft: Draft, parent: Task, id: TaskId): void {
   const task = draft.run.tasks[id];
   if (task?.parent !== parent.id || task.via === "notice" || task.report?.status !== "done") return;
   task.report = { ...task.report, status: "failed", reason: { kind: "rejected" } };
-  logNote(draft, id, "task", "marked as not done by its owner");
+  logNote(draft, id, "task", { zh: "被分派者标为未完成", en: "marked as not done by its owner" });
   itemEnded(draft, task);
 }
 

@@ -2,6 +2,7 @@ import type { App } from "../config/crew.js";
 import type { ChatId, Place, Upload } from "../core/state.js";
 import type { Message, Resource } from "../protocol/message.js";
 import type { Ms } from "../support/clock.js";
+import type { Bilingual } from "../support/language.js";
 import type { Period } from "../support/period.js";
 import type { Tokens } from "./api/token.js";
 import type { Calendars } from "./calendar.js";
@@ -106,7 +107,7 @@ export interface Reaction {
 export interface Link {
   /** `failed` is final, and means that the app's settings are wrong. */
   state: "connecting" | "connected" | "reconnecting" | "failed";
-  detail?: string;
+  detail?: Bilingual;
   /** The last time that events were known to get through. */
   lastFrameAt?: Ms;
 }

@@ -84,7 +84,8 @@ export async function runBot(crew: Crew, bot: Bot, app: App, features: readonly 
       ...place,
     },
     (link) => {
-      if (link.state === "failed") end({ kind: "refused", detail: link.detail ?? "Feishu refused the app" });
+      if (link.state === "failed")
+        end({ kind: "refused", detail: link.detail?.en ?? "Feishu refused the app" });
       if (link.state === "connected" && process.connected) process.send?.("ready");
     },
   );

@@ -1,12 +1,16 @@
 import type { Bot, Crew } from "../config/crew.js";
 import type { Ms } from "../support/clock.js";
+import { inLanguage, type Language } from "../support/language.js";
 import type { Presence } from "./store.js";
 
+type LinkStatus = Omit<Presence["link"], "detail"> & { detail?: string };
+
 export interface BotStatus extends Partial<
-  Pick<Presence, "pid" | "host" | "startedAt" | "link" | "turns" | "queued">
+  Pick<Presence, "pid" | "host" | "startedAt" | "turns" | "queued">
 > {
   id: string;
   name: string;
+  link?: LinkStatus;
   process: "running" | "unresponsive" | "stopped" | "subagent";
 }
 
@@ -15,11 +19,12 @@ export function statusOf(
   crew: Crew,
   { id, name, app }: Bot,
   { occupied, presence, now }: { occupied: boolean; presence?: Presence; now: Ms },
+  language: Language = "en",
 ): BotStatus {
   if (!occupied) {
     if (app === undefined) return { id, name, process: "subagent" };
     // A killed process leaves "connected" behind, so only a failed link is still worth showing.
-    const link = presence?.link.state === "failed" ? presence.link : undefined;
+    const link = presence?.link.state === "failed" ? linkIn(presence.link, language) : undefined;
     return { id, name, process: "stopped", link: link ?? { state: "stopped" } };
   }
   if (presence === undefined) return { id, name, process: "running", link: { state: "connecting" } };
@@ -33,8 +38,12 @@ export function statusOf(
     pid,
     host,
     startedAt,
-    link,
+    link: linkIn(link, language),
     turns,
     queued,
   };
+}
+
+export function linkIn({ detail, ...link }: Presence["link"], language: Language): LinkStatus {
+  return detail === undefined ? link : { ...link, detail: inLanguage(detail, language) };
 }

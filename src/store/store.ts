@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Renamer } from "../core/rename.js";
+import { bilingualSchema } from "../core/report.js";
 import type { Chat, ChatId, Run, RunId } from "../core/state.js";
 import type { Outcome, RunKind, Summary } from "../core/summary.js";
 import type { BotId } from "../protocol/message.js";
@@ -23,7 +24,7 @@ export const presenceSchema = z.object({
   link: z.object({
     state: z.enum(["connecting", "connected", "reconnecting", "failed", "stopped"]),
     /** Why it is not connected. */
-    detail: z.string().optional(),
+    detail: bilingualSchema.optional(),
     lastFrameAt: z.number().optional(),
   }),
   /** Every message before this time has been received. Catching up starts here. */

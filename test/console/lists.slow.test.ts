@@ -134,3 +134,25 @@ test("a greeting is listed only on request, and a damaged line hides no other ru
   await pick("Kind", "Internal");
   await expect.poll(texts(".runs .request a")).toEqual(["👋"]);
 });
+
+test("in Chinese, so are a run's log and why a bot is not connected, and an ignored message names its chat", async () => {
+  await crew.kill("coder", "SIGTERM");
+  const presence = (await crew.store.presences()).find(({ bot }) => bot === "coder");
+  await crew.store.announce({
+    ...presence,
+    link: { state: "failed", detail: { zh: "密钥不对", en: "The secret is wrong" } },
+    ignored: [{ at: presence.at, chat: sales.id, messageId: "om_1", reason: "a duplicate" }],
+  });
+  await open("crew");
+  await page.getByText("The secret is wrong").waitFor();
+  await page.locator(".ignored td", { hasText: sales.name }).first().waitFor();
+  await page.getByRole("button", { name: "中文" }).click();
+  await page.getByText("密钥不对").waitFor();
+
+  const { runs } = await crew.store.runs({ count: 1, status: "stopped" });
+  await open(`runs/${runs[0].id}`);
+  await page.locator(".log summary").click();
+  const log = await texts(".log td:last-child")();
+  expect(log).toEqual(expect.arrayContaining(["开始", "已完成", "lead 发出了任务"]));
+  expect(log.join("\n")).not.toMatch(/started|made for|posted|waits|done/);
+});

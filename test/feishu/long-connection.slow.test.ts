@@ -84,7 +84,7 @@ describe("the link", () => {
     const { platform, listen } = await setUp();
     platform.setOffline(true);
     const { connection, reaches } = listen();
-    const detail = expect.stringContaining("no answer from");
+    const detail = { en: expect.stringContaining("no answer from"), zh: expect.any(String) };
     await expect.poll(() => connection.link()).toEqual({ state: "connecting", detail });
     platform.setOffline(false);
     await reaches("connected");
@@ -110,7 +110,10 @@ describe("the link", () => {
     const { connection } = client(url, SOME_APP, { timing: { handshakeMs: 100 } }).listen();
     await expect.poll(() => sockets.length).toBeGreaterThan(1);
     await expect.poll(() => sockets[0].readable).toBe(false);
-    expect(connection.link()).toEqual({ state: "connecting", detail: expect.stringContaining("handshake") });
+    expect(connection.link()).toMatchObject({
+      state: "connecting",
+      detail: { en: expect.stringContaining("handshake") },
+    });
   });
 
   test.each([
@@ -123,7 +126,7 @@ describe("the link", () => {
     if (code) platform.failNext({ route: "ws-endpoint", code, times: Infinity });
     const { links, reaches } = listen();
     await reaches("failed");
-    expect(links).toEqual([{ state: "failed", detail: expect.stringContaining(fix) }]);
+    expect(links).toMatchObject([{ state: "failed", detail: { en: expect.stringContaining(fix) } }]);
     expect(JSON.stringify([links, logs])).not.toContain("mistyped");
   });
 });

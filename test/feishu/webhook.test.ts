@@ -124,12 +124,14 @@ test("closing answers the event under way, and then frees the port", async () =>
 test("it refuses to run without an encrypt key", async () => {
   const { links, reaches } = (await setUp({ transport: transportOn(0) })).listen();
   await reaches("failed");
-  expect(links).toEqual([{ state: "failed", detail: expect.stringContaining("ENCRYPT_KEY") }]);
+  expect(links).toMatchObject([{ state: "failed", detail: { en: expect.stringContaining("ENCRYPT_KEY") } }]);
 });
 
 test("a port that is taken fails the link", async () => {
   const { port } = await customServer(() => ({}));
   const { links, reaches } = (await setUp({ credentials: KEYS, transport: transportOn(port) })).listen();
   await reaches("failed");
-  expect(links).toEqual([{ state: "failed", detail: expect.stringContaining(`127.0.0.1:${port}`) }]);
+  expect(links).toMatchObject([
+    { state: "failed", detail: { en: expect.stringContaining(`127.0.0.1:${port}`) } },
+  ]);
 });

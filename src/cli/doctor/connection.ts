@@ -1,6 +1,7 @@
 import type { Connection, Link } from "../../feishu/port.js";
 import type { Message } from "../../protocol/message.js";
 import { failed, type Finding, ok, skipped } from "../../runtime/extensions/doctor.js";
+import { linkIn } from "../../store/bot-status.js";
 import { openCommandStore } from "../../store/command-store.js";
 import { holdDoctorLock } from "../../store/doctor-lock.js";
 import type { CrewStore, Presence, Store } from "../../store/store.js";
@@ -117,7 +118,8 @@ async function recordName({ bot, feishuName }: AppCheck, store: Store): Promise<
   await store.announce({ ...(last ?? blank), feishuName });
 }
 
-function findingOf(appCheck: AppCheck, { state, detail }: Presence["link"] | Link, how: string): Finding {
+function findingOf(appCheck: AppCheck, link: Presence["link"] | Link, how: string): Finding {
+  const { state, detail } = linkIn(link, "en");
   const { transport } = appCheck.bot;
   if (state === "connected") {
     const what =

@@ -4,6 +4,7 @@ import { originOf } from "../../console/address.js";
 import type { CrewStore, Presence } from "../../store/store.js";
 import { sleep, systemClock as clock } from "../../support/clock.js";
 import { CommandError } from "../../support/command-error.js";
+import { inLanguage } from "../../support/language.js";
 import { isPlainText, logExcerpt } from "../../support/log-format.js";
 import { linesFrom } from "../log-file.js";
 import { isConsole, STOP_EXIT_CODES } from "./apps.js";
@@ -88,7 +89,7 @@ async function exited(
 }
 
 function timedOut(bot: string, presence: Presence | undefined, waitMs: number): StartResult {
-  const why = presence?.link.detail === undefined ? "" : ` (${presence.link.detail})`;
+  const why = presence?.link.detail === undefined ? "" : ` (${inLanguage(presence.link.detail, "en")})`;
   const message =
     `${bot}: not connected after ${waitMs / 1000} s${why}. ` +
     `It keeps trying; see \`feishu-crew status\` and \`feishu-crew logs ${bot}\`.`;

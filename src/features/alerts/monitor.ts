@@ -103,7 +103,12 @@ class Monitor {
       .filter(({ app }) => app)
       .map(async (bot) => {
         const [subject, presence] = [this.#subjectOf(bot.id), presences.find((each) => each.bot === bot.id)];
-        const status = statusOf(crew, bot, { occupied: await store.isOccupied(bot.id), presence, now });
+        const status = statusOf(
+          crew,
+          bot,
+          { occupied: await store.isOccupied(bot.id), presence, now },
+          crew.language,
+        );
         return { subject, status, presence, crashes: this.#alerts.crashes[subject] };
       });
     return Promise.all(sightings);

@@ -27,8 +27,8 @@ export function listenOnSocket(context: Context, http: Http, listener: Listener)
 
   const link = (): Link => ({ ...status, lastFrameAt });
 
-  function setState(state: Link["state"], detail?: string): void {
-    if (signal.aborted || (state === status.state && detail === status.detail)) return;
+  function setState(state: Link["state"], detail?: Link["detail"]): void {
+    if (signal.aborted || (state === status.state && detail?.en === status.detail?.en)) return;
     status = { state, detail };
     listener.onLink(link());
   }
@@ -72,8 +72,8 @@ export function listenOnSocket(context: Context, http: Http, listener: Listener)
   async function supervise(): Promise<void> {
     while (!signal.aborted) {
       const failure = await connect();
-      if (failure.next === "fix-app") return setState("failed", failure.detail.en);
-      setState(lastFrameAt === undefined ? "connecting" : "reconnecting", failure.detail.en);
+      if (failure.next === "fix-app") return setState("failed", failure.detail);
+      setState(lastFrameAt === undefined ? "connecting" : "reconnecting", failure.detail);
       const pauseMs = backoffMs(++failures, timing.reconnectFirstMs, timing.reconnectMaxMs);
       await sleep(clock, failure.next === "wait" ? Math.max(failure.afterMs, pauseMs) : pauseMs, signal);
     }

@@ -5,8 +5,10 @@ import type { Context } from "../context.js";
 import type { Connection, Link, Listener } from "../port.js";
 import { openDispatcher } from "./dispatcher.js";
 
-const NO_KEY_FIX =
-  "A webhook needs an encrypt key, or anyone could forge its events. Set one under Events & Callbacks > Encryption Strategy (加密策略), and put it in .env as FEISHU_<ID>_ENCRYPT_KEY.";
+const NO_KEY_FIX = {
+  zh: "Webhook 需要 Encrypt Key，否则任何人都能伪造事件。请在「事件与回调 > 加密策略」中设置，并写入 .env 的 FEISHU_<ID>_ENCRYPT_KEY。",
+  en: "A webhook needs an encrypt key, or anyone could forge its events. Set one under Events & Callbacks > Encryption Strategy (加密策略), and put it in .env as FEISHU_<ID>_ENCRYPT_KEY.",
+};
 
 export function listenOnWebhook(
   context: Context,
@@ -30,8 +32,12 @@ export function listenOnWebhook(
     try {
       await once(server.listen(port, host), "listening");
     } catch (error) {
-      const fix = "Stop what uses that port, or change `port` or `host` in the bot's file.";
-      return { state: "failed", detail: `Could not listen on ${host}:${port} (${messageOf(error)}). ${fix}` };
+      const cause = messageOf(error);
+      const detail = {
+        zh: `无法监听 ${host}:${port}（「${cause}」）。请停掉占用该端口的程序，或修改机器人文件里的 port 或 host。`,
+        en: `Could not listen on ${host}:${port} (${cause}). Stop what uses that port, or change \`port\` or \`host\` in the bot's file.`,
+      };
+      return { state: "failed", detail };
     }
     server.on("error", (err) => log.error({ err }, "webhook could not accept a connection"));
     log.info({ address: server.address() }, "webhook listening");

@@ -59,12 +59,12 @@ export class FeishuListener {
       signal: stopping,
       pauseMs: (result, tries) => {
         if (result.ok || result.next === "fix-app" || stopping.aborted) return undefined;
-        this.#setLink({ state: "connecting", detail: result.detail.en });
+        this.#setLink({ state: "connecting", detail: result.detail });
         return backoffMs(tries, 500, 15_000);
       },
     });
     if (stopping.aborted) return;
-    if (!found.ok) return this.#setLink({ state: "failed", detail: found.detail.en });
+    if (!found.ok) return this.#setLink({ state: "failed", detail: found.detail });
     this.self = found.value;
     const intake = new Intake(this.runtime, this.engine, this.self.openId);
     const receive: Receive = (message) => intake.receiveMessage(message);
@@ -132,7 +132,7 @@ export class FeishuListener {
     // A first start that cannot connect has a gap like any other.
     if (link.detail !== undefined) this.receivedUntil ??= this.runtime.clock.now();
     const level = link.state === "failed" ? "error" : link.detail === undefined ? "info" : "warn";
-    this.runtime.log[level]({ detail: link.detail }, `Feishu link: ${link.state}`);
+    this.runtime.log[level]({ detail: link.detail?.en }, `Feishu link: ${link.state}`);
     this.onLinkChange(link);
   }
 

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import { isForOthers } from "../../../protocol/ignored.js";
 import type { BotView } from "../../api-types.js";
 import { useApi } from "../api.js";
+import { useChatName } from "../components/chats.js";
 import { Avatar, Badge, Facts } from "../components/controls.js";
 import { Markdown } from "../components/markdown.js";
 import { Empty, Loaded } from "../components/states.js";
@@ -107,6 +108,7 @@ function Ignored({ bots }: { bots: BotView[] }): VNode {
 
 function IgnoredTable({ rows }: { rows: (BotView["ignored"][number] & { name: string })[] }): VNode {
   const { words } = useCrew();
+  const chatName = useChatName();
   return (
     <div class="scroll">
       <table>
@@ -123,7 +125,9 @@ function IgnoredTable({ rows }: { rows: (BotView["ignored"][number] & { name: st
               <td class="tight">{timeText(at, words.locale)}</td>
               <td class="tight">{name}</td>
               <td class="reason">{words.reasons[code]?.(subject) ?? reason}</td>
-              <td class="tight mono hint">{chat}</td>
+              <td class="tight" title={chat}>
+                {chatName(chat)}
+              </td>
               <td class="tight mono hint">{messageId}</td>
             </tr>
           ))}
