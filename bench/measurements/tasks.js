@@ -53,9 +53,8 @@ export async function tasks(rig) {
 
 async function bareCrewRow(rig, options) {
   const crew = await (await rig.bareCrew(options)).start();
-  crew.script = () => ANSWER;
-  await round(crew);
   crew.script = ({ messages }) => (messages[0].content === "task" ? pause(WORK_MS, ANSWER) : ANSWER);
+  await round(crew);
   const samples = [];
   for (let left = rig.scaled(ROUNDS); left > 0; left--) samples.push((await round(crew)).tookMs);
   const tookMs = median(samples);

@@ -126,6 +126,6 @@ test("a tool stays defined when an overflow drops the step that loaded it", asyn
   const replies = [...steps, overflow, "好了"];
   crew.script = () => replies.shift();
   const last = (await crew.ask(crew.group(), "@队长 加个任务")).calls.at(-1);
-  expect(shownIn(last)).not.toContain("You can now call");
+  expect(shownIn(last)).not.toContain("Loaded ");
   expect(isOffered(last, "task_add")).toBe(true);
 });

@@ -56,11 +56,11 @@ export function withLoader(
   function load(name: string): string {
     const failure = failures.get(setOf(name));
     if (failure !== undefined) return `Cannot load "${name}". ${failure}`;
-    if (find(name)) return `You can now call ${name}.`;
+    if (find(name)) return `Loaded ${name}.`;
     const tools = opened.get(name);
     if (tools)
       return isSmall(tools)
-        ? `You can now call ${namesOf(tools) || "nothing more: it has no tools"}.`
+        ? `Loaded ${namesOf(tools) || "nothing: it has no tools"}.`
         : listing(name, tools);
     const others = opened.get(setOf(name));
     return `Cannot load "${name}". Choose from: ${others ? namesOf(others) : choices}.`;
