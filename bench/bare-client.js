@@ -17,8 +17,8 @@ export function connect(id) {
   process.on("disconnect", () => process.exit());
   return {
     feishu,
-    ask: async (content) => {
-      const messages = [{ role: "user", content }];
+    ask: async (content, system) => {
+      const messages = [...(system ? [{ role: "system", content: system }] : []), { role: "user", content }];
       const chunks = await openai.chat.completions.create({
         model: env.OPENAI_MODEL,
         messages,

@@ -2,6 +2,7 @@ import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { on, once } from "node:events";
 import { join } from "node:path";
+import { BOT_NODE_FLAGS } from "../dist/runtime/spawn.js";
 import { setUpCrew } from "../test/support/crew.js";
 import { sql } from "../test/support/postgres.js";
 
@@ -42,16 +43,16 @@ export class Rig {
     return this.#bare("bare-bot.js", { ...options, apps: { lead: {} } });
   }
 
-  /** Four bare bots, whose lead gives each of the others one task. */
+  /** Four bare bots, whose lead gives each of the others one task. They have the crew's small heap. */
   bareCrew(options) {
-    return this.#bare("bare-crew-bot.js", options);
+    return this.#bare("bare-crew-bot.js", options, BOT_NODE_FLAGS);
   }
 
-  async #bare(file, options) {
+  async #bare(file, options, flags = []) {
     const crew = await this.#open(options);
     crew.spawn = (id) => {
       const child = fork(new URL(file, import.meta.url), [id, crew.dir], {
-        execArgv: [`--env-file=${join(crew.dir, ".env")}`],
+        execArgv: [...flags, `--env-file=${join(crew.dir, ".env")}`],
         env: crew.env,
       });
       child.closed = once(child, "close").then(([code]) => code);

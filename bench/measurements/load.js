@@ -23,7 +23,10 @@ export async function load(rig) {
       floor: ms(bare.cpuMs),
       goal: "≤ 4 × the floor",
     },
-    { what: "    that of four bare bots, which sync what they get and post", result: againstFloor(bareCrew) },
+    {
+      what: "    that of four bare bots, with the same calls and synced writes",
+      result: againstFloor(bareCrew),
+    },
     row("  the emulator's, on the same cores", "emulator"),
     row("  the lead's peak memory", "peak"),
   ];

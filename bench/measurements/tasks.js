@@ -53,13 +53,13 @@ export async function tasks(rig) {
 
 async function bareCrewRow(rig, options) {
   const crew = await (await rig.bareCrew(options)).start();
-  crew.script = ({ messages }) => (messages[0].content === "task" ? pause(WORK_MS, ANSWER) : ANSWER);
+  crew.script = ({ last }) => (last === "task" ? pause(WORK_MS, ANSWER) : ANSWER);
   await round(crew);
   const samples = [];
   for (let left = rig.scaled(ROUNDS); left > 0; left--) samples.push((await round(crew)).tookMs);
   const tookMs = median(samples);
   return {
-    what: "Three independent tasks by four bare bots, which sync what they get and post",
+    what: "Three independent tasks by four bare bots, with the same calls and synced writes",
     result: `${ms(tookMs)}, ${times(tookMs / WORK_MS)}`,
   };
 }
