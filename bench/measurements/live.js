@@ -1,3 +1,5 @@
+import { isLive } from "../../dist/core/state.js";
+import { until } from "../../test/support/crew.js";
 import { ms, times } from "../figures.js";
 import { handingOut, JOB, THREE_TASKS } from "../jobs.js";
 import { ANSWER, doneRun, median, timed } from "../timing.js";
@@ -36,6 +38,8 @@ async function timeForEach(crew, count) {
     const answered = answers(crew, chat, count);
     requests = Array.from({ length: count }, (_, at) => crew.feishu.say(chat, crew.ann, `${JOB} ${at}`));
     await answered;
+    // A run is live until it is archived. Without this, the few would leave most of that work out.
+    await until("the end of the runs", async () => !isLive(await crew.store.read(chat.id)));
   });
   for (const request of requests) await doneRun(crew, request);
   return tookMs / count;

@@ -10,8 +10,8 @@ export function headingOf({ key }: Post, { webhook }: Run): string | undefined {
 
 /** Whether the post has to let the one with the heading appear first. That one's sender may be the bot that is down. */
 export function awaitsHeading({ runs, outbox }: Chat, post: Post): boolean {
-  const headed = outbox[runs[post.run]?.webhook?.headedPost ?? ""];
-  return headed !== undefined && headed.key !== post.key && post.content.kind !== "down";
+  const headed = runs[post.run]?.webhook?.headedPost;
+  return headed !== undefined && headed in outbox && headed !== post.key && post.content.kind !== "down";
 }
 
 /** Gives the heading to a post that is about to be sent, unless another post has it. A file or a chart has no text to put it in. */

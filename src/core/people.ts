@@ -33,12 +33,13 @@ export const involvesPeople = memoized((run: Run): boolean =>
 
 /** Whether nothing happens in the run until a person reports, which may take days. */
 export function waitsOnlyForPeople(run: Run): boolean {
+  if (awaitedPeople(run).length === 0) return false;
   const isIdle = (task: Task): boolean =>
     task.state === "ended" ||
     task.state === "blocked" ||
     awaitedPerson(run, task) !== undefined ||
     (task.via === "request" && task.state === "waiting" && !isAsking(task));
-  return Object.values(run.tasks).every(isIdle) && awaitedPeople(run).length > 0;
+  return Object.values(run.tasks).every(isIdle);
 }
 
 /** What makes a person's task again, for a retry or a change of plan. Undefined for any other task. */

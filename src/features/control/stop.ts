@@ -130,7 +130,7 @@ export async function runningLines(turn: TurnContext): Promise<string[]> {
   const shown = waiting.filter(
     ({ id }, at) => id === own.follows || at >= waiting.length - WAITING_SHOWN_MAX,
   );
-  const runs = [...shown, ...all.filter((run) => !waiting.includes(run)).slice(-RUNS_SHOWN_MAX)];
+  const runs = [...shown, ...all.filter((run) => !waitsOnlyForPeople(run)).slice(-RUNS_SHOWN_MAX)];
   const lineOf = (run: Run): string => {
     if (waiting.includes(run))
       return `${markedTitle(run, turn)} (It waits for people. Leave it, unless the message is clearly about it.)`;

@@ -36,17 +36,25 @@ export function createCommit(
     return decide(state, { type: "modeChanged", mode }, clock.now(), crew.limits);
   }
 
+  /** For each chat, the last event that is waiting for its write. */
+  const latest = new Map<ChatId, Event>();
+
   return async (chat, event) => {
     let before: Chat | undefined;
-    const after = await store.update(chat, async (current) => {
-      before = undefined;
-      const state = event.type === "requested" ? await stateForRequest(current, event.request.run) : current;
-      const next = state === "refused" ? state : decide(state, event, clock.now(), crew.limits);
-      if (next === "refused") return current;
-      before = current;
-      if (next !== current) beforeWrite?.(next);
-      return next;
-    });
+    latest.set(chat, event);
+    const after = await store
+      .update(chat, async (current) => {
+        before = undefined;
+        const state =
+          event.type === "requested" ? await stateForRequest(current, event.request.run) : current;
+        const next = state === "refused" ? state : decide(state, event, clock.now(), crew.limits);
+        if (next === "refused") return current;
+        before = current;
+        // Of the events that share a write, only the last needs it.
+        if (next !== current && latest.get(chat) === event) beforeWrite?.(next);
+        return next;
+      })
+      .finally(() => latest.get(chat) === event && latest.delete(chat));
     if (before === undefined) return undefined;
     if (before !== after) {
       for (const other of botsToWake(before, after)) if (other !== bot?.id) store.signal(other, chat);

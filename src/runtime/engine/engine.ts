@@ -1,5 +1,5 @@
 import type { Redraw } from "../../core/cards.js";
-import { due } from "../../core/due.js";
+import { type Due, due } from "../../core/due.js";
 import { personOf } from "../../core/people.js";
 import { subjectOf } from "../../core/posts.js";
 import { type Chat, type ChatId, type Post, type Run, taskOf } from "../../core/state.js";
@@ -16,6 +16,7 @@ import { Slots } from "./slots.js";
 const POSTS_IN_FLIGHT_MAX = 4; // Per chat. Feishu takes five a second from all bots together.
 const PAUSE_AFTER_ERROR_MS = 1000;
 const READ_AGAIN_MS = 5000;
+const BUSY_OWNER_MS = 10_000;
 
 /** Does whatever the store says is due for this bot. Starting after a crash is no different. */
 export class Engine {
@@ -25,6 +26,7 @@ export class Engine {
   readonly #timers = new Map<ChatId, { at: Ms; cancel: () => void }>();
   /** Posts, cards, ticks and archiving under way, so that none is started twice. */
   readonly #inFlight = new Map<ChatId, Map<string, Promise<unknown>>>();
+  readonly #due = new WeakMap<Chat, { due: Due; since: Ms }>();
 
   constructor(private readonly runtime: BotContext) {
     this.slots = new Slots(runtime, (chat) => this.wake(chat));
@@ -75,11 +77,11 @@ export class Engine {
   }
 
   async #runDue(chat: ChatId): Promise<void> {
-    const { store, clock, bot, stopping } = this.runtime;
+    const { store, stopping } = this.runtime;
     const offer = this.slots.prepare(chat);
     const state = await store.read(chat);
     if (stopping.aborted) return;
-    const { work, posts, redraws, finished, tick, nextAt } = due(state, bot.id, clock.now());
+    const { work, posts, redraws, finished, tick, nextAt } = this.#dueIn(state);
     this.#wakeAt(chat, nextAt);
 
     // Deadlines come first, so that nothing is started for a task that is overdue.
@@ -96,11 +98,20 @@ export class Engine {
    * state is lost.
    */
   lookAhead(state: Chat): void {
-    const { clock, bot, stopping } = this.runtime;
-    const { work, posts, tick } = due(state, bot.id, clock.now());
-    if (tick || stopping.aborted) return;
+    const { work, posts, tick } = this.#dueIn(state);
+    if (tick || this.runtime.stopping.aborted) return;
     this.slots.add(work.filter(({ task }) => task.state === "ready"));
     this.#send(state, posts);
+  }
+
+  /** A chat is woken several times for one change. What is due stays the same until `nextAt`. */
+  #dueIn(state: Chat): Due {
+    const { clock, bot } = this.runtime;
+    const [known, now] = [this.#due.get(state), clock.now()];
+    if (known && known.since <= now && now < (known.due.nextAt ?? Infinity)) return known.due;
+    const found = due(state, bot.id, now);
+    this.#due.set(state, { due: found, since: now });
+    return found;
   }
 
   #wakeAt(chat: ChatId, at: Ms | undefined): void {
@@ -153,8 +164,7 @@ export class Engine {
 
   /** Draws a card from a fresh read, since the state that made it due may predate its last drawing. */
   async #draw(chat: ChatId, { run: { id }, card }: Redraw): Promise<void> {
-    const { store, bot, clock } = this.runtime;
-    const redraw = due(await store.read(chat), bot.id, clock.now()).redraws.find(
+    const redraw = this.#dueIn(await this.runtime.store.read(chat)).redraws.find(
       (each) => each.run.id === id && each.card === card,
     );
     if (redraw === undefined) return;
@@ -168,7 +178,10 @@ export class Engine {
   }
 
   async #archive(run: Run): Promise<void> {
-    const { store, log } = this.runtime;
+    const { store, log, bot, clock, stopping } = this.runtime;
+    // An owner that is running is only behind, and would fall further behind if every bot did its work as well.
+    if (run.owner !== bot.id && (await store.isOccupied(run.owner)))
+      await sleep(clock, BUSY_OWNER_MS, stopping);
     // The read that found the run finished may be older than a deletion of the chat's data.
     if (!(run.id in (await store.read(run.place.chat)).runs)) return;
     await Promise.all([

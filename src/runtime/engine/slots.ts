@@ -73,7 +73,7 @@ export class Slots {
   add(work: Due["work"]): void {
     for (const due of work) {
       const entry = queuedTaskOf(due);
-      if (this.#turns.has(entry.key)) continue;
+      if (this.#turns.has(entry.key) || this.#queue.get(entry.key) === entry) continue;
       if (entry.isCommand) this.#start(entry);
       else this.#queue.set(entry.key, entry);
     }

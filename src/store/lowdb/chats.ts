@@ -36,14 +36,11 @@ export class Chats {
   /** Takes no lock, unless there is damage to set aside. */
   async read(chat: ChatId): Promise<Chat> {
     const path = this.path(escapeId(chat), JOURNAL_FILE);
-    const [known, version] = [this.replicas.get(chat), this.disk.files.versionOf(path)];
-    if (version === undefined) return emptyChat(chat);
-    if (known?.version === version) return stateOf(known.stored);
-    const found = await readJournal(this.disk, path, known);
+    const found = await readJournal(this.disk, path, this.replicas.get(chat));
     if (found === undefined) return emptyChat(chat);
     if ("damage" in found || typeof found.data.rest === "object")
       return this.update(chat, (current) => current);
-    return stateOf(this.replicas.set(chat, { ...found.data.replica, version }).stored);
+    return stateOf(this.replicas.set(chat, found.data.replica).stored);
   }
 
   update(chat: ChatId, change: Change): Promise<Chat> {

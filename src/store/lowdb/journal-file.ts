@@ -40,11 +40,14 @@ export interface JournalRead {
 }
 
 /** Continues from `known`, unless the file has been replaced. Undefined if there is no file. Needs no lock. */
-export function readJournal(
+export async function readJournal(
   disk: Disk,
   path: string,
   known?: FileReplica,
 ): Promise<Decoded<JournalRead> | undefined> {
+  const version = disk.files.versionOf(path);
+  if (version === undefined) return undefined;
+  if (known?.version === version) return { data: { replica: known } };
   return ifPresent(
     withFile(disk, path, "r", async (file): Promise<Decoded<JournalRead>> => {
       const size = await file.size();
@@ -59,7 +62,8 @@ export function readJournal(
         replica = { ...next.data, bytes: (replica?.bytes ?? 0) + end + 1, head, durable: false };
         rest = rest.subarray(end + 1);
       }
-      if (replica) return { data: { replica, rest: rest.length > 0 ? "unfinished" : undefined } };
+      if (replica && rest.length > 0) return { data: { replica, rest: "unfinished" } };
+      if (replica) return { data: { replica: { ...replica, version } } };
       // A snapshot is put in place whole, so one without its line break has been edited by hand.
       const only = replay(path, undefined, rest.toString());
       if ("damage" in only) return only;
