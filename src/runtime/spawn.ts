@@ -10,7 +10,7 @@ export const MAIN_FILE = join(PACKAGE_DIR, "dist", "cli", "main.js");
  */
 export const BOT_NODE_FLAGS = [
   "--max-semi-space-size=2",
-  "--heap-growing-percent=30",
+  "--heap-growing-percent=60",
   "--liftoff-only",
   "--v8-pool-size=1",
 ];

@@ -1,13 +1,13 @@
 import { expect, test } from "vitest";
 import { loadCrew } from "../../../src/cli/crew.js";
 import { flows } from "../../../src/features/flows/index.js";
-import { openStats } from "../../../src/features/stats/report.js";
+import { statsOf } from "../../../src/features/stats/report.js";
 import { LOGIN_SOURCE } from "../../support/sample-project.js";
 import { deliver, finding, judging, put, quickFlowCrew, rates } from "./crew.js";
 
 async function figures({ crew: { dir, store, clock } }) {
-  const report = await openStats({ features: [flows], crew: loadCrew(dir, {}), store, clock });
-  return (await report({ days: 30, language: "en" })).stats;
+  const context = { features: [flows], crew: loadCrew(dir, {}), store, clock };
+  return (await statsOf(context, { days: 30, language: "en" })).stats;
 }
 
 test("a bug that only the tester catches goes back to the lead; rework is bounded, and then the person decides", async () => {
