@@ -45,6 +45,10 @@ test("the newest fixture has every kind of document", () => {
   expect(kinds).toContain("conversation");
   const missing = kinds.filter((kind) => !stored.includes(kind));
   expect(missing, "Add these to releases/documents.js, and run `npm run fixture`").toEqual([]);
+  const groups = readdirSync(join(fixtureFolder(FORMATS.at(-1)), "chats"));
+  expect(groups, "A kind without its group is never checked").toEqual(
+    expect.arrayContaining(Object.keys(DOCUMENTS).map(chatIdOf)),
+  );
 });
 
 describe.each(FORMATS)("the fixture of format %i", (format) => {

@@ -133,11 +133,15 @@ export const DOCUMENTS = {
       );
     },
   },
-  // It belongs to the whole crew, and has a row for this group.
+  // It belongs to the whole crew. The group only shows that a fixture has it.
   clock: {
-    make: (crew) => settledTime({ store: crew.store, clock: { now: () => MADE_AT } }),
+    async make(crew, chat) {
+      await crew.ask(chat, "@队长 你好");
+      await settledTime({ store: crew.store, clock: { now: () => MADE_AT } });
+    },
     async check(crew) {
-      assert.ok((await settledTime({ store: crew.store, clock: { now: () => MADE_AT + 1 } })) < MADE_AT);
+      const yearLater = { now: () => MADE_AT + 365 * 24 * 3_600_000 };
+      assert.ok((await settledTime({ store: crew.store, clock: yearLater })) < MADE_AT + 3_600_000);
     },
   },
   votes: {
