@@ -1,5 +1,6 @@
 // Separates a table's data from what people put between and below it.
 import type { MergedRange } from "../../../runtime/extensions/tables.js";
+import { isPartLabel } from "./breakdowns.js";
 import { filledIn, isIdName, isValue, kindOf, listRows, type Row, textOfRow, valueColumns } from "./cells.js";
 import { type Header, isRemark } from "./header.js";
 import { columnLetter, quoted, some } from "./text.js";
@@ -25,6 +26,7 @@ export function findBody(all: readonly Row[], header: Header, merges: readonly M
     const cells = filledIn(row);
     if (cells.every((cell) => typeof cell === "string" && RULE.test(cell))) return true;
     if (headerStarts.has(cells[0]) && headerTexts.has(textOfRow(row))) return true;
+    if (at > 0 && isPartLabel(cells[0])) return false; // Its colon would make it a remark.
     if (!isWide || cells.some((cell) => typeof cell !== "string")) return false;
     if (cells.length > 1) return at >= rows.length - 5 && isSignature(row, header);
     const isApart = row.number > (rows[at - 1]?.number ?? Infinity) + 1 && at >= rows.length - 5;

@@ -47,7 +47,12 @@ type Typed = Omit<Column, "name">;
 
 export function typeColumn(raw: RawColumn): Column {
   const { type, values, notes } = asBooleans(raw) ?? asDates(raw) ?? asNumbers(raw) ?? asText(raw);
-  return { name: raw.name, type, values, notes: notes.map((note) => `${quoted(raw.name)}: ${note}`) };
+  return {
+    name: raw.name,
+    type,
+    values,
+    notes: [...new Set(notes)].map((note) => `${quoted(raw.name)}: ${note}`),
+  };
 }
 
 /** Each cell parsed, or undefined if too few can be. Tables repeat their values, so each is parsed once. */

@@ -1,4 +1,5 @@
 // Numbers as people type them. They stay decimal text throughout, so that no digit is lost to floating point.
+import type { Cell } from "../../../runtime/extensions/tables.js";
 
 const CURRENCY = "[¥$€£]|(?:US|HK)\\$|RMB|CNY|USD|EUR|HKD|JPY|GBP";
 const UNIT =
@@ -78,4 +79,16 @@ export function shifted(decimal: string, power: number): string {
 /** The power of ten that a scale such as 万 stands for. */
 export function powerOf(scale: string): number {
   return POWERS.get(scale) ?? 0;
+}
+
+/** 0 for a cell that is no number. */
+export function amountOf(cell: Cell): number {
+  if (typeof cell === "number") return cell;
+  const typed = typeof cell === "string" ? parseNumber(cell) : undefined;
+  return Number(typed?.point ?? typed?.comma ?? 0);
+}
+
+/** Allows for a sum that was rounded to cents. */
+export function isSameAmount(sum: number, value: number): boolean {
+  return Math.abs(sum - value) < 0.006 + Math.abs(value) * 1e-10;
 }

@@ -1,7 +1,8 @@
 // Finds the rows that sum up other rows, which a query would count twice.
 import type { Cell } from "../../../runtime/extensions/tables.js";
+import { findBreakdowns } from "./breakdowns.js";
 import { isIdName, kindOf, listRows, type Row, textOfRow } from "./cells.js";
-import { parseNumber } from "./numbers.js";
+import { amountOf, isSameAmount } from "./numbers.js";
 
 const CHINESE = "合计|总计|小计|共计|合計|總計|小計";
 const OTHERS = "汇总|总和|总额|总数|总金额|累计|求和|(?:grand|sub)?-?totals?|sum|平均值?|average";
@@ -62,26 +63,34 @@ interface Sorted {
   doubtful: Row[];
 }
 
+/** Also leaves out the breakdowns of a row, and does so first, since a total does not count them. */
 export function withoutTotals(
-  all: readonly Row[],
+  given: readonly Row[],
   names: readonly string[],
 ): { rows: Row[]; notes: string[] } {
+  const breakdowns = findBreakdowns(given, names, (row) => labelOfRow(row) !== undefined);
+  const all = breakdowns.rows;
   const describing = describingColumns(all, names);
   let sorted = sortRows(all, describing, "anywhere");
   // Unless all rows of only numbers add up, their empty cells mean "as above", and a match is chance.
   const isBlank = (row: Row): boolean => emptyIn(row, describing) === describing.length;
   if (sorted.totals.some(isBlank) && sorted.rows.some(isBlank)) sorted = sortRows(all, describing, "last");
   const { rows, totals, unequal, doubtful } = sorted;
-  // A sheet of nothing but totals has no rows for them to repeat.
-  if (rows.length === 0) return { rows: [...all], notes: [] };
   const note = (listed: Row[], words: string): string[] =>
     listed.length === 0 ? [] : [`${words}: ${listRows(listed)}.`];
+  const partNotes = [
+    ...note(breakdowns.parts, "Left out as parts of the row above them"),
+    ...note(breakdowns.doubtful, "Kept as data, although they may be further parts"),
+  ];
+  // A sheet of nothing but totals has no rows for them to repeat.
+  if (rows.length === 0) return { rows: all, notes: partNotes };
   return {
     rows,
     notes: [
       ...note(totals, "Left out as totals"),
       ...note(unequal, "Of those, these do not equal the sum of the rows above"),
       ...note(doubtful, "Kept as data, although they may be totals"),
+      ...partNotes,
     ],
   };
 }
@@ -188,7 +197,7 @@ class Sums {
     const matches = numbers.filter(({ value, column }) =>
       this.#marks.some((mark) => {
         const sum = (this.#sums[column] ?? 0) - (mark[column] ?? 0);
-        return Math.abs(sum - value) < 0.006 + Math.abs(value) * 1e-10;
+        return isSameAmount(sum, value);
       }),
     );
     return { matches: matches.length, numbers: numbers.length };
@@ -204,10 +213,4 @@ class Sums {
         this.#sums[column] = (this.#sums[column] ?? 0) + amountOf(cell);
     this.#counted = this.rows.length;
   }
-}
-
-function amountOf(cell: Cell): number {
-  if (typeof cell === "number") return cell;
-  const typed = typeof cell === "string" ? parseNumber(cell) : undefined;
-  return Number(typed?.point ?? typed?.comma ?? 0);
 }
