@@ -5,6 +5,7 @@ import { ToolError } from "../../model/turn.js";
 import { chartCard } from "../../runtime/delivery/chart-card.js";
 import { defineTool } from "../../runtime/feature.js";
 import { postInTurn } from "../../runtime/turn/post-in-turn.js";
+import { unseenNotes } from "../../runtime/turn/query.js";
 import { withRows } from "../../runtime/turn/rows.js";
 import { word } from "../../runtime/turn/tools/parameters.js";
 import { oneLine } from "../../support/text.js";
@@ -40,6 +41,6 @@ export const chartTool = defineTool({
         table: await turn.storeText(table),
       });
       const what = cards ? "The chart is" : "Cards are off, so in place of a chart this table is";
-      return [...rows.notes, `${what} being posted in the chat.`, table].join("\n");
+      return [...unseenNotes(rows.notes, turn), `${what} being posted in the chat.`, table].join("\n");
     }),
 });

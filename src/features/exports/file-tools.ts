@@ -5,6 +5,7 @@ import { defineTool, type ToolAction, type TurnContext } from "../../runtime/fea
 import { causeOf, noteInAnswer } from "../../runtime/turn/answer-notes.js";
 import { retryFeishuCall } from "../../runtime/turn/feishu-calls.js";
 import { postInTurn } from "../../runtime/turn/post-in-turn.js";
+import { unseenNotes } from "../../runtime/turn/query.js";
 import { type RowsArgs, withRows } from "../../runtime/turn/rows.js";
 import { optional, withAliases, word } from "../../runtime/turn/tools/parameters.js";
 import { isRecord } from "../../support/json.js";
@@ -130,7 +131,10 @@ async function postFile(wantedName: string, spec: FileSpec, turn: TurnContext): 
   turn.post(upload.value);
   const counts = spec.tables.map(({ rows }) => rows.length).join(", ");
   return [
-    ...new Set(spec.tables.flatMap(({ notes }) => notes)),
+    ...unseenNotes(
+      spec.tables.flatMap(({ notes }) => notes),
+      turn,
+    ),
     `${name} is being posted in the chat.${counts && ` Rows in its tables: ${counts}.`}`,
   ].join("\n");
 }

@@ -16,7 +16,7 @@ export async function runQuery(query: Query, turn: TurnContext): Promise<QueryRe
   return { columns, rows, notes };
 }
 
-/** The first `rowsMax` rows. With an empty query it has no rows, and its notes describe the tables. */
+/** The first `rowsMax` rows. An empty query gives only a `listing`. */
 export async function answerOf(
   { sources, query }: Query,
   rowsMax: number,

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { defineTool } from "../../runtime/feature.js";
 import { inboxOf } from "../../runtime/turn/inbox.js";
-import { queryParameters } from "../../runtime/turn/query.js";
+import { queryParameters, unseenNotes } from "../../runtime/turn/query.js";
 import { optional, withAliases } from "../../runtime/turn/tools/parameters.js";
 import { RESULT_ROWS_MAX } from "./limits.js";
 import { answerOf } from "./run-query.js";
@@ -27,12 +27,16 @@ export const sqlTool = defineTool({
   approval: "never",
   returnsOutsideText: true,
   async run({ sources, query = "" }, turn) {
-    const { columns, rows, rowCount, notes } = await answerOf({ sources, query }, ROWS_SHOWN_MAX, turn);
-    if (query === "") return notes.join("\n");
+    const { columns, rows, rowCount, notes, listing } = await answerOf(
+      { sources, query },
+      ROWS_SHOWN_MAX,
+      turn,
+    );
+    if (listing !== undefined) return listing;
     const count = rowCount > RESULT_ROWS_MAX ? `Over ${RESULT_ROWS_MAX}` : rowCount;
     const rest = `, of which the first ${rows.length} follow. Aggregate them, or use LIMIT and OFFSET`;
     return [
-      ...notes,
+      ...unseenNotes(notes, turn),
       `${count} ${rowCount === 1 ? "row" : "rows"}${rowCount > rows.length ? rest : ""}:`,
       rowLine(columns.map(({ name }) => name)),
       ...rows.map((row) => rowLine(row.map((value) => value ?? "NULL"))),

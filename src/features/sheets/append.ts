@@ -3,6 +3,7 @@ import { ToolError } from "../../model/turn.js";
 import { marked } from "../../protocol/markup.js";
 import { defineTool, type TurnContext } from "../../runtime/feature.js";
 import { noteInAnswer } from "../../runtime/turn/answer-notes.js";
+import { unseenNotes } from "../../runtime/turn/query.js";
 import { withRows } from "../../runtime/turn/rows.js";
 import { hashOf, openWriteRecord } from "../../runtime/turn/write-record.js";
 import { type Input, inputOf, newRowsOf } from "./new-rows.js";
@@ -16,7 +17,7 @@ const BATCH_LENGTH = 1_000_000;
 
 const storedSchema = z.object({
   rows: z.array(z.record(z.string(), z.unknown())),
-  notes: z.array(z.string()),
+  notes: z.array(z.object({ table: z.string(), text: z.string() })),
 });
 const progressSchema = z.object({
   /** Where the rows are stored. A query could give others the second time, as when it reads the same sheet. */
@@ -79,10 +80,11 @@ export async function appendOnce(
     await save({ added: added + batch.length, firstRow: firstRow ?? top, checkpoint: undefined });
   }
 
+  const unseen = unseenNotes(notes, turn);
   const what = `${rows.length} rows${progress.firstRow === undefined ? "" : `, from row ${progress.firstRow} on`}`;
   return [
     wasDone ? `This request has added these ${what}. They were not added a second time.` : `Added ${what}.`,
-    ...(notes.length > 0 ? [marked("tool-result", { tool: "sql" }, notes.join("\n"))] : []),
+    ...(unseen.length > 0 ? [marked("tool-result", { tool: "sql" }, unseen.join("\n"))] : []),
   ].join("\n");
 }
 

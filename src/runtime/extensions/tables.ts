@@ -18,7 +18,7 @@ export interface Sheet {
   merges?: MergedRange[];
   /** The first row holds the field names and every other row is a record, as in a database. */
   isRecords?: boolean;
-  /** What a model must know about the cells, in English. Every result that uses the sheet repeats it. */
+  /** What a model must know about the cells, in English. It joins the notes on how the table was read. */
   notes?: string[];
 }
 
@@ -39,6 +39,12 @@ export interface QueryResult {
   columns: { name: string; kind: "number" | "date" | "timestamp" | "boolean" | "text" }[];
   /** Exact text, by the column's kind: "-1234.50", "2026-07-01", "2026-07-01 08:30:00" or "true". */
   rows: (string | null)[][];
-  /** How the tables were read, for the model. It quotes cells, so it is outside text. */
-  notes: string[];
+  /** Pass them through `unseenNotes` into the tool's result. */
+  notes: TableNote[];
+}
+
+/** How a table was read, for the model. It quotes cells, so it is outside text. */
+export interface TableNote {
+  table: string;
+  text: string;
 }

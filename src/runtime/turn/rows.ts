@@ -34,7 +34,7 @@ export interface Rows {
   kinds?: QueryResult["columns"][number]["kind"][];
   rows: Cell[][];
   /** How a query's tables were read. */
-  notes: string[];
+  notes: QueryResult["notes"];
 }
 
 /** A tool's parameters and their aliases, with those that give rows. */

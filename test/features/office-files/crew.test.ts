@@ -191,3 +191,26 @@ test("other features supply tables, and get every row of a query", async () => {
     expect.stringContaining("201 rows, of which the first 200 follow"),
   ]);
 });
+
+test("a task is told once how a table was read, and again when that changes", async () => {
+  const chat = crew.group();
+  crew.write(`work/${chat.id}/t.csv`, "k,n\na,1\nb,2\n合计,3\n");
+  const rows = { sources: ["t.csv"], query: "FROM t" };
+  const steps = [
+    call("chart_create", { type: "bar", title: "n", ...rows, query: "SELECT n, k FROM t" }),
+    call("word_create", { name: "w", markdown: "{{table 1}}\n\n{{table 2}}", tables: [rows, rows] }),
+    call("sql", rows),
+    call("chart_create", { type: "bar", title: "n", ...rows }),
+    call("read", { path: "t.csv" }),
+    call("edit", { path: "t.csv", old_string: "b,2", new_string: "b,5" }),
+    call("sql", rows),
+  ];
+  crew.script = parts({ lead: steps.map((step) => calls(step)) });
+  const { calls: made } = await crew.ask(chat, "@队长 算一下");
+  const [refused, word, query, chart, , , changed] = made.slice(1).map(({ last }) => last);
+  expect(refused).toMatch(/^Error/);
+  expect(word.match(/Left out as totals/g)).toHaveLength(1);
+  expect(query + chart).toMatch(/2 rows:.*being posted/s);
+  expect(query + chart).not.toMatch(/Left out|from t.csv/);
+  expect(changed).toContain("do not equal the sum");
+});

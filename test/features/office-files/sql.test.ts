@@ -17,7 +17,7 @@ test("money is exact, and a division shows no noise", async () => {
   const { rows, columns, notes } = await query(file, sql);
   expect(rows).toEqual([["90071992547559.93", "15", "a", "2026-07-02 04:00:00"]]);
   expect(columns.map(({ kind }) => kind)).toEqual(["number", "number", "text", "timestamp"]);
-  expect(notes.join()).toMatch(/Left out as totals: row 1004/);
+  expect(notes[0].text).toMatch(/Left out as totals: row 1004/);
 });
 
 test("the raw table has what was left out, and a long result is counted", async () => {
