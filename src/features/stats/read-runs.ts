@@ -56,8 +56,8 @@ export async function readRuns(store: Store, reading: RunReading, runsMax = RUNS
     for (const summary of page.runs) {
       if (seen.has(summary.id)) continue;
       seen.add(summary.id);
-      // An older summary has no tokens by model, and does not tell a triggered run from a request.
-      const isRead = isCounted(summary) && (summary.spent === undefined || reading.needsRecord(summary));
+      // An older summary has no tokens by model, and its kind is only a guess.
+      const isRead = summary.spent === undefined || (isCounted(summary) && reading.needsRecord(summary));
       add(summary, isRead ? await recordOf(summary.id) : undefined);
     }
     damaged.push(...(page.damaged ?? []));

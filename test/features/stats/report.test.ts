@@ -1,5 +1,5 @@
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { capsOf, SPEND } from "../../../src/features/budget/day.js";
 import { FEATURES } from "../../../src/features/index.js";
@@ -177,6 +177,22 @@ test("only the records of stages and of older summaries are read", async () => {
     triggered: { cost: 0.03 },
   });
   expect(read.mock.calls).toEqual([[older.id], [staged.id]]);
+});
+
+test.each([3132, 0])("a schedule's run of format 1, with %i tokens, counts as triggered", async (tokens) => {
+  const { crew, runFile, view } = await setUp();
+  const id = "ee7e291d0eab3ae4";
+  const fixture = (path) => readFileSync(new URL(`../../fixtures/format-1/${path}`, import.meta.url), "utf8");
+  const record = JSON.parse(fixture(`runs/ee/${id}.json`));
+  record.data.schedule = "s1";
+  Object.assign(record.data.tasks.t0, { tokens, endedAt: NOW });
+  record.data.createdAt = NOW - 300;
+  mkdirSync(dirname(runFile({ id })));
+  writeFileSync(runFile({ id }), JSON.stringify(record));
+  const line = JSON.parse(fixture("days/2026-01-05.jsonl").trim().split("\n")[0]);
+  line.data = { archivedAt: NOW, run: { ...line.data.run, tokens, createdAt: NOW - 300, endedAt: NOW } };
+  writeFileSync(join(crew.dataDir, "days", "2030-03-10.jsonl"), `${JSON.stringify(line)}\n`);
+  expect((await view()).stats).toMatchObject({ requests: { count: 0 }, triggered: { count: 1 } });
 });
 
 test("a run's reasoning is priced by the model of the task that did it", async () => {
