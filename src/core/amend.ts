@@ -52,6 +52,7 @@ export function amend(draft: Draft, amendment: Amendment): boolean {
     text: { zh: "发起人修改了任务", en: "the requester changed its tasks" },
     said,
   });
+  const successors = new Map<TaskId, TaskId>();
   for (const { task: id, ...who } of moves) {
     const old = taskOf(run, id);
     const { label, title, input, goal, continues } = old;
@@ -62,11 +63,13 @@ export function amend(draft: Draft, amendment: Amendment): boolean {
       for (const task of Object.values(run.tasks))
         task.needs = task.needs.map((need) => (need === id ? made : need));
       plan.tasks.push(made);
+      successors.set(id, made);
     }
     delete old.item;
   }
   for (const id of [...cancel, ...moves.map(({ task }) => task)]) withdraw(draft, id);
-  plan.tasks.push(...addTasks(draft, root, add, false));
+  const added = add.map((spec) => ({ ...spec, after: spec.after?.map((id) => successors.get(id) ?? id) }));
+  plan.tasks.push(...addTasks(draft, root, added, false));
   return true;
 }
 

@@ -69,6 +69,8 @@ export interface Request {
 
 export interface TaskSpec {
   label?: string;
+  /** Further tasks that it needs, by id and not by label. */
+  after?: TaskId[];
   title: string;
   input: Text;
   goal?: Text;

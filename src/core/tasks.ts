@@ -95,10 +95,10 @@ export function addTasks(draft: Draft, parent: Task, plan: readonly TaskSpec[], 
       .map((task) => [task.label, task.id] as const),
     ...specs.map((spec, index) => [spec.label, `t${first + index}`] as const),
   ]);
-  return specs.map(({ needs, openId, profile, person, item: itemId, ...spec }, index) => {
+  return specs.map(({ needs, after = [], openId, profile, person, item: itemId, ...spec }, index) => {
     const id = `t${first + index}`;
     const route = routeOf(run, parent, { ...spec, profile, openId, person }, notices);
-    const needed = needs.flatMap((label) => labels.get(label) ?? []);
+    const needed = [...new Set([...after, ...needs.flatMap((label) => labels.get(label) ?? [])])];
     const task = newTask({ ...spec, ...route, id, parent: parent.id, needs: needed, createdAt: now });
     run.tasks[id] = task;
     logNote(draft, id, "task", {

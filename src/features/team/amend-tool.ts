@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { amendable, mayAmend } from "../../core/amend.js";
-import type { Run, Task } from "../../core/state.js";
+import type { TaskSpec } from "../../core/events.js";
+import { ROOT, type Run, type Task } from "../../core/state.js";
 import { ToolError } from "../../model/turn.js";
 import { mergeConsent } from "../../protocol/consent.js";
-import { defineTool, type TurnContext } from "../../runtime/feature.js";
+import { type Assignee, defineTool, type TurnContext } from "../../runtime/feature.js";
 import { assigneesOf, requireAssignee } from "../../runtime/turn/assignees.js";
 import { holdsOutsideText } from "../../runtime/turn/outside-text.js";
-import { validatePlan, handOut, planParameters } from "../../runtime/turn/plans.js";
+import { validatePlan, handOut, planParameters, type Proposal } from "../../runtime/turn/plans.js";
 import { meets } from "../../runtime/turn/tools/allow.js";
 import { list, optional, word } from "../../runtime/turn/tools/parameters.js";
 import { readText } from "../../store/texts.js";
@@ -52,7 +53,7 @@ export const amendRunTool = defineTool({
       dependencies: [],
     }));
     const reassigned = (await handOut(reassignments, "", true, targetTurn)).tasks;
-    const added = await handOut(validatePlan(add, assignees, [], targetTurn), "", true, targetTurn);
+    const added = await specsOf(add, assignees, targetTurn);
     const accepted = await turn.record({
       type: "amended",
       run: target.id,
@@ -67,12 +68,29 @@ export const amendRunTool = defineTool({
         openId,
         person,
       })),
-      add: added.tasks,
+      add: added,
     });
     if (!accepted) throw new ToolError("That run has moved on meanwhile, so nothing was changed.");
     return "Changed. That run will give the results; now only tell the person what you changed.";
   },
 });
+
+/** The amending model is shown the run's tasks by id. A plan's own names are labels, which may look like other tasks' ids. */
+async function specsOf(add: Proposal, assignees: Assignee[], turn: TurnContext): Promise<TaskSpec[]> {
+  const listed = Object.values(turn.run.tasks).filter(({ parent }) => parent === ROOT);
+  const isListed = (name: string): boolean =>
+    listed.some(({ id }) => id === name) && !add.some(({ id }) => id === name);
+  const plan = add.map((task) => ({
+    ...task,
+    dependencies: task.dependencies?.filter((name) => !isListed(name)),
+  }));
+  const { tasks } = await handOut(validatePlan(plan, assignees, [], turn), "", true, turn);
+  return tasks.map((spec, at) => {
+    const { dependencies, mends } = add[at] ?? {};
+    const mended = listed.find(({ id, state }) => id === mends && state === "ended");
+    return { ...spec, after: dependencies?.filter(isListed), continues: mended?.id ?? spec.continues };
+  });
+}
 
 /** The person's other runs with this owner that are waiting for their tasks. */
 async function amendableRuns({ store, run: own }: TurnContext): Promise<Run[]> {

@@ -93,3 +93,34 @@ test("a reassigned task is told what its predecessor changed, which the owner do
     true,
   );
 });
+
+test("an added task needs the task that is listed under an id, whatever the plan called it", async () => {
+  const chat = group();
+  const held = gate();
+  const tasks = [
+    { id: "t2", title: "写接口", assignee: "coder" },
+    { id: "notice", title: "写通知", assignee: "tester" },
+  ];
+  crew.script = parts({
+    lead: [calls(call("team_task", { prompt: "登录", tasks }))],
+    coder: [() => held],
+    tester: [() => held],
+  });
+  const request = crew.feishu.say(chat, crew.ann, "@队长 群内协作");
+  await until("both tasks", async () => {
+    const { t1, t2 } = (await crew.live(request))?.tasks ?? {};
+    return t1?.state === "running" && t2?.state === "running";
+  });
+  crew.script = amend({
+    reassign: [{ task: "t1", assignee: "tester" }],
+    add: [
+      { id: "a", title: "校对通知", assignee: "coder", dependencies: ["t2"] },
+      { id: "b", title: "汇编", assignee: "coder", dependencies: ["t1", "a"] },
+    ],
+  });
+  const change = await crew.ask(chat, "@队长 再加两件");
+  expect(shownIn(change.calls.find(({ bot }) => bot === "lead"))).toContain("t2 [running] 写通知");
+  held.open("好了");
+  const { t4, t5 } = (await crew.ended(request)).tasks;
+  expect([t4.needs, t5.needs]).toEqual([["t2"], ["t3", "t4"]]);
+});
