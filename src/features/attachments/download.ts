@@ -13,6 +13,7 @@ import { retryFeishuCall } from "../../runtime/turn/feishu-calls.js";
 import { addToInbox, IMAGES_LENGTH_MAX } from "../../runtime/turn/inbox.js";
 import { lengthOf, openedImages } from "../../runtime/turn/opened-images.js";
 import { introduce, parseFile } from "../../runtime/turn/parsed-files.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import { decodeText } from "../../workspace/files/decode.js";
 import { explainFileError } from "../../workspace/files/errors.js";
 import { INBOX, putInInbox, safeName } from "../../workspace/files/inbox.js";
@@ -151,7 +152,10 @@ async function saveToWorkspace(
     signal.throwIfAborted();
     const failure = explainFileError(error, name);
     if (!(failure instanceof WorkspaceError)) throw error;
-    noteInAnswer(ATTACHMENT_WORDS[crew.language].unsaved(what, failure.text[crew.language]), turn);
+    noteInAnswer(
+      ATTACHMENT_WORDS[crew.language].unsaved(what, explainInChat(failure, crew)[crew.language]),
+      turn,
+    );
     return undefined;
   }
 }

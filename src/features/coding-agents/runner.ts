@@ -18,6 +18,7 @@ import { requestFilesOf } from "../../runtime/turn/inbox.js";
 import { imagesOf } from "../../runtime/turn/parsed-files.js";
 import { asReport, type StepOutcome } from "../../runtime/turn/replies.js";
 import { CODING_AGENT, isWithinWebhookRights } from "../../runtime/turn/tools/allow.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import { scoped } from "../../support/scoped.js";
 import { WorkspaceError } from "../../workspace/workspace.js";
 import { factsOfCall } from "./acp/call-facts.js";
@@ -61,7 +62,9 @@ class AgentAttempt {
       return await (this.#running ? this.#resume(this.#running) : this.#begin());
     } catch (error) {
       if (!(error instanceof WorkspaceError)) throw error;
-      return await this.#fail(this.#reasonFrom(error.text[this.turn.crew.language]));
+      return await this.#fail(
+        this.#reasonFrom(explainInChat(error, this.turn.crew)[this.turn.crew.language]),
+      );
     } finally {
       await this.#running?.session.end();
       await this.#countUnsaved();

@@ -8,6 +8,7 @@ import { requestApproval, verdictOn } from "../../runtime/turn/admin-approval.js
 import { storeAttachmentText } from "../../runtime/turn/attachments.js";
 import { spendingRefusal } from "../../runtime/turn/spending.js";
 import { readText } from "../../store/texts.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import { WorkspaceError } from "../../workspace/workspace.js";
 import { effectHandlersOf, observeTest } from "./effect-handlers.js";
 import { flowData, type StageRecord } from "./stage-record.js";
@@ -143,7 +144,11 @@ async function drive<Result>(
         result = await (handlers[effect.name] as (...args: unknown[]) => Promise<unknown>)(...effect.args);
     } catch (error) {
       if (error instanceof WorkspaceError)
-        return textReport("failed", words.commandFailed(error.text[turn.crew.language]), turn);
+        return textReport(
+          "failed",
+          words.commandFailed(explainInChat(error, turn.crew)[turn.crew.language]),
+          turn,
+        );
       throw error;
     }
     await save({ move: effect.name, result });

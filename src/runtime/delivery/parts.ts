@@ -13,10 +13,10 @@ import {
 } from "../../protocol/markdown/split.js";
 import type { Store } from "../../store/store.js";
 import { readText } from "../../store/texts.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import type { Log } from "../../support/log.js";
 import type { Mask } from "../../support/secrets.js";
 import type { ChatWords } from "../wording/chat-words.js";
-import { explainInChat } from "../wording/explain.js";
 import type { Wording } from "../wording/wording.js";
 import { reasonText } from "../wording/words.js";
 import type { Composed } from "./compose.js";

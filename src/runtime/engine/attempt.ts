@@ -1,11 +1,11 @@
 import type { Attempt, Step } from "../../core/events.js";
 import { type Run, type Task, taskOf } from "../../core/state.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import { shortLine } from "../../support/language.js";
 import type { BotContext } from "../feature.js";
 import { createTurnContext } from "../turn/create-context.js";
 import { PendingOutput } from "../turn/pending-output.js";
 import { meterStep } from "../turn/spending.js";
-import { explainInChat } from "../wording/explain.js";
 import { reasonText } from "../wording/words.js";
 import { retryWrite } from "./commit.js";
 import { prepareRequest } from "./prepare-request.js";

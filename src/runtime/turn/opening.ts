@@ -6,6 +6,7 @@ import { covers } from "../../protocol/consent.js";
 import { escapeMarkup, marked } from "../../protocol/markup.js";
 import { senderHeader } from "../../protocol/reply.js";
 import { readText } from "../../store/texts.js";
+import { explainInChat } from "../../support/explain-in-chat.js";
 import { oneLine } from "../../support/text.js";
 import { localTime } from "../../support/time.js";
 import { WorkspaceError } from "../../workspace/workspace.js";
@@ -145,7 +146,7 @@ async function projectLines(turn: TurnContext): Promise<string[]> {
   } catch (error) {
     // A question that needs no files is still answered.
     if (error instanceof WorkspaceError)
-      return [mask(`This chat's project cannot be opened: ${error.message}`)];
+      return [mask(`This chat's project cannot be opened: ${explainInChat(error, crew).en}`)];
     throw error;
   }
 }

@@ -69,8 +69,8 @@ export class Pm2 {
     } catch (cause) {
       // pm2's output is not shown, as it can reveal other chats' services and the user's own programs.
       const message = {
-        zh: `\`pm2 ${args[0]}\` 失败了。运维可以在 ${join(this.home, "pm2.log")} 里查看原因。`,
-        en: `\`pm2 ${args[0]}\` failed. The operator can see why in ${join(this.home, "pm2.log")}.`,
+        zh: `\`pm2 ${args[0]}\` 失败了。运维可以在 pm2 主目录的 pm2.log 里查看原因。`,
+        en: `\`pm2 ${args[0]}\` failed. The operator can see why in pm2.log, in pm2's home folder.`,
       };
       throw new WorkspaceError(message, { cause });
     }

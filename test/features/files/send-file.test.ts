@@ -57,3 +57,11 @@ test("an upload that fails is said in the chat, whatever the model claims", asyn
   const { answer } = await use(crew, chat, [call("send_file", { path: NAME })]);
   expect(answer.text).toMatch(/^好了.*没能发送文件「测试结果（第1版）.md」.*im:resource/s);
 });
+
+test("an error about the chat's folder shows no path of the server", async () => {
+  const chat = crew.group();
+  crew.write(join("work", chat.id), "a file");
+  const results = await use(crew, chat, [call("send_file", { path: "a.txt" })]);
+  expect(results[0]).toContain(`Error: ${chat.id} is a symlink or a file`);
+  expect(results.answer.text).not.toContain(crew.dir);
+});

@@ -6,6 +6,7 @@ import type { FollowedPull } from "../../../runtime/pull-requests.js";
 import { repeat } from "../../../runtime/repeat.js";
 import { lruCache } from "../../../support/cache.js";
 import type { Ms } from "../../../support/clock.js";
+import { explainInChat } from "../../../support/explain-in-chat.js";
 import { oneLine } from "../../../support/text.js";
 import { WorkspaceError } from "../../../workspace/workspace.js";
 import { commandFor } from "../work/index.js";
@@ -120,7 +121,10 @@ class Follower {
           followed,
           {
             keys: [UNREADABLE],
-            text: this.#words.unreadable(url, fenced(error.text[this.runtime.crew.language])),
+            text: this.#words.unreadable(
+              url,
+              fenced(explainInChat(error, this.runtime.crew)[this.runtime.crew.language]),
+            ),
           },
           this.runtime,
         );

@@ -7,6 +7,7 @@ import { ForgeError } from "../../../forge/forge.js";
 import { textReport } from "../../../runtime/commands.js";
 import type { TurnContext } from "../../../runtime/feature.js";
 import { requestApproval, verdictOn } from "../../../runtime/turn/admin-approval.js";
+import { explainInChat } from "../../../support/explain-in-chat.js";
 import { WorkspaceError } from "../../../workspace/workspace.js";
 import { FLOW_WORDS } from "../words/index.js";
 import { PULL_WORDS, type PullWords } from "./words/index.js";
@@ -105,6 +106,6 @@ export async function runJob(
 export function failureText(error: unknown, { crew }: TurnContext): string {
   if (error instanceof JobRefused) return error.message;
   if (error instanceof WorkspaceError || error instanceof ForgeError)
-    return FLOW_WORDS[crew.language].commandFailed(error.text[crew.language]);
+    return FLOW_WORDS[crew.language].commandFailed(explainInChat(error, crew)[crew.language]);
   throw error;
 }

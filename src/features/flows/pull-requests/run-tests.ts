@@ -1,4 +1,5 @@
 import { fenced } from "../../../protocol/markdown/code.js";
+import { explainInChat } from "../../../support/explain-in-chat.js";
 import type { Commit } from "../../../workspace/results.js";
 import { WorkspaceError } from "../../../workspace/workspace.js";
 import { observeTest } from "../effect-handlers.js";
@@ -52,7 +53,8 @@ export async function runTests(job: Job, commit: Commit, subject: string): Promi
       };
     } catch (error) {
       // As where the sandbox cannot start. The work can still be pushed.
-      if (error instanceof WorkspaceError) return { ...notRun, output: error.text[crew.language] };
+      if (error instanceof WorkspaceError)
+        return { ...notRun, output: explainInChat(error, crew)[crew.language] };
       throw error;
     }
   }

@@ -2,7 +2,7 @@ import { OUTCOME_UNKNOWN } from "../../../model/calls.js";
 import { type Tool as ModelTool, ToolError, type ToolResult } from "../../../model/turn.js";
 import { marked } from "../../../protocol/markup.js";
 import { within } from "../../../support/clock.js";
-import { messageOf } from "../../../support/text.js";
+import { explainInChat } from "../../../support/explain-in-chat.js";
 import { WorkspaceError } from "../../../workspace/workspace.js";
 import type { Pause, Tool, TurnContext } from "../../feature.js";
 import { RESULT_SHOWN, shorten } from "../cuts.js";
@@ -67,7 +67,9 @@ async function withCheckedErrors<T>(work: () => Promise<T>, tool: Tool, turn: Tu
     return await work();
   } catch (error) {
     const isForModel = error instanceof ToolError || error instanceof WorkspaceError;
-    const message = turn.mask(messageOf(error));
+    const message = turn.mask(
+      error instanceof ToolError ? error.message : explainInChat(error, turn.crew).en,
+    );
     checkText(message, tool.returnsOwnText === true, turn);
     throw new (isForModel ? ToolError : Error)(message);
   }

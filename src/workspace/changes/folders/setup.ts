@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import { shortHash } from "../../../store/names.js";
 import { backoffMs } from "../../../support/clock.js";
+import { explainInChat } from "../../../support/explain-in-chat.js";
 import { withLock } from "../../files/lock.js";
 import { lockFileOf } from "../../paths.js";
 import { obtainSetup } from "../../setup/index.js";
@@ -65,7 +66,7 @@ export async function setUp(context: FolderContext, shell: Shell): Promise<strin
   }).catch((error: unknown) => {
     if (!(error instanceof WorkspaceError)) throw error;
     // Nothing is recorded, so it is due as soon as the sandbox works.
-    return `It could not be run. ${error.message}`;
+    return `It could not be run. ${explainInChat(error, context.crew).en}`;
   });
 }
 
