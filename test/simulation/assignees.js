@@ -34,7 +34,8 @@ export function replyToTask(world, about) {
       say(world, { text: "停", sender: requester, place, mentions: [about.sender] }),
     );
   for (let left = texts ? random.pick([0, 1, 1, 2]) : 0; left > 0; left--) {
-    const sender = own ?? (random.chance(0.7) ? pinged : random.pick(["ann", "bo", "cy"]));
+    // The later parts of a long post @ nobody.
+    const sender = own ?? (random.chance(0.7) && pinged ? pinged : random.pick(["ann", "bo", "cy"]));
     world.later(random.int(0, random.pick([50, 8000])), () =>
       quote(world, about, sender, random.pick(texts)),
     );
