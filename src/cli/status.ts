@@ -53,6 +53,9 @@ export async function status(dir: string, options: { json?: boolean }): Promise<
 
   const rows = bots.map((bot) => rowOf(bot, now));
   print(table([["BOT", "NAME", "PROCESS", "TURNS", "QUEUED", "LAST FRAME", "LINK"], ...rows]));
+  // In a wrong folder the built-in bots are listed, and look like a crew that lost its apps.
+  if (crew.bots.every(({ app }) => app === undefined))
+    print(`\nNo bot in ${crew.dir} has a Feishu app. Give the crew's folder with --dir, or run init.`);
   const waiting = standbys.map(({ bot, pid, host }) => `${bot} (pid ${pid} on ${host})`);
   if (waiting.length > 0) print(`\nStanding by: ${waiting.join(", ")}.`);
   print(runs.length === 0 ? "\nNo run is live." : `\nLive runs:\n${runTable(runs, now, names)}`);

@@ -125,3 +125,9 @@ test("runs shows live and finished runs without control characters, and says whe
   rmSync(join(env.CREW_HOME, "data", "steps", id), { recursive: true });
   expect((await cli(["runs", id], env)).stdout).toMatch(/was pruned[^]*All done/);
 });
+
+test("status in a folder without a crew names the folder, and points to --dir", async () => {
+  const dir = tempDir();
+  const { stdout } = await cli(["status"], { CREW_HOME: dir });
+  expect(stdout).toContain(`No bot in ${dir} has a Feishu app. Give the crew's folder with --dir`);
+});
