@@ -9,7 +9,7 @@ import { sql } from "../test/support/postgres.js";
 const PROBE = `--import=${new URL("probe.js", import.meta.url).href}`;
 const FILES = {
   "crew.yaml":
-    "limits:\n  requestsPerMinute: 100000\n  tokensPerPersonPerDay: 1000000000000\n  tokensPerDay: 1000000000000\n",
+    "limits:\n  requestsPerMinute: 100000\n  stepsPerTurn: 100\n  tokensPerPersonPerDay: 1000000000000\n  tokensPerDay: 1000000000000\n",
 };
 
 /** Opens the crews and databases of one measurement, and closes them afterwards. */

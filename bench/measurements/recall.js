@@ -28,14 +28,14 @@ export async function recall(rig) {
   const facts = { class: "permanent", author: "队长", requester: "安然", at: Date.now() };
   const put = sentences(count).map((content, at) => ({ key: `k${at}`, content, ...facts }));
   await commit(store, chat.id, { head: await readHead(store, chat.id), memories: [] }, { put, remove: [] });
-  async function botStores(content) {
+  function botStores(content) {
     crew.script = ({ step }) =>
       step === 0 ? { calls: [{ name: "memory_store", arguments: { content } }] } : "好了";
-    await crew.ask(chat, "@队长 记住");
+    return crew.ask(chat, "@队长 记住");
   }
-  await botStores("第一条");
+  const { run } = await botStores("第一条");
 
-  const context = { crew: { timezone: "UTC" }, store, clock: Date, run: { place: { chat: chat.id } } };
+  const context = { crew: { timezone: "UTC" }, store, clock: Date, run, task: run.tasks.t0 };
   const tool = memoryTools.find(({ name }) => name === "memory_recall");
   const search = (query) => tool.run({ query }, context);
   const first = await timed(() => search("用户登录"));

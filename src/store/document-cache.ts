@@ -3,7 +3,7 @@ import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import { checked, decode, type Decoded, encode } from "./format.js";
 
-const CACHE_LENGTH_MAX = 2 ** 19; // Counted in characters of JSON.
+const CACHE_LENGTH_MAX = 2 ** 18; // Counted in characters of JSON.
 const ENTRY_LENGTH_MIN = 1024;
 
 /** Spares the parsing and checking of a document whose text is what this process last read or wrote. */

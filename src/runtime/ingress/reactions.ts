@@ -5,7 +5,7 @@ import { lruCache } from "../../support/cache.js";
 import type { BotContext } from "../feature.js";
 import { tellFeatures } from "../hooks.js";
 
-const POSTS_REMEMBERED = 10_000;
+const POSTS_REMEMBERED = 2000;
 
 /**
  * Finds the run whose message someone has reacted to. The event names no chat, and the store's index of messages has
