@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { ChatMemory } from "../../../src/features/memory/chat-memory.js";
 import { startCrew, until } from "../../support/in-process.js";
@@ -73,7 +75,11 @@ test("a jump deletes no step and no memory, and both still go when their time ha
     await crew.store.get(run.id, step).catch(() => "pruned"),
     (await memory.list(at)).length,
   ];
-  await pass(crew, 5000);
+  // A jump can only be told from a reading before it.
+  await until("the first reading of the clock", async () => {
+    await pass(crew, 5000);
+    return existsSync(join(crew.dir, "data", "chats", "crew", "clock.all.json"));
+  });
 
   crew.clock.step(YEAR);
   for (let hours = 0; hours < 3; hours++) await pass(crew, HOUR);

@@ -150,7 +150,8 @@ test("the check says what each server has, or why it does not start, and shows n
   expect(checks.map(({ status, detail }) => [status === "ok", detail])).toEqual([
     [true, expect.stringMatching(/14, of which 13 need approval.*mcp: \[good\]/)],
     [false, expect.stringMatching(/names wich, but its tools are: which/)],
-    [false, expect.stringMatching(/no-such-program.*No such file/)],
+    // `env` gives the second where PATH has a folder that the user may not read.
+    [false, expect.stringMatching(/no-such-program.*(No such file|Permission denied)/)],
     [false, expect.stringContaining("status 1: bad key ***")],
     [false, expect.stringContaining("status 1: Error: no index)")],
     [false, expect.stringContaining("/data/mcp/placed)")],

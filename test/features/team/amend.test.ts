@@ -101,16 +101,15 @@ test("an added task needs the task that is listed under an id, whatever the plan
     { id: "t2", title: "写接口", assignee: "coder" },
     { id: "notice", title: "写通知", assignee: "tester" },
   ];
+  let working = 0;
+  const work = () => (working++, held);
   crew.script = parts({
     lead: [calls(call("team_task", { prompt: "登录", tasks }))],
-    coder: [() => held],
-    tester: [() => held],
+    coder: [work],
+    tester: [work],
   });
   const request = crew.feishu.say(chat, crew.ann, "@队长 群内协作");
-  await until("both tasks", async () => {
-    const { t1, t2 } = (await crew.live(request))?.tasks ?? {};
-    return t1?.state === "running" && t2?.state === "running";
-  });
+  await until("both workers' model calls", () => working === 2);
   crew.script = amend({
     reassign: [{ task: "t1", assignee: "tester" }],
     add: [
