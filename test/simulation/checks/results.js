@@ -22,7 +22,12 @@ export function resultChecks(world, { fail, runs }) {
         )
           fail("P7", `${task.id} starts on a task that is not done`);
       }
-      const rejected = run.tasks[/驳回(t\d+)/.exec(textOf(run.tasks.t0))?.[1]];
+      const name = /驳回(t\d+)/.exec(textOf(run.tasks.t0))?.[1];
+      // A model knows its tasks by their labels, and a task from the task list has a label such as T1.
+      const labelled = Object.values(run.tasks).findLast(
+        ({ parent, label }) => name && parent === "t0" && label?.toLowerCase() === name,
+      );
+      const rejected = labelled ?? run.tasks[name];
       const isOwn = rejected?.parent === "t0" && rejected.via !== "notice";
       // A call in the last step before a limit is not run.
       if (isOwn && isDone(rejected) && run.tasks.t0.report.reason?.kind !== "limit")
