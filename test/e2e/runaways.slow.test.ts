@@ -62,7 +62,7 @@ test("a reply past the size limit is dropped, is not asked for again, and is cou
   const chat = crew.group();
   crew.script = () => ({ ...calls(call("write", "x".repeat(13 * 2 ** 20))), ending: "stall" });
   const asked = await crew.ask(chat, "@队长 go on", { from: newPerson(chat) });
-  expect(asked.calls).toHaveLength(1);
+  expect(asked.calls.length, `The answer was: ${asked.answer.text}`).toBe(1);
   expect(asked.answer.text).toMatch(/size limit/);
   expect(asked.run.tasks.t0.tokens).toBeGreaterThan(3_000_000);
 });

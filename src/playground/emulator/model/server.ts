@@ -213,7 +213,14 @@ function callDeltas({ calls = [] }: Completion, serial: number): object[] {
   });
 }
 
+/** Not by a regular expression, which can run out of stack on a text of millions of characters. */
 function fragmentsOf(text: string): string[] {
-  const length = Math.max(Math.ceil(text.length / FRAGMENTS), 1);
-  return text.match(new RegExp(`.{1,${length}}`, "gsu")) ?? [];
+  const length = Math.ceil(text.length / FRAGMENTS);
+  const fragments: string[] = [];
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = start + length;
+    if ((text.codePointAt(end - 1) ?? 0) > 0xffff) end++;
+    fragments.push(text.slice(start, end));
+  }
+  return fragments;
 }
